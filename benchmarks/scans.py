@@ -1,16 +1,19 @@
-"""A printed map, and a whole sheet of it:  python benchmarks/scans.py
+"""A printed map and a whole sheet of it, with lines far enough apart to trace, and with four times as many:  python benchmarks/scans.py
 
 No other tool reads such a picture, so the peer is scenec itself on the clean lines.
 """
 
 import sys
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageOps
 
+import scenec
 from measure import SCENEC, against, measure
+from scenec.scene import HeightField
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "scripts"))
 from contour_drawing import draw, jacksboro
@@ -33,19 +36,29 @@ def printed(lines):
 
 
 def main(folder):
-    for shape, seconds in CASES.items():
+    for (shape, seconds), is_dense in product(CASES.items(), (False, True)):
         heights = jacksboro(8, smooth=1)[0][-shape[0] :, : shape[1]]
-        lines, picks = draw(
-            np.pad(heights, np.transpose([(0, 0), np.subtract(shape, heights.shape)]), "reflect"), INTERVAL
-        )
+        heights = np.pad(heights, np.transpose([(0, 0), np.subtract(shape, heights.shape)]), "reflect")
+        interval = INTERVAL / 4 if is_dense else INTERVAL
+        lines, picks = draw(heights, interval, *(0.8, 1.6) * is_dense)
+        if is_dense:
+            picks = [(x, y, heights[y, x]) for x in range(100, shape[1], 200) for y in range(100, shape[0], 200)]
         printed(lines).save(folder / "scan.jpg", quality=85)
         lines.save(folder / "clean.png")
         np.savetxt(folder / "picks.csv", picks, "%g", ",")
-        settings = ["out.tif", "--set", "picks=picks.csv", "--set", "pixel_size=10", "--set", f"interval={INTERVAL}"]
-        names = ["scan.jpg", *["clean.png"] * (seconds < 60)]
-        costs = measure({name: [SCENEC, "convert", name, *settings] for name in names}, folder, repeats=1)
+        settings = ["--set", "picks=picks.csv", "--set", "pixel_size=10", "--set", f"interval={interval}"]
+        names = ["scan.jpg", *["clean.png"] * (seconds < 60 and not is_dense)]
+        costs = measure(
+            {name: [SCENEC, "convert", name, f"{name}.tif", *settings] for name in names}, folder, repeats=1
+        )
         for name, cost in costs.items():
-            print(f"{shape[1]} x {shape[0]} {name:12}{cost}", flush=True)
+            found = scenec.read(folder / f"{name}.tif").find(HeightField)[0].heights
+            step = round(shape[0] / len(found))
+            error = np.sqrt(np.mean((found - heights[::step, ::step]) ** 2)) / interval
+            print(
+                f"{shape[1]} x {shape[0]} {'dense ' * is_dense + name:16}{cost}, error {error:.2f} intervals",
+                flush=True,
+            )
         against("seconds", costs["scan.jpg"].seconds, seconds)
         against("megabytes", costs["scan.jpg"].megabytes, 4000)
 

@@ -1,17 +1,20 @@
 """Lines with no click, labels in the lines, and printed maps."""
 
 import io
+import warnings
 from itertools import product
 
 import numpy as np
 import pytest
 from matplotlib import get_data_path
 from numpy.testing import assert_allclose
-from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageOps
+from PIL import Image, ImageChops, ImageDraw, ImageFont
 
-from contour_drawing import draw
+from contour_drawing import draw, jacksboro
 from scenec import InputError
+from scenec_plugins.contours.agreement import misfits
 from scenec_plugins.contours.inference import Nesting, cheapest_reading
+from scenec_plugins.contours.picks import Pick
 from support.contours import INTERVAL, drawn, error_of, landscape, read_picture
 
 ROWS, COLUMNS = np.mgrid[:260, :300]
@@ -61,6 +64,22 @@ def test_the_reading_is_the_one_that_trying_them_all_finds(seed):
 @pytest.mark.parametrize(("heights", "options"), [((460, 580), {"interval": INTERVAL}), ((460, 560, 580), {})])
 def test_a_few_clicks_give_the_terrain_that_all_give(heights, options):
     assert_allclose(read_picture(picks=few(*heights), **options).heights, read_picture(**options).heights, atol=0.01)
+
+
+def test_the_shapes_of_lines_tell_a_valley_at_the_edge_from_a_spur():
+    truth = jacksboro(6, smooth=1)[0][1900:2400, 1500:2000]
+    picture, picks = draw(truth, 40)
+    on_index_lines = [pick for pick in picks if pick[2] % 200 == 0]
+    with warnings.catch_warnings(action="ignore"):
+        heights = read_picture(picture, picks=on_index_lines, interval=40).heights
+    assert np.sqrt(np.mean((heights - truth) ** 2)) < 0.2 * 40
+
+
+def test_a_pick_with_too_few_lines_between_it_and_the_others_is_found():
+    lines = np.repeat(np.arange(100)[:, None] * (np.arange(100)[:, None] % 10 == 0), 50, axis=1)
+    picks = [Pick(x, y, y * 2) for x, y in ((5, 10), (40, 30), (20, 60), (30, 90))]
+    assert misfits([*picks, wrong := Pick(25, 50, 400)], lines, 20) == [wrong]
+    assert misfits(picks, lines, 20) == []
 
 
 def test_clicks_that_no_reading_fits_are_named():
@@ -113,12 +132,6 @@ def test_edits_mend_what_was_found_wrongly():
     ImageDraw.Draw(picture).circle((230, y[1] + 17), 4, outline=0)
     edits = [["join", 100, y[0], 160, y[1]], ["erase", 222, y[1] + 17, 230, y[1] + 17]]
     assert off_the_slope(read_picture(picture, picks=[picks[1], picks[-1]], interval=INTERVAL, edits=edits).heights) < 2
-
-
-def test_a_printed_map_whose_lines_run_together_is_refused():
-    lines, picks = draw(landscape(), 1.5)
-    with pytest.raises(InputError, match="too dense, faint or broken"):
-        read_picture(ImageOps.colorize(lines, (170, 110, 60), (240, 230, 205)), picks=picks[:3], ink="#aa6e3c")
 
 
 RINGS = 215 - np.hypot(*np.mgrid[-150:150, -200:200]) * 0.8

@@ -6,8 +6,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 import scenec
+from contour_drawing import draw
 from scenec_plugins.contours.labelling.work import Work
-from support.contours import drawn
+from support.contours import HOLLOW, SUMMIT, drawn, landscape
 from support.terrain import field_of, write_text
 
 JOB = "inputs:\n  - path: map.png\n    pixel_size: 10\n    picks: {}\noutputs: [a.glb]\n"
@@ -34,3 +35,12 @@ def test_picks_that_stay_keep_their_comments():
     work.update(work.state | {"picks": [first, third]})
     assert work.state["picks"] == [first, third]
     assert "# by the church" in Path("map.yaml").read_text()
+
+
+def test_a_dense_map_shows_its_relief_and_takes_strokes():
+    draw(landscape(), 6)[0].save("map.png")
+    work = Work(Path("map.png"), Path(write_text("map.yaml", "inputs: [{path: map.png, method: fringes}]")))
+    picks = [[x, y, float(landscape()[y, x])] for y, x in (SUMMIT, HOLLOW, (190, 20))]
+    answer = work.update(work.state | {"picks": picks, "interval": 6})
+    assert (answer["notes"], answer["relief"][:14]) == ([], "data:image/png")
+    assert len(work.preview.crossings([75, 72, 75, 140])) == len({*landscape()[72:141, 75] // 6}) - 1

@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 
 import numpy as np
 from numpy.testing import assert_allclose
+from PIL import ImageOps
 from ruamel.yaml import YAML
 
 import scenec
@@ -53,6 +54,20 @@ def test_from_the_first_click_to_terrain(serve, page):
     assert Path("map.yaml").read_text().startswith("# mine")
     scenec.run("map.yaml", settings=["outputs=[map.tif]"], strict=True)
     assert_allclose(read_field("map.tif").heights[30:180], PLANE[30:180], atol=2)
+
+
+def test_pointing_at_the_ink_cropping_and_feet(serve, page):
+    ImageOps.colorize(draw(PLANE, 20, 3, 3)[0], "#aa6e3c", "#f0e6cd").save("map.png")
+    page.goto(serve("label", "map.png"))
+    saved(page)
+    page.get_by_label("Heights are in").select_option("feet")
+    page.get_by_label("Tool").select_option("ink")
+    with page.expect_response(lambda response: "#aa6e3c" in (response.request.post_data or "")):
+        page.mouse.click(50, 27)
+    page.get_by_label("Tool").select_option("crop")
+    drag(page, (200.5, 300.5), (20.5, 10.5))
+    assert saved(page).items() >= {"height_unit": "ft", "ink": "#aa6e3c"}.items()
+    assert_allclose(saved(page)["crop"], [20, 10, 180, 190], atol=1)
 
 
 def test_nothing_is_read_or_changed_without_the_secret(serve):

@@ -1,16 +1,21 @@
 """Refuses heights that no ground could have, such as a mistyped one."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.bands import heights_on_shores
-from scenec_plugins.contours.drawing import Drawing
+from scenec_plugins.contours.drawing import Drawing, Labels
+from scenec_plugins.contours.edits import crossings
 from scenec_plugins.contours.picks import Pick
 
 _ROUNDING = 1.05  # Feet turned into metres and rounded are not quite evenly spaced.
 _MOST_UNEVEN = 10  # Charts widen their steps with depth, but a step this many times the usual is a slip.
+_NEIGHBOURS, _UNSEEN = 8, 2.5  # picks to compare with; lines that may be hidden between two
 
 
 def check_agreement(drawing: Drawing, chosen: dict[int, Pick], heights: Floats, interval: float | None) -> None:
@@ -47,3 +52,21 @@ def _contradictions(drawing: Drawing, heights: Floats, interval: float | None) -
         ).tolist():
             around = lines[np.isin(bands, bands[lines == line])]
             yield [*around, line], f"the ground cannot be {word} on both sides of {heights[line]:.10g}"
+
+
+def misfits(picks: list[Pick], lines: Labels, interval: float) -> list[Pick]:
+    """Those that differ from their neighbours by more steps than there are lines between them. The worst go first."""
+    places = np.array([(pick.x, pick.y) for pick in picks])
+    nearest = KDTree(places).query(places, range(1, min(len(picks), _NEIGHBOURS + 1) + 1))[1]
+    clashes = [
+        (one, other)
+        for one, row in enumerate(nearest.tolist())
+        for other in row
+        if abs(picks[one].height - picks[other].height) / interval
+        > _UNSEEN + len(crossings(lines, *places[one], *places[other]))
+    ]
+    found = []
+    while clashes:
+        found.append(worst := Counter(chain(*clashes)).most_common(1)[0][0])
+        clashes = [pair for pair in clashes if worst not in pair]
+    return [picks[number] for number in found]

@@ -10,7 +10,7 @@ from scenec.spatial.rotation import Floats
 
 Labels = NDArray[np.int32]
 
-_NEIGHBOURS = ((np.s_[:, :-1], np.s_[:, 1:]), (np.s_[:-1], np.s_[1:]))
+NEIGHBOURS = ((np.s_[:, :-1], np.s_[:, 1:]), (np.s_[:-1], np.s_[1:]))
 _RIDGE_STEPS, _RIDGE_STRIDE = 4, 1.3
 _WIDEST_SPACING = 1.5  # times the median band's width
 
@@ -78,13 +78,13 @@ def band_labels(lines: Labels) -> Labels:
 
 
 def shores_of(lines: Labels, bands: Labels) -> NDArray[np.int64]:
-    return _counted(_touching(lines, bands))[:, :2]
+    return counted(_touching(lines, bands))[:, :2]
 
 
 def _touching(lines: Labels, bands: Labels) -> Labels:
     """The band and the line at each edge between paper and ink."""
     pairs = []
-    for before, after in _NEIGHBOURS:
+    for before, after in NEIGHBOURS:
         edge = (lines[before] > 0) != (lines[after] > 0)
         pairs.append([labels[before][edge] + labels[after][edge] for labels in (bands, lines)])
     return np.concatenate(pairs, axis=1)
@@ -92,14 +92,14 @@ def _touching(lines: Labels, bands: Labels) -> Labels:
 
 def _crossings(lines: Labels, nearest_band: Labels) -> NDArray[np.int64]:
     triples = []
-    for before, after in _NEIGHBOURS:
+    for before, after in NEIGHBOURS:
         meet = nearest_band[before] != nearest_band[after]
         sides = np.sort([nearest_band[before][meet], nearest_band[after][meet]], axis=0)
         triples.append([*sides, np.maximum(lines[before][meet], lines[after][meet])])
-    return _counted(np.concatenate(triples, axis=1))
+    return counted(np.concatenate(triples, axis=1))
 
 
-def _counted(columns: Labels) -> NDArray[np.int64]:
+def counted(columns: Labels) -> NDArray[np.int64]:
     """The distinct rows of a table, each followed by its count. NumPy's own way with rows is far slower."""
     sizes = tuple(columns.max(axis=1, initial=0) + 1)
     keys, counts = np.unique(np.ravel_multi_index(tuple(columns), sizes), return_counts=True)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from scenec.errors import InputError
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.drawing import Labels, band_labels, shores_of
 from scenec_plugins.contours.picks import Pick
@@ -34,6 +35,13 @@ class Area(NamedTuple):
         """The part of the picture that becomes terrain. A sliver of margin is not worth a change of size."""
         ends = zip(self, shape, strict=True)
         return Area(*(slice(p.start * (p.start > _REACH), p.stop if p.stop < n - _REACH else n) for p, n in ends))
+
+
+def cropped_area(size: tuple[int, int], crop: tuple[int, int, int, int] | None) -> Area:
+    left, top, width, height = crop or (0, 0, *size)
+    if left + width > size[0] or top + height > size[1]:
+        raise InputError(f"`crop` reaches past its {size[0]} x {size[1]} pixels")
+    return Area(slice(top, top + height), slice(left, left + width))
 
 
 def inside_frame(lines: Labels, picks: list[Pick], radius: float) -> Area | None:

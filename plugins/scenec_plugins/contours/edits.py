@@ -16,6 +16,14 @@ def stroke(shape: tuple[int, ...], x1: float, y1: float, x2: float, y2: float) -
     return rows, columns
 
 
+def crossings(lines: Labels, x1: float, y1: float, x2: float, y2: float) -> list[tuple[int, int]]:
+    """The x and y at which a stroke crosses lines, in order."""
+    rows, columns = stroke(lines.shape, x1, y1, x2, y2)
+    met = np.maximum(lines[rows, columns], lines[rows, np.append(columns[1:], columns[-1])])  # It slips through none.
+    firsts = np.flatnonzero((met > 0) & (np.diff(met, prepend=0) != 0))
+    return list(zip(columns[firsts].tolist(), rows[firsts].tolist(), strict=True))
+
+
 def edited(lines: Labels, edits: Sequence[Edit]) -> Labels:
     for kind, x1, y1, x2, y2 in edits:
         (along := np.zeros(lines.shape, bool))[stroke(lines.shape, x1, y1, x2, y2)] = True

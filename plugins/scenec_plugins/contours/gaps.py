@@ -26,9 +26,9 @@ class Bridge(NamedTuple):
     """Row and column."""
 
 
-def bridged(lines: Labels, covered: Mask, heights: Mapping[int, float]) -> tuple[Mask, list[Bridge]]:
-    """The pixels to add. No bridge touches another line, or joins two that have different `heights`."""
-    ends, ways, widths = _ends(lines)
+def bridged(lines: Labels, covered: Mask, heights: Mapping[int, float]) -> tuple[Labels, list[Bridge]]:
+    """The lines with their bridges. No bridge touches another line, or joins two that have different `heights`."""
+    ends, ways, widths = ends_of(lines)
     drawn, bridges, used = lines.copy(), [], set[int]()
     joined, known = DisjointSet(range(lines.max() + 1)), dict(heights)
     near_cover, owners = ndimage.maximum_filter(covered, 9), lines[tuple(ends.T)].tolist()
@@ -44,7 +44,7 @@ def bridged(lines: Labels, covered: Mask, heights: Mapping[int, float]) -> tuple
             joined.merge(a, b)
             if a in known or b in known:
                 known[joined[a]] = known[a if a in known else b]
-    return np.asarray(drawn != lines), bridges
+    return drawn, bridges
 
 
 def _route(
@@ -67,7 +67,7 @@ def _route(
     return tuple((np.array(search.traceback(goal - corner)) + corner).T)
 
 
-def _ends(lines: Labels) -> tuple[NDArray[np.int64], Floats, Floats]:
+def ends_of(lines: Labels) -> tuple[NDArray[np.int64], Floats, Floats]:
     """Where lines stop short of the picture's edge, the way that each end points, and its line's width."""
     middle, ends, ways = middles_of(lines), [], []
     for row, column in (np.argwhere(neighbours_of(middle)[1:-1, 1:-1] == 1) + 1).tolist():

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from scenec.errors import InputError
 from scenec.geo.isolines import isolines
@@ -15,12 +16,13 @@ from scenec.scene import HeightField, Scene
 from scenec.spatial.rotation import Floats
 from scenec.stages import Context
 from scenec_plugins.contours.bands import band_limits
+from scenec_plugins.contours.edges import Area
 from scenec_plugins.contours.finding import traced
 from scenec_plugins.contours.known_lines import KnownLines, known_lines
 from scenec_plugins.contours.options import ContourOptions
-from scenec_plugins.contours.picks import holds_depths, load_picks
+from scenec_plugins.contours.picks import Pick, holds_depths, load_picks
 from scenec_plugins.contours.placing import placed_terrain
-from scenec_plugins.contours.plate import ROUNDS, plate_surface
+from scenec_plugins.contours.plate import MOST_NODES, ROUNDS, plate_surface
 from scenec_plugins.contours.profile import profile_surface
 
 _DEFAULT_SAMPLES = 2_000_000
@@ -35,19 +37,39 @@ def read_contours(path: Path, options: ContourOptions, context: Context) -> Scen
     step = options.grid_step or (math.ceil(math.sqrt(width * height / _DEFAULT_SAMPLES)),) * 2
 
     with context.progress("tracing lines, fitting the surface", 1 + ROUNDS) as advance:
-        known = known_lines(traced(picture.image, picks, options), picks, options, path, context)
+        found = traced(picture.image, picks, options)
         advance(1)
-        surface = surface_of(known, step, options, path, context, advance)
+        if found:
+            known = known_lines(found, picks, options, path, context)
+            surface, area = surface_of(known, step, options, path, context, advance), known.area
+            levels = np.unique(known.heights[~np.isnan(known.heights)])
+        else:
+            surface, area, levels = _from_fringes(picture.image, picks, step, options, path, context)
 
-    unit = METRES[options.height_unit or unit_named(heading) or "m"] * (
-        -1 if holds_depths(heading, known.heights) else 1
-    )
+    unit = METRES[options.height_unit or unit_named(heading) or "m"] * (-1 if holds_depths(heading, levels) else 1)
     surface *= unit
-    scene = Scene([placed_terrain(surface, known.area, picture, step, options, context)])
+    scene = Scene([placed_terrain(surface, area, picture, step, options, context)])
     if options.lines:
-        levels = np.unique(known.heights[~np.isnan(known.heights)]) * unit
-        scene.roots[0].content.append(isolines(scene.find(HeightField)[0], levels))
+        scene.roots[0].content.append(isolines(scene.find(HeightField)[0], levels * unit))
     return scene
+
+
+def _from_fringes(
+    image: Image.Image, picks: list[Pick], step: tuple[int, int], options: ContourOptions, path: Path, context: Context
+) -> tuple[NDArray[np.float32], Area, Floats]:
+    """Also the heights of its lines."""
+    from scenec_plugins.contours.fringes.reading import DenseMap
+
+    dense = DenseMap.of(image, options)
+    surface = dense.fitted(picks, interval := options.interval, step, path, context).surface
+    if options.method != "fringes":
+        context.warn(
+            "its lines are too dense or broken to trace one by one, so `method: fringes` is used; "
+            "far from a pick, heights may be some intervals off",
+            path,
+        )
+    assert interval
+    return surface, dense.area, np.arange(np.ceil(surface.min() / interval), surface.max() / interval) * interval
 
 
 def surface_of(
@@ -57,13 +79,14 @@ def surface_of(
     path: Path,
     context: Context,
     advance: Callable[[float], None],
+    most_nodes: int = MOST_NODES,
 ) -> NDArray[np.float32]:
     drawing, heights, _ = known
     if options.method == "profile":
         return profile_surface(drawing.lines, heights, step)
     interval = _usual_step(heights, options, path, context)
     limits = band_limits(drawing, heights, interval, is_even=options.interval is not None)
-    return plate_surface(drawing, heights, limits, interval, step, advance)
+    return plate_surface(drawing, heights, limits, interval, step, advance, most_nodes)
 
 
 def _usual_step(heights: Floats, options: ContourOptions, path: Path, context: Context) -> float:

@@ -10,11 +10,11 @@ import numpy as np
 from scenec.errors import InputError
 from scenec.spatial.rotation import Floats
 from scenec.stages import Context
-from scenec_plugins.contours.agreement import check_agreement
+from scenec_plugins.contours.agreement import check_agreement, misfits
 from scenec_plugins.contours.drawing import Drawing, Labels
 from scenec_plugins.contours.edges import Area
-from scenec_plugins.contours.finding import Strength, Traced
-from scenec_plugins.contours.gaps import Bridge
+from scenec_plugins.contours.finding import Traced, drawing_of
+from scenec_plugins.contours.fragments import Mending
 from scenec_plugins.contours.levels import contradiction, from_the_surface, inferred, interval_shown
 from scenec_plugins.contours.options import ContourOptions
 from scenec_plugins.contours.picks import Pick, assign, line_heights, on_lines
@@ -27,31 +27,35 @@ class KnownLines(NamedTuple):
     """The part of the picture that is map."""
 
 
-def known_lines(found: Traced, picks: list[Pick], options: ContourOptions, path: Path, context: Context) -> KnownLines:
-    drawing, strength, area, printed, letter_ink, bridges = found
-    lines, radius = drawing.lines, options.search_radius
-    if printed:
-        chosen, lost = on_lines(picks, lines, radius)
-        if lost:
-            context.warn(
-                f"{len(lost)} clicks are on no one line, and are not used: {', '.join(map(str, lost[:5]))}", path
-            )
-    else:
-        chosen = assign(picks, lines, radius)
-        if chosen:
-            check_agreement(drawing, chosen, line_heights(chosen, lines), options.interval)
-    if not picks:
-        chosen = _from_labels(letter_ink, bridges, lines, options.interval)
-    if not chosen:
-        raise InputError("none of its `picks` is on a line; if its lines are not the commonest ink, give `ink`")
+def known_lines(
+    found: Traced, picks: list[Pick], options: ContourOptions, path: Path, context: Context, *, is_rough: bool = False
+) -> KnownLines:
+    """`is_rough` leaves out the slow steps, for a preview."""
+    (drawing, strength, area, printed, mending), is_by_hand = found, bool(picks)
+    picks, likely = picks or _labels(mending, options.interval), np.full(len(drawing.sides), np.nan)
+    if options.interval and (printed or not is_by_hand) and (wrong := misfits(picks, drawing.lines, options.interval)):
+        if is_by_hand:  # Lines may have run together unseen, so this is no proof.
+            context.warn(f"too few lines lie between the pick {wrong[0]} and the others; check it", path)
+        else:
+            picks = [pick for pick in picks if pick not in wrong]
+    if mending and options.interval and (printed or (drawing.sides[drawing.point_lines] != 2).any()):
+        on_fragments = on_lines(picks, mending.extended, options.search_radius)[0]
+        if (guessed := mending.heights(on_fragments, options.interval, is_by_hand=is_by_hand)) is not None:
+            drawing = drawing if is_rough else drawing_of(strength, mending.rebridged(guessed), options.edits)
+            likely = mending.by_line(guessed, drawing.lines)
+    lines = drawing.lines
+    chosen = _clicked(drawing, picks, printed, options, path, context) if is_by_hand else _voted(picks, lines)
     heights = line_heights(chosen, lines)
     if np.isnan(heights[1:]).any() and (interval := options.interval or interval_shown(drawing, heights)):
-        heights = heights if picks else _outvoted(drawing, strength, heights, interval)
-        settled, overruled = inferred(drawing, strength, heights, interval)
-        if overruled and picks and options.interval and not (printed or bridges):
+        settled, overruled = inferred(drawing, strength, heights, interval, is_by_hand=is_by_hand)
+        if overruled and not is_by_hand and len(overruled) < len(chosen):  # Misread labels are outvoted.
+            heights[overruled] = np.nan
+            settled, overruled = inferred(drawing, strength, heights, interval, is_by_hand=False)
+        if overruled and is_by_hand and options.interval and not (printed or (mending and mending.bridges)):
             raise contradiction(overruled, chosen, interval)
-        heights = heights if overruled else settled  # A wrong bridge, or a wrong interval, may be to blame.
-        if np.isnan(heights[1:]).any():
+        settled = heights if overruled else settled  # A wrong bridge, or a wrong interval, may be to blame.
+        heights = np.where(np.isnan(settled), likely, settled)
+        if np.isnan(heights[1:]).any() and not is_rough:
             heights = from_the_surface(drawing, strength, heights, interval)
     if np.isnan(heights[1:]).any():
         _warn_of_lines_left_out(drawing, heights, area, path, context)
@@ -59,32 +63,45 @@ def known_lines(found: Traced, picks: list[Pick], options: ContourOptions, path:
     return KnownLines(drawing, heights[: drawing.lines.max() + 1], area.kept(lines.shape))
 
 
-def _from_labels(letters: Strength, bridges: list[Bridge], lines: Labels, interval: float | None) -> dict[int, Pick]:
+def _clicked(
+    drawing: Drawing, picks: list[Pick], is_printed: bool, options: ContourOptions, path: Path, context: Context
+) -> dict[int, Pick]:
+    if not is_printed:
+        chosen = assign(picks, drawing.lines, options.search_radius)
+        check_agreement(drawing, chosen, line_heights(chosen, drawing.lines), options.interval)
+        return chosen
+    chosen, lost = on_lines(picks, drawing.lines, options.search_radius)
+    if not chosen:
+        raise InputError("none of its `picks` is on a line; if its lines are not the commonest ink, give `ink`")
+    if lost:
+        context.warn(f"{len(lost)} clicks are on no one line, and are not used: {', '.join(map(str, lost[:5]))}", path)
+    return chosen
+
+
+def _labels(mending: Mending | None, interval: float | None) -> list[Pick]:
     advice = "needs `picks`: clicks near some lines, with their heights"
     other = "if the picture's shades are heights, give `type: dem`"
     if not find_spec("rapidocr"):
         raise InputError(f'{advice}. To read its labels instead, pip install "scenec[ocr]"; {other}')
     from scenec_plugins.contours.labels import read_labels
 
-    labels = [pick for pick in read_labels(letters, bridges) if not interval or _is_multiple(pick.height, interval)]
-    votes = Counter((int(lines[int(pick.y), int(pick.x)]), pick.height) for pick in labels)
-    if not labels:
+    labels = read_labels(mending.letter_ink, mending.bridges) if mending else []
+    if not (labels := [pick for pick in labels if not interval or _is_multiple(pick.height, interval)]):
         raise InputError(f"{advice}, since no label can be read in it; {other}")
     low, high = np.quantile([pick.height for pick in labels], (0.2, 0.8))
     reach = 3 * max(high - low, 5 * (interval or abs(high)))  # Beyond it, a digit was lost or gained.
-    labels.sort(key=lambda pick: votes[int(lines[int(pick.y), int(pick.x)]), pick.height])
-    return {int(lines[int(pick.y), int(pick.x)]): pick for pick in labels if low - reach <= pick.height <= high + reach}
+    return [pick for pick in labels if low - reach <= pick.height <= high + reach]
+
+
+def _voted(labels: list[Pick], lines: Labels) -> dict[int, Pick]:
+    """For each line, the label that most of its labels agree with."""
+    line_of = {pick: line for pick in labels if (line := int(lines[int(pick.y), int(pick.x)]))}
+    votes = Counter((line, pick.height) for pick, line in line_of.items())
+    return {line_of[pick]: pick for pick in sorted(line_of, key=lambda pick: votes[line_of[pick], pick.height])}
 
 
 def _is_multiple(height: float, interval: float) -> bool:
     return abs(height / interval - round(height / interval)) < 0.01
-
-
-def _outvoted(drawing: Drawing, strength: Strength, heights: Floats, interval: float) -> Floats:
-    """Without the labels that the other labels contradict."""
-    trusted = heights.copy()
-    trusted[inferred(drawing, strength, heights, interval)[1]] = np.nan
-    return heights if np.isnan(trusted).all() else trusted
 
 
 def _warn_of_lines_left_out(drawing: Drawing, heights: Floats, area: Area, path: Path, context: Context) -> None:

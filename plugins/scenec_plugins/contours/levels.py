@@ -10,7 +10,8 @@ from scenec.errors import InputError
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.bands import Limits, heights_on_shores
 from scenec_plugins.contours.drawing import Drawing
-from scenec_plugins.contours.inference import Nesting, cheapest_reading
+from scenec_plugins.contours.evidence import evidence_of
+from scenec_plugins.contours.inference import Nesting, Reading, cheapest_reading
 from scenec_plugins.contours.picks import Pick
 from scenec_plugins.contours.plate import plate_surface
 
@@ -18,20 +19,21 @@ _OFF_A_LEVEL = 0.05  # of an interval
 _MOST_LEVELS = 2000
 _BOLD, _THIN = 1.5, 1.3  # times the usual line's ink
 _CLOSE, _MOSTLY = 0.35, 0.6  # of an interval, and of a line
-_STEP = 2  # pixels
+_NEARLY_ALL = 0.99
+_STEP, _NODE_PIXELS = 2, 5  # pixels between samples, and between the nodes of the trial surface
 _LONG = 30  # pixels
 
 
 def interval_shown(drawing: Drawing, heights: Floats) -> float | None:
     """The step between neighbouring lines that both have a click, if it is always the same."""
     low, high = heights_on_shores(drawing, heights)
-    steps = np.delete(high - low, list(_nesting(drawing).broken))
+    steps = np.delete(high - low, list(nesting_of(drawing).broken))
     steps = steps[steps > 0]
     return float(steps.min()) if len(steps) and np.ptp(steps) < _OFF_A_LEVEL * steps.min() else None
 
 
 def inferred(
-    drawing: Drawing, strength: NDArray[np.float32], heights: Floats, interval: float
+    drawing: Drawing, strength: NDArray[np.float32], heights: Floats, interval: float, *, is_by_hand: bool
 ) -> tuple[Floats, list[int]]:
     """All the heights that are now known; and the clicked lines that contradict each other."""
     lines = np.flatnonzero(~np.isnan(heights))
@@ -39,11 +41,21 @@ def inferred(
     steps = (heights[lines] - base) / interval
     if steps.max() > _MOST_LEVELS or np.abs(steps - steps.round()).max() > _OFF_A_LEVEL or not steps.any():
         return heights, []
-    nesting, clicked = _nesting(drawing), dict(zip(lines.tolist(), steps.round().astype(int).tolist(), strict=True))
+    nesting, clicked = nesting_of(drawing), dict(zip(lines.tolist(), steps.round().astype(int).tolist(), strict=True))
     reading = cheapest_reading(nesting, clicked)
     bold = _boldness(drawing, strength)
-    if not reading.overruled and (period := _index_period(bold, clicked | reading.levels)):
+    if period := not reading.overruled and _index_period(bold, clicked | reading.levels):
         reading = cheapest_reading(nesting, clicked, bold, period)
+    # Someone who has clicked until the plain rules leave next to no doubt is not second-guessed.
+    is_sure = is_by_hand and np.isin(drawing.point_lines, [*clicked, *reading.levels]).mean() > _NEARLY_ALL
+    if (
+        not reading.overruled
+        and nesting.sides.keys() - (settled := clicked | (reading.levels if is_sure else {})).keys()
+    ):
+        weighed = cheapest_reading(
+            nesting, settled, bold if period else None, period or (1, 0), evidence_of(drawing, nesting)
+        )
+        reading = Reading(settled | weighed.levels, [])
     heights = heights.copy()
     heights[list(reading.levels)] = base + interval * np.array(list(reading.levels.values()))
     return heights, reading.overruled
@@ -56,7 +68,13 @@ def from_the_surface(drawing: Drawing, strength: NDArray[np.float32], heights: F
     known = Drawing.of(strength, np.where(np.isnan(heights)[drawing.lines], 0, drawing.lines))
     unlimited = Limits(*np.full((2, known.bands.max() + 1), np.nan))
     surface = plate_surface(
-        known, heights[: known.lines.max() + 1], unlimited, interval, (_STEP, _STEP), lambda done: None
+        known,
+        heights[: known.lines.max() + 1],
+        unlimited,
+        interval,
+        (_STEP, _STEP),
+        lambda done: None,
+        known.lines.size // _NODE_PIXELS**2 + 100,
     )
     found = (
         ndimage.map_coordinates(surface, drawing.points.T / _STEP, order=1, mode="nearest")
@@ -74,7 +92,7 @@ def contradiction(lines: list[int], chosen: dict[int, Pick], interval: float) ->
     return picks[0].error(f"no ground with a line every {interval:g} fits {names} and the other clicks; check them")
 
 
-def _nesting(drawing: Drawing) -> Nesting:
+def nesting_of(drawing: Drawing) -> Nesting:
     bands, lines = drawing.shores[np.argsort(drawing.shores[:, 1], kind="stable")].T
     counts, boxes = drawing.sides[lines], ndimage.find_objects(drawing.bands)
     rim = np.concatenate([drawing.lines[[0, -1]].ravel(), drawing.lines[:, [0, -1]].ravel()])

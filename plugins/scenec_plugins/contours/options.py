@@ -27,9 +27,9 @@ class ContourOptions(Options):
     grid_step: StepPair | None = None
     """Pixels between samples; 1 gives the picture's own size. If not given, the finest step that makes at most
     two million samples."""
-    method: Literal["plate", "profile"] = "plate"
+    method: Literal["plate", "profile", "fringes"] = "plate"
     """`plate` is a smooth surface that stays between its lines. `profile` is Huang and Wang's interpolation along
-    rows and columns."""
+    rows and columns. `fringes` needs no whole lines, and is taken in any case where they are too dense to trace."""
     search_radius: float = Field(default=5, gt=0, le=100)
     """How many pixels a click may lie from its line."""
     paper: ColorName | None = None

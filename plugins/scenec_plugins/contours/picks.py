@@ -69,7 +69,8 @@ def assign(picks: Sequence[Pick], lines: Labels, radius: float) -> dict[int, Pic
         other = chosen.setdefault(_nearest_line(pick, lines, radius), pick)
         if other.height != pick.height:
             raise pick.error(
-                f"one line has two heights: {other} and {pick}; if these are two lines, they touch somewhere"
+                f"one line has two heights: {other} and {pick}; if these are two lines, they touch somewhere: "
+                "cut them apart in `scenec label`, or give `method: fringes`"
             )
     return chosen
 

@@ -25,6 +25,7 @@ _LOOSE_PULL = 1e-4
 _PLAIN = 2
 
 ROUNDS = 2
+MOST_NODES = 2_500_000  # Each takes about a kilobyte.
 
 
 def plate_surface(
@@ -34,10 +35,12 @@ def plate_surface(
     interval: float,
     step: tuple[int, int],
     advance: Callable[[float], None],
+    most_nodes: int = MOST_NODES,
 ) -> NDArray[np.float32]:
     """Heights at every `step` (across, down) pixels. `advance` hears of each of the `ROUNDS`."""
     spacing = drawing.line_spacing
-    lattice = Lattice(drawing.lines.shape, float(np.clip(spacing * _NODE_SPACING, *_NODE_PIXELS)))
+    apart = max(np.clip(spacing * _NODE_SPACING, *_NODE_PIXELS), np.sqrt(drawing.lines.size / most_nodes))
+    lattice = Lattice(drawing.lines.shape, float(apart))
     # Solved in intervals about the mean, so that the tolerance means the same for every map.
     base = float(np.nanmean(heights))
     levels, low, high = ((values - base) / interval for values in (heights, *limits))

@@ -2,6 +2,7 @@ const element = (id) => document.getElementById(id);
 const ask = async (name, body) => (await fetch(name, { method: "POST", body: JSON.stringify(body) })).json();
 const numberIn = (id) => (element(id).value === "" ? null : Number(element(id).value));
 const NEAR = 6; // pixels on the screen
+const PAUSE = 3000; // milliseconds with no change, after which the lines are found anew
 
 let state = await ask("state", null);
 const history = [];
@@ -25,22 +26,34 @@ function draw() {
     mark("text", { x: x + 5 / view.scale, y, "font-size": 13 / view.scale }, height),
   ]);
   if (drag?.end) shapes.push(mark("line", { x1: drag.start[0], y1: drag.start[1], x2: drag.end[0], y2: drag.end[1] }));
+  if (state.crop) {
+    const [x, y, width, height] = state.crop;
+    shapes.push(mark("rect", { x, y, width, height }));
+  }
   element("marks").replaceChildren(...shapes);
 }
 
 function show() {
-  for (const id of ["interval", "pixel_size"]) element(id).value = state[id] ?? "";
+  const units = element("height_unit");
+  if (state.height_unit && ![...units.options].some(({ value }) => value === state.height_unit)) {
+    units.add(new Option(state.height_unit));
+  }
+  for (const id of ["interval", "pixel_size", "height_unit"]) element(id).value = state[id] ?? "";
   element("status").textContent = "Working…";
   draw();
   const sent = state;
-  sending = sending.then(async () => {
-    if (sent !== state) return;
-    const answer = await ask("update", sent).catch(() => ({ notes: ["scenec has stopped; this change is not saved."] }));
-    for (const id of ["lines", "relief"]) if (answer[id]) element(id).src = answer[id];
-    element("relief").hidden = !answer.relief;
-    element("notes").textContent = answer.notes.join("\n");
-    if (sent === state) element("status").textContent = answer.saved ? `Saved in ${answer.saved}` : "Not saved";
-  });
+  const send = (name) => {
+    sending = sending.then(async () => {
+      if (sent !== state) return;
+      const answer = await ask(name, sent).catch(() => ({ notes: ["scenec has stopped; this change is not saved."] }));
+      for (const id of ["lines", "relief"]) if (answer[id]) element(id).src = answer[id];
+      element("relief").hidden = !answer.relief;
+      element("notes").textContent = answer.notes.join("\n");
+      if (sent === state) element("status").textContent = answer.saved ? `Saved in ${answer.saved}` : "Not saved";
+      if (answer.is_rough) setTimeout(send, PAUSE, "refine");
+    });
+  };
+  send("update");
 }
 
 function change(parts) {
@@ -80,6 +93,14 @@ async function numberAlong(start, end) {
   change({ picks: [...state.picks, ...found.map((place, count) => [...place, height + count * interval])] });
 }
 
+function boxOf(start, end) {
+  const { naturalWidth, naturalHeight } = element("picture");
+  const [[left, right], [top, bottom]] = [naturalWidth, naturalHeight].map((size, axis) =>
+    [start[axis], end[axis]].map((at) => Math.max(0, Math.min(size, Math.round(at)))).sort((a, b) => a - b),
+  );
+  return right - left > 1 && bottom - top > 1 ? [left, top, right - left, bottom - top] : null;
+}
+
 const map = element("window");
 map.oncontextmenu = (event) => event.preventDefault();
 map.onpointerdown = (event) => {
@@ -97,7 +118,9 @@ map.onpointerup = (event) => {
   const [{ start, pans }, end, tool] = [drag, pixelAt(event), element("tool").value];
   drag = waiting = null;
   if (pans) return draw();
-  if (tool !== "height") change({ edits: [...state.edits, [tool, ...start, ...end]] });
+  if (tool === "ink") ask("ink", start).then((ink) => change({ ink }));
+  else if (tool === "crop") change({ crop: isNear(start, end) ? null : boxOf(start, end) });
+  else if (tool !== "height") change({ edits: [...state.edits, [tool, ...start, ...end]] });
   else if (isNear(start, end)) click(start);
   else numberAlong(start, end);
   draw();
@@ -117,6 +140,7 @@ element("height").onkeydown = (event) => {
   change({ picks: [...state.picks, pick] });
 };
 for (const id of ["interval", "pixel_size"]) element(id).onchange = () => change({ [id]: numberIn(id) });
+element("height_unit").onchange = () => change({ height_unit: element("height_unit").value });
 element("undo").onclick = undo;
 document.onkeydown = (event) => {
   if (event.key !== "z" || !(event.ctrlKey || event.metaKey)) return;

@@ -3,6 +3,7 @@
 import io
 import secrets
 import threading
+from collections.abc import Callable
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
@@ -26,7 +27,13 @@ def server_for(work: Work, port: int) -> tuple[ThreadingHTTPServer, str]:
         "page.js": ("text/javascript", files(__package__).joinpath("page.js").read_bytes()),
         "picture.png": ("image/png", picture.getvalue()),
     }
-    actions = {"state": lambda _: work.state, "update": work.update, "crossings": lambda ends: work.crossings(*ends)}
+    actions: dict[str, Callable[[Any], Any]] = {
+        "state": lambda _: work.state,
+        "update": work.update,
+        "refine": lambda _: work.shown(),
+        "crossings": work.preview.crossings,
+        "ink": work.preview.ink_at,
+    }
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
@@ -38,7 +45,7 @@ def server_for(work: Work, port: int) -> tuple[ThreadingHTTPServer, str]:
                 return self.send_error(HTTPStatus.FORBIDDEN)
             try:
                 with lock:
-                    answer = actions[name](orjson.loads(self.rfile.read(int(length))))  # type: ignore[no-untyped-call]
+                    answer = actions[name](orjson.loads(self.rfile.read(int(length))))
             except (ScenecError, OSError, ValueError, TypeError, KeyError) as error:
                 answer = {"notes": [str(error)]}
             return self._send("application/json", orjson.dumps(answer))

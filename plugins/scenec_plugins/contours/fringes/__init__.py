@@ -1,0 +1,1 @@
+"""Terrain from lines that cannot be traced whole. docs/contours.md gives the method."""

@@ -1,0 +1,89 @@
+"""Maps whose lines are too dense to trace, and scans whose lines are broken."""
+
+import warnings
+from functools import cache
+from itertools import product
+
+import numpy as np
+import pytest
+from PIL import ImageDraw, ImageOps
+
+from contour_drawing import draw, jacksboro
+from scenec import InputError, ScenecWarning
+from scenec_plugins.contours.fringes import pieces
+from scenec_plugins.contours.fringes.signs import cheapest_signs
+from support.contours import read_picture
+
+DENSE = 14  # metres between lines, which puts them 5 pixels apart, and under 2 on the steepest slopes
+
+
+@cache
+def hills():
+    return jacksboro(6, smooth=0.7)[0][1500:1860, 900:1300]
+
+
+def printed(interval, width=0.8):
+    lines, picks = draw(hills(), interval, width, 2 * width)
+    pen = ImageDraw.Draw(sheet := ImageOps.colorize(lines, (170, 110, 60), (240, 230, 205)))
+    pen.line((0, 90, 400, 250), (30, 30, 30), 2)
+    pen.line((130, 0, 210, 360), (30, 30, 30), 2)
+    return sheet, picks
+
+
+def spot_heights():
+    return [(x, y, float(hills()[y, x])) for x, y in product((40, 200, 360), (40, 180, 320))]
+
+
+def error_in_intervals(heights, interval, part=np.s_[:]):
+    return np.sqrt(np.mean((heights - hills()[part]) ** 2)) / interval
+
+
+def test_a_dense_scan_gives_terrain_from_nine_spot_heights():
+    with pytest.warns(ScenecWarning, match="`method: fringes` is used"):
+        heights = read_picture(printed(DENSE)[0], "map.jpg", picks=spot_heights(), interval=DENSE).heights
+    assert error_in_intervals(heights, DENSE) < 0.7
+    assert max(abs(heights[y, x] - height) for x, y, height in spot_heights()) < DENSE / 4
+
+
+@pytest.mark.parametrize("tile", [1008, 144])
+def test_a_dense_drawing_in_one_ink_whole_or_in_tiles(tile, monkeypatch):
+    monkeypatch.setattr(pieces, "_TILE", tile)
+    picture = draw(hills(), DENSE, 0.8, 1.6)[0]
+    heights = read_picture(picture, picks=spot_heights(), interval=DENSE, method="fringes").heights
+    assert error_in_intervals(heights, DENSE) < 0.7
+
+
+def test_a_crop_of_a_dense_map_keeps_its_picks_in_place():
+    options = {"picks": spot_heights(), "interval": DENSE, "method": "fringes", "grid_step": 2}
+    heights = read_picture(printed(DENSE)[0], crop=[21, 30, 370, 310], **options).heights
+    assert error_in_intervals(heights, DENSE, np.s_[30:340:2, 22:391:2]) < 0.7
+    with pytest.raises(InputError, match=r"\(40, 40\) is outside the map"):
+        read_picture(printed(DENSE)[0], crop=[100, 0, 300, 360], **options)
+
+
+@pytest.mark.parametrize("options", [{"picks": spot_heights()}, {"picks": None, "interval": DENSE}])
+def test_a_dense_map_says_what_it_needs(options):
+    with pytest.raises(InputError, match="needs `interval`, and `picks` of several heights"):
+        read_picture(printed(DENSE)[0], **options)
+
+
+def test_a_mistyped_spot_height_is_named():
+    picks = [*spot_heights(), (120, 110, 10 * float(hills()[110, 120]))]
+    with pytest.warns(ScenecWarning, match=r"at \(120, 110\) near"):
+        read_picture(printed(DENSE)[0], picks=picks, interval=DENSE, method="fringes")
+
+
+def test_a_scan_with_roads_over_its_lines_needs_few_clicks():
+    sheet, picks = printed(40, 1.4)
+    with warnings.catch_warnings(action="ignore"):
+        heights = read_picture(sheet, "map.jpg", picks=picks[::3], interval=40).heights
+    assert error_in_intervals(heights, 40) < 0.25
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_signs_are_those_that_trying_them_all_finds(seed):
+    random = np.random.default_rng(seed)
+    costs = (half := random.normal(size=(11, 11))) + half.T
+    every, found = np.array(list(product((1, -1), repeat=11))), cheapest_signs(costs, random)
+    assert found @ costs @ found == pytest.approx(np.vecdot(every @ costs, every).min())
+    assert found[-1] == 1
