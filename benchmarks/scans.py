@@ -1,5 +1,6 @@
-"""A printed map and a whole sheet of it, with lines far enough apart to trace, and with four times as many:  python benchmarks/scans.py
+"""A printed map and a whole sheet of it:  python benchmarks/scans.py
 
+Each comes with a click on every line; and dense, with four times as many lines and a spot height every 200 pixels.
 No other tool reads such a picture, so the peer is scenec itself on the clean lines.
 """
 

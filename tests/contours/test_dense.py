@@ -64,7 +64,7 @@ def test_a_crop_of_a_dense_map_keeps_its_picks_in_place():
 @pytest.mark.parametrize("options", [{"picks": spot_heights()}, {"picks": None, "interval": DENSE}])
 def test_a_dense_map_says_what_it_needs(options):
     with pytest.raises(InputError, match="needs `interval`, and `picks` of several heights"):
-        read_picture(printed(DENSE)[0], **options)
+        read_picture(printed(DENSE)[0], "map.jpg", **options)
 
 
 def test_a_mistyped_spot_height_is_named():

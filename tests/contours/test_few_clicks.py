@@ -15,7 +15,7 @@ from scenec import InputError
 from scenec_plugins.contours.agreement import misfits
 from scenec_plugins.contours.inference import Nesting, cheapest_reading
 from scenec_plugins.contours.picks import Pick
-from support.contours import INTERVAL, drawn, error_of, landscape, read_picture
+from support.contours import INTERVAL, SUMMIT, drawn, error_of, landscape, read_picture
 
 ROWS, COLUMNS = np.mgrid[:260, :300]
 SLOPE = 483 + 0.8 * ROWS + 6 * np.sin(COLUMNS / 45)
@@ -82,6 +82,15 @@ def test_a_pick_with_too_few_lines_between_it_and_the_others_is_found():
     assert misfits(picks, lines, 20) == []
 
 
+def test_a_spot_height_numbers_its_ring_and_sets_the_summit():
+    picks = [*few(460), [SUMMIT[1], SUMMIT[0], 598]]
+    heights = read_picture(picks=picks, interval=INTERVAL).heights
+    assert heights[SUMMIT] == pytest.approx(598, abs=1.5)
+    assert error_of(heights) < 0.2
+    with pytest.raises(InputError, match=r"spot height 633 at \(75, 70\) lies between lines of 580 and 600"):
+        read_picture(picks=[*drawn()[1], [SUMMIT[1], SUMMIT[0], 633]], interval=INTERVAL)
+
+
 def test_clicks_that_no_reading_fits_are_named():
     picture, picks = draw(SLOPE, INTERVAL)
     with pytest.raises(InputError, match=r"no ground with a line every 20 fits 480 at \(.*and 900 at \("):
@@ -142,6 +151,15 @@ def test_a_wide_gap_in_rings_is_no_margin():
     whole = read_picture(picture, picks=(picks := [[200, 150 + (215 - h) / 0.8, h] for _, _, h in picks])).heights
     picture.paste(255, (185, 0, 215, 110))
     assert_allclose(read_picture(picture, picks=picks).heights, whole, atol=INTERVAL / 4)  # Bridges are straight.
+
+
+def test_a_gap_in_the_outermost_clicked_line_is_no_margin():
+    picture, _ = draw(SLOPE.T, INTERVAL)
+    columns = [int(np.abs(SLOPE[:, 40] - height).argmin()) for height in (560, 580)]
+    for column in columns:
+        picture.paste(255, (column - 9, 250, column + 9, 300))
+    picks = [(column, 40, height) for column, height in zip(columns, (560, 580), strict=True)]
+    assert read_picture(picture, picks=picks, interval=INTERVAL).heights.shape == SLOPE.T.shape
 
 
 def test_lines_in_colours_that_have_no_click_still_count():

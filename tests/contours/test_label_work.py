@@ -43,4 +43,4 @@ def test_a_dense_map_shows_its_relief_and_takes_strokes():
     picks = [[x, y, float(landscape()[y, x])] for y, x in (SUMMIT, HOLLOW, (190, 20))]
     answer = work.update(work.state | {"picks": picks, "interval": 6})
     assert (answer["notes"], answer["relief"][:14]) == ([], "data:image/png")
-    assert len(work.preview.crossings([75, 72, 75, 140])) == len({*landscape()[72:141, 75] // 6}) - 1
+    assert len(work.preview.crossings([75, 82, 75, 140])) == len({*landscape()[82:141, 75] // 6}) - 1

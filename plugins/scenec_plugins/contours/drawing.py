@@ -49,6 +49,10 @@ class Drawing:
         return np.bincount(self.shores[:, 1], minlength=self.lines.max() + 1)
 
     @property
+    def lines_at_the_edge(self) -> set[int]:
+        return {*self.lines[[0, -1]].ravel().tolist(), *self.lines[:, [0, -1]].ravel().tolist()}
+
+    @property
     def line_spacing(self) -> float:
         """The mean distance between lines, in pixels: the paper's area over their length. Blank sheet counts little."""
         shores = np.bincount(_touching(self.lines, self.bands)[0], minlength=self.bands.max() + 1)[1:]

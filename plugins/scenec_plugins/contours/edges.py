@@ -73,6 +73,8 @@ def inside_margin(lines: Labels, clicked: Collection[int]) -> Area | None:
             at_the_edge = reach[line][axis, far] <= picture[axis, far] + _REACH
             if at_the_edge or (is_shared[axis, far] and _ends_at(lines[boxes[line - 1]] == line, axis, far)):
                 edges[axis, far] = max(edges[axis, far], reach[line][axis, far] + 1)
+    is_crossed = ((every < edges - 2 * _REACH) & (-every[..., ::-1] > edges + _WIDEST_END)).sum(axis=0) > 1
+    edges = np.where(is_crossed, picture, edges)  # Where other lines run on, this one only has a gap.
     if (edges == picture).all() or (-edges.sum(axis=1) < 2 * _REACH).any():
         return None
     return Area(*(slice(int(start), int(-stop)) for start, stop in edges))

@@ -19,12 +19,13 @@ from scenec_plugins.contours.lettering import lettering, tangles
 from scenec_plugins.contours.options import ContourOptions, Edit
 from scenec_plugins.contours.picks import Pick, on_lines
 from scenec_plugins.contours.printed import contour_ink
+from scenec_plugins.contours.spots import between_levels
 
 Strength = NDArray[np.float32]
 
 _MOST_TANGLED = 0.25  # of the ink. Labels and crossings take about a twentieth.
 _MOST_BROKEN, _CROWDED = 0.35, 16  # of the lines, where they are fewer than so many pixels apart
-_MANY = 50  # lines
+_MANY = 50  # bands
 _SAMPLE = 1000  # pixels
 
 
@@ -65,7 +66,8 @@ def traced(image: Image.Image, picks: list[Pick], options: ContourOptions) -> Tr
         strength[on_letters & (lines == 0)] = 0
     drawing = drawing_of(strength, lines, options.edits)
     is_broken = len(drawing.points) and np.mean(drawing.sides[drawing.point_lines] != 2) > _MOST_BROKEN
-    if is_broken and drawing.lines.max() > _MANY and drawing.line_spacing < _CROWDED:
+    is_spotted = 2 * len(between_levels(picks, options.interval)) > len(picks)
+    if (is_broken or is_spotted) and drawing.bands.max() > _MANY and drawing.line_spacing < _CROWDED:
         return None
     return Traced(drawing, strength, area or cropped_area(image.size, None), bool(printed), mending)
 

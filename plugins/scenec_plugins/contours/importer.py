@@ -24,6 +24,7 @@ from scenec_plugins.contours.picks import Pick, holds_depths, load_picks
 from scenec_plugins.contours.placing import placed_terrain
 from scenec_plugins.contours.plate import MOST_NODES, ROUNDS, plate_surface
 from scenec_plugins.contours.profile import profile_surface
+from scenec_plugins.contours.spots import with_spots
 
 _DEFAULT_SAMPLES = 2_000_000
 
@@ -81,12 +82,16 @@ def surface_of(
     advance: Callable[[float], None],
     most_nodes: int = MOST_NODES,
 ) -> NDArray[np.float32]:
-    drawing, heights, _ = known
+    drawing, heights, _, spots = known
     if options.method == "profile":
         return profile_surface(drawing.lines, heights, step)
     interval = _usual_step(heights, options, path, context)
     limits = band_limits(drawing, heights, interval, is_even=options.interval is not None)
-    return plate_surface(drawing, heights, limits, interval, step, advance, most_nodes)
+    for spot in spots:
+        low, high = (limit[drawing.bands[round(spot.y), round(spot.x)]] for limit in limits)
+        if spot.height < low or spot.height > high:
+            raise spot.error(f"the spot height {spot} lies between lines of {low:g} and {high:g}; check the picks")
+    return plate_surface(*with_spots(drawing, heights, list(spots)), limits, interval, step, advance, most_nodes)
 
 
 def _usual_step(heights: Floats, options: ContourOptions, path: Path, context: Context) -> float:

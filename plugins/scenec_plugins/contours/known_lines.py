@@ -1,6 +1,7 @@
 """Gives heights to the lines of a picture: from clicks or labels, and then from each other."""
 
 from collections import Counter
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from scenec_plugins.contours.fragments import Mending
 from scenec_plugins.contours.levels import contradiction, from_the_surface, inferred, interval_shown
 from scenec_plugins.contours.options import ContourOptions
 from scenec_plugins.contours.picks import Pick, assign, line_heights, on_lines
+from scenec_plugins.contours.spots import between_levels, on_rings
 
 
 class KnownLines(NamedTuple):
@@ -25,6 +27,7 @@ class KnownLines(NamedTuple):
     heights: Floats
     area: Area
     """The part of the picture that is map."""
+    spots: Sequence[Pick] = ()
 
 
 def known_lines(
@@ -33,6 +36,7 @@ def known_lines(
     """`is_rough` leaves out the slow steps, for a preview."""
     (drawing, strength, area, printed, mending), is_by_hand = found, bool(picks)
     picks, likely = picks or _labels(mending, options.interval), np.full(len(drawing.sides), np.nan)
+    picks, spots = _without_spots(picks, found, options)
     if options.interval and (printed or not is_by_hand) and (wrong := misfits(picks, drawing.lines, options.interval)):
         if is_by_hand:  # Lines may have run together unseen, so this is no proof.
             context.warn(f"too few lines lie between the pick {wrong[0]} and the others; check it", path)
@@ -60,7 +64,23 @@ def known_lines(
     if np.isnan(heights[1:]).any():
         _warn_of_lines_left_out(drawing, heights, area, path, context)
         drawing = Drawing.of(strength, np.where(np.isnan(heights)[lines], 0, lines))
-    return KnownLines(drawing, heights[: drawing.lines.max() + 1], area.kept(lines.shape))
+    return KnownLines(drawing, heights[: drawing.lines.max() + 1], area.kept(lines.shape), spots)
+
+
+def _without_spots(picks: list[Pick], found: Traced, options: ContourOptions) -> tuple[list[Pick], list[Pick]]:
+    """The picks for lines, and the spot heights. On a plain drawing, an odd height on a line is a slip."""
+    drawing, spots = found.drawing, between_levels(picks, options.interval)
+    spots = [spot for spot in spots if found.area.holds(np.array([(spot.y, spot.x)]))[0]]
+    spots = [spot for spot in spots if found.is_printed or not drawing.lines[spot.surroundings(2)].any()]
+    if not spots or not options.interval:
+        return picks, []
+    picks = [pick for pick in picks if pick not in spots]
+    clicked = on_lines(picks, drawing.lines, options.search_radius)[0]
+    rings = on_rings(spots, drawing, options.interval, picks[0].height if picks else 0)
+    picks += [pick for line, pick in on_lines(rings, drawing.lines, 2)[0].items() if line not in clicked]
+    if not picks:
+        raise InputError("has only spot heights as `picks`; click some lines too, or give `method: fringes`")
+    return picks, spots
 
 
 def _clicked(

@@ -95,13 +95,12 @@ def contradiction(lines: list[int], chosen: dict[int, Pick], interval: float) ->
 def nesting_of(drawing: Drawing) -> Nesting:
     bands, lines = drawing.shores[np.argsort(drawing.shores[:, 1], kind="stable")].T
     counts, boxes = drawing.sides[lines], ndimage.find_objects(drawing.bands)
-    rim = np.concatenate([drawing.lines[[0, -1]].ravel(), drawing.lines[:, [0, -1]].ravel()])
     sides = {
         line: tuple(sorted(pair, key=lambda band: -drawing.bands[boxes[band - 1]].size))
         for line, pair in zip(lines[counts == 2][::2].tolist(), bands[counts == 2].reshape(-1, 2).tolist(), strict=True)
     }
     is_long = np.bincount(drawing.point_lines, minlength=len(drawing.sides))[lines] > _LONG
-    return Nesting(sides, sides.keys() - set(rim.tolist()), set(bands[(counts == 1) & is_long].tolist()))
+    return Nesting(sides, sides.keys() - drawing.lines_at_the_edge, set(bands[(counts == 1) & is_long].tolist()))
 
 
 def _boldness(drawing: Drawing, strength: NDArray[np.float32]) -> dict[int, bool]:
