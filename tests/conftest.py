@@ -1,9 +1,12 @@
+import sys
+
 import pytest
 from hypothesis import settings
 from typer.testing import CliRunner
 
 from scenec.cli import app
 from scenec.stages.registry import installed
+from support.processes import write_plugin
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
@@ -22,8 +25,9 @@ def pytest_runtest_makereport(item):
 
 
 @pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
+def _in_an_empty_folder(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
 
 
 @pytest.fixture
@@ -37,12 +41,8 @@ def install_plugin(tmp_path, monkeypatch):
     """Installs source code as a package with an entry point, as pip would."""
 
     def install(name, source):
-        folder = tmp_path / f"site-{name}"
-        (record := folder / f"{name}-1.0.dist-info").mkdir(parents=True)
-        (record / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n")
-        (record / "entry_points.txt").write_text(f"[scenec]\n{name} = {name}\n")
-        (folder / f"{name}.py").write_text(source)
-        monkeypatch.syspath_prepend(folder)
+        monkeypatch.syspath_prepend(write_plugin(tmp_path / f"site-{name}", name, source))
+        monkeypatch.delitem(sys.modules, name, raising=False)
         installed.cache_clear()
 
     yield install

@@ -8,13 +8,10 @@ from pathlib import Path
 import pytest
 
 from scenec import limits
-from support.terrain import PROJECT, read_field, slope, write_raster
+from support.manual import blocks
+from support.terrain import PROJECT
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (PROJECT / page).read_text(encoding="utf-8"), re.DOTALL)
 
 
 def test_the_readmes_examples_run(cli):
@@ -23,12 +20,6 @@ def test_the_readmes_examples_run(cli):
         assert cli(*shlex.split(line)[1:]).exit_code == 0
     exec(*blocks("README.md", "python"), {})
     assert Path("out/hills.wrl").exists()
-
-
-def test_the_example_plugin_works(cli, install_plugin):
-    install_plugin("scenec_flood", *blocks("docs/plugins.md", "python"))
-    cli("convert", write_raster("in.tif", slope()), "out.tif", "--pass", "flood", "--set", "level=110")
-    assert read_field("out.tif").height_range == (110, 119)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

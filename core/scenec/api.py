@@ -14,6 +14,7 @@ from scenec.pipeline.settings import Setting
 from scenec.scene import Scene, find_fault
 from scenec.stages import Context, Reporter
 from scenec.stages.registry import installed
+from scenec.stages.workers import Workers
 
 PathLike = str | os.PathLike[str]
 
@@ -32,9 +33,11 @@ def apply(scene: Scene, name: str, *, roots: Iterable[PathLike] = (), strict: bo
     return prepare({"passes": [{**options, "type": name}]}, context, needs=()).run(context, _sound(scene))
 
 
-def write(scene: Scene, path: PathLike, *, strict: bool = False, jobs: int = 1, **options: Any) -> None:
+def write(
+    scene: Scene, path: PathLike, *, strict: bool = False, jobs: int = 1, scheduler: str | None = None, **options: Any
+) -> None:
     """Write `scene` whole or not at all. `type` names the exporter where the suffix does not tell."""
-    context = _context((), strict, jobs=jobs)
+    context = _context((), strict, workers=Workers(jobs, scheduler))
     prepare({"outputs": [{"path": path, **options}]}, context, needs=()).run(context, _sound(scene))
 
 
@@ -46,9 +49,10 @@ def run(
     strict: bool = False,
     reporter: Reporter | None = None,
     jobs: int = 1,
+    scheduler: str | None = None,
 ) -> list[Path]:
     """Run a pipeline file, or the same data as a mapping, and return its outputs. `settings` are as for `--set`."""
-    context = _context(roots, strict, reporter, jobs)
+    context = _context(roots, strict, reporter, Workers(jobs, scheduler))
     job = prepare(pipeline, context, settings)
     job.run(context)
     return job.outputs
@@ -76,10 +80,12 @@ def prepare(
 ) -> Job:
     """Check a pipeline in full, and do none of its work."""
     registry = installed()
-    for failure in registry.failures:
-        context.warn(failure)
     document = Document(copy.deepcopy(dict(pipeline))) if isinstance(pipeline, Mapping) else _load(Path(pipeline))
-    return check(document, registry, [Setting.parse(text) for text in settings], needs)
+    try:
+        return check(document, registry, [Setting.parse(text) for text in settings], needs)
+    finally:
+        for failure in registry.failures:
+            context.mention(failure)
 
 
 def _load(path: Path) -> Document:
@@ -88,8 +94,10 @@ def _load(path: Path) -> Document:
     return load(path)
 
 
-def _context(roots: Iterable[PathLike], strict: bool, reporter: Reporter | None = None, jobs: int = 1) -> Context:
-    return Context(map(Path, roots), strict, reporter, jobs)
+def _context(
+    roots: Iterable[PathLike], strict: bool, reporter: Reporter | None = None, workers: Workers | None = None
+) -> Context:
+    return Context(map(Path, roots), strict, reporter, workers)
 
 
 def _sound(scene: Scene) -> Scene:

@@ -1,21 +1,13 @@
 """What shows only in a process of its own."""
 
 import os
-import shutil
 import subprocess
-import sys
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 
+from support.processes import SCENEC, run
 from support.terrain import files_here, hills, slope, write_raster, write_text
-
-SCENEC = shutil.which("scenec", path=Path(sys.executable).parent)
-
-
-def run(*words, **settings):
-    return subprocess.run([SCENEC, *words], **{"capture_output": True, "text": True, "timeout": 60} | settings)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
+import json
 from pathlib import Path
 
+import jsonschema
 import pytest
 
 from support.terrain import files_here, write_text
@@ -53,14 +55,42 @@ def test_a_faulty_stage_is_named_with_its_package(cli, install_plugin, name, wor
     assert "a.glb" not in files_here()
 
 
-def test_a_plugin_that_cannot_load_stops_nothing_else(cli, install_plugin):
-    install_plugin("broken", "import not_installed")
-    done = cli("convert", "hill.tif", "a.glb")
-    assert (done.exit_code, done.stdout) == (0, "a.glb\n")
-    assert "the plugin broken of broken is left out" in done.stderr
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("import not_installed", "broken of broken is left out: ModuleNotFoundError"),
+        ("raise SystemExit", "broken of broken is left out: SystemExit"),
+        (f"{PLUGIN}SCENEC_API = 2", "it is for plugin API 2, and scenec has 1"),
+        (PLUGIN.replace('(".tri",)', '".tri"'), "`suffixes` is a tuple"),
+        (PLUGIN.replace("size: float", "size: np.ndarray"), "broken of broken is left out: Pydantic"),
+        (
+            PLUGIN.replace('startswith(b"TRI")', 'startswith("TRI")'),
+            "the importer tri of broken crashed in `recognise`",
+        ),
+    ],
+)
+def test_a_faulty_plugin_is_named_and_stops_nothing_else(cli, install_plugin, source, words):
+    install_plugin("broken", source)
+    done = cli("convert", "hill.tif", "a.glb", "--strict")
+    assert (done.exit_code, done.stdout, cli("schema").exit_code) == (0, "a.glb\n", 0)
+    assert words in done.stderr
 
 
-def test_two_plugins_with_one_name_are_both_named(cli, install_plugin):
+def test_a_crash_in_a_batch_is_named_too(cli, install_plugin):
+    install_plugin("faulty", PLUGIN)
+    write_text("in/a.tri", "TRI")
+    done = cli(*(words := ("convert", "in", "out", "--to", "glb", "--pass", "crash")))
+    assert (done.exit_code, "of faulty crashed" in done.stderr, "Traceback" in done.stderr) == (3, True, False)
+    assert "Traceback" in cli(*words, "--debug").stderr
+
+
+def test_two_plugins_with_one_name_or_suffix_can_be_told_apart(cli, install_plugin):
     install_plugin("first", PLUGIN)
-    install_plugin("second", PLUGIN)
-    assert "first and second each have the pass" in cli("convert", "hill.tif", "a.glb", "--pass", "crash").stderr
+    install_plugin("second_one", PLUGIN)
+    write_text("a.tri", "TRI")
+    assert "write first:crash or second-one:crash" in cli("convert", "hill.tif", "a.glb", "--pass", "crash").stderr
+    assert "of second_one crashed" in cli("convert", "hill.tif", "a.glb", "--pass", "second-one:crash").stderr
+    assert "--set inputs.0.type=first:tri" in cli("convert", "a.tri", "a.glb").stderr
+    assert cli("convert", "a.tri", "a.glb", "--set", "inputs.0.type=first:tri").exit_code == 0
+    job = {"inputs": [{"path": "a.tri", "type": "second-one:tri", "size": 2}], "outputs": ["a.glb"]}
+    jsonschema.validate(job, json.loads(cli("schema").stdout))

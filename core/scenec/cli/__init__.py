@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from scenec.cli import convert, flatten, info, plugins, rotation, run, schema
+from scenec.cli import convert, flatten, info, new_plugin, plugins, rotation, run, schema
 from scenec.cli.plugin_commands import WithPluginCommands
 
 app = typer.Typer(
@@ -21,7 +21,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run.run, convert.convert, flatten.flatten, info.info, plugins.plugins, schema.schema):
+for command in (
+    run.run,
+    convert.convert,
+    flatten.flatten,
+    info.info,
+    plugins.plugins,
+    new_plugin.new_plugin,
+    schema.schema,
+):
     app.command()(command)
 app.command(context_settings={"ignore_unknown_options": True})(rotation.rotation)  # -30 is an angle, not an option.
 

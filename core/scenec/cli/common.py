@@ -1,10 +1,10 @@
 """The options and the error handling that commands share."""
 
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
@@ -18,6 +18,14 @@ To = Annotated[
 Jobs = Annotated[
     int | None,
     typer.Option("--jobs", metavar="N", min=1, help="Files or tiles at a time. One for each core if not given."),
+]
+Scheduler = Annotated[
+    str | None,
+    typer.Option("--scheduler", metavar="ADDRESS", help="Run files or tiles on this Dask scheduler's workers."),
+]
+Resume = Annotated[bool, typer.Option("--resume", help="Of many files, skip those that the same command has finished.")]
+ReportFile = Annotated[
+    Path | None, typer.Option("--report", metavar="FILE.json", help="Of many files, write each one's outcome here.")
 ]
 Settings = Annotated[
     list[str] | None,
@@ -33,6 +41,19 @@ Roots = Annotated[
 ]
 Strict = Annotated[bool, typer.Option("--strict", help="Make warnings errors.")]
 Debug = Annotated[bool, typer.Option("--debug", help="Show the traceback of an error.")]
+
+
+class Manner(NamedTuple):
+    """How the commands that convert are to run."""
+
+    settings: Sequence[str]
+    roots: Sequence[Path]
+    jobs: int | None
+    scheduler: str | None
+    resume: bool
+    report: Path | None
+    strict: bool
+    debug: bool
 
 
 def printable(text: str) -> str:

@@ -6,7 +6,21 @@ from typing import Annotated
 
 import typer
 
-from scenec.cli.common import Debug, Jobs, Output, Roots, Settings, Source, Strict, To, reporting_errors
+from scenec.cli.common import (
+    Debug,
+    Jobs,
+    Manner,
+    Output,
+    ReportFile,
+    Resume,
+    Roots,
+    Scheduler,
+    Settings,
+    Source,
+    Strict,
+    To,
+    reporting_errors,
+)
 from scenec.cli.run import run_and_list
 from scenec.errors import UsageError
 
@@ -21,33 +35,34 @@ def convert(
     settings: Settings = None,
     roots: Roots = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    resume: Resume = False,
+    report: ReportFile = None,
     strict: Strict = False,
     debug: Debug = False,
 ) -> None:
     """Convert a file to another format, or all the files in a folder."""
     with reporting_errors(debug):
-        convert_path(source, output, passes or [], to, settings, roots, jobs, strict)
+        convert_path(
+            source,
+            output,
+            passes or [],
+            to,
+            Manner(settings or (), roots or (), jobs, scheduler, resume, report, strict, debug),
+        )
 
 
-def convert_path(
-    source: str,
-    output: str,
-    passes: Sequence[object],
-    to: To,
-    settings: Settings,
-    roots: Roots,
-    jobs: Jobs,
-    strict: bool,
-) -> None:
+def convert_path(source: str, output: str, passes: Sequence[object], to: To, manner: Manner) -> None:
     if not Path(source).is_dir():
         if to:
             raise UsageError("--to is for a folder; for one file, the suffix of OUT gives the format")
-        run_and_list({"inputs": [source], "passes": list(passes), "outputs": [output]}, settings, roots, jobs, strict)
+        run_and_list({"inputs": [source], "passes": list(passes), "outputs": [output]}, manner)
         return
     from scenec.cli.batch import run_and_sum_up
     from scenec.pipeline.tasks import for_a_folder
 
     if not to:
         raise UsageError("a folder needs a format for its outputs, as in --to glb")
-    tasks, passed_over = for_a_folder(Path(source), Path(output), to, passes, settings or ())
-    run_and_sum_up(tasks, [Path(source), *(roots or ())], jobs, strict, passed_over)
+    tasks, passed_over = for_a_folder(Path(source), Path(output), to, passes, manner.settings)
+    plan = Path(source).resolve(), Path(output).resolve(), to, passes
+    run_and_sum_up(tasks, plan, manner._replace(roots=[Path(source), *manner.roots]), passed_over)

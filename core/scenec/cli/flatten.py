@@ -4,7 +4,21 @@ from typing import Annotated
 
 import typer
 
-from scenec.cli.common import Debug, Jobs, Output, Roots, Settings, Source, Strict, To, reporting_errors
+from scenec.cli.common import (
+    Debug,
+    Jobs,
+    Manner,
+    Output,
+    ReportFile,
+    Resume,
+    Roots,
+    Scheduler,
+    Settings,
+    Source,
+    Strict,
+    To,
+    reporting_errors,
+)
 from scenec.cli.convert import convert_path
 
 
@@ -19,10 +33,19 @@ def flatten(
     settings: Settings = None,
     roots: Roots = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    resume: Resume = False,
+    report: ReportFile = None,
     strict: Strict = False,
     debug: Debug = False,
 ) -> None:
     """Merge nested transforms, with no change to shapes, names or behaviour."""
     with reporting_errors(debug):
         passes = [{"type": "flatten", "mode": mode, "keep": keep or []}]
-        convert_path(source, output, passes, to, settings, roots, jobs, strict)
+        convert_path(
+            source,
+            output,
+            passes,
+            to,
+            Manner(settings or (), roots or (), jobs, scheduler, resume, report, strict, debug),
+        )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scenec.cli.common import reporting_errors, tell
+from scenec.cli.common import Debug, reporting_errors, tell
 from scenec.errors import UsageError, quoted, suggestion
 
 if TYPE_CHECKING:
@@ -16,29 +16,33 @@ if TYPE_CHECKING:
 
 def plugins(
     name: Annotated[str | None, typer.Argument(metavar="[STAGE]", help="Show this stage's options.")] = None,
+    debug: Debug = False,
 ) -> None:
     """List all stages, or one stage's options."""
-    with reporting_errors():
+    with reporting_errors(debug):
         from scenec.stages.registry import installed, stage_name
 
         registry = installed()
         for failure in registry.failures:
             tell("warning", failure, "yellow")
+        typer.echo("".join(registry.tracebacks) * debug, err=True, nl=False)
         if name is None:
             typer.echo("\n".join(_listing(registry)))
-        elif stages := [stage for stage in registry.packages if stage.name == stage_name(name)]:
+        elif stages := [
+            stage for stage in registry.packages if stage_name(name) in (stage.name, registry.full_name(stage))
+        ]:
             typer.echo("\n\n".join("\n".join(_details(stage, registry)) for stage in stages))
         else:
             raise UsageError(f"unknown stage {quoted(name)}; {suggestion(name, {s.name for s in registry.packages})}")
 
 
 def _listing(registry: "Registry") -> Iterator[str]:
-    width = max((len(stage.name) for stage in registry.packages), default=0)
+    width = max((len(registry.label(stage)) for stage in registry.packages), default=0)
     for kind, title in (("importer", "Importers"), ("pass", "Passes"), ("exporter", "Exporters")):
         yield f"{title}:"
         for stage in sorted((stage for stage in registry.packages if stage.kind == kind), key=lambda stage: stage.name):
             package = registry.packages[stage]
-            yield f"  {stage.name:{width}}  {stage.summary}{'' if package == 'scenec' else f' [{package}]'}"
+            yield f"  {registry.label(stage):{width}}  {stage.summary}{'' if package == 'scenec' else f' [{package}]'}"
             if suffixes := getattr(stage, "suffixes", ()):
                 yield f"  {'':{width}}  {' '.join(suffixes)}"
 

@@ -1,15 +1,18 @@
-"""Runs many jobs on all cores. One that fails, or kills its process, stops no other."""
+"""Runs many jobs on all cores, or on a cluster. One that fails, or kills its process, stops no other."""
 
-from collections.abc import Iterator, Sequence
+import os
+import traceback
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from scenec.errors import ScenecError
+from scenec.errors import ScenecError, StageError
 from scenec.pipeline.tasks import Task
 from scenec.stages import Context, Reporter
-from scenec.stages.workers import KILLED, cores, run_each
+from scenec.stages.paths import Stamp, stamp_of
+from scenec.stages.workers import KILLED, Workers, run_each
 
 _MOST_IN_A_BUNDLE, _SMALL = 5, 2**18  # files, and bytes
 
@@ -21,6 +24,10 @@ class Outcome:
     warnings: list[str] = field(default_factory=list)
     reports: list[str] = field(default_factory=list)
     error: str = ""
+    traceback: str = ""
+    """Given for a bug alone."""
+    stamps: dict[str, Stamp] = field(default_factory=dict)
+    """Of the files that it read and wrote, by their whole paths."""
 
 
 class _Collector(Reporter):
@@ -34,16 +41,18 @@ class _Collector(Reporter):
         self._outcome.reports.append(message)
 
 
-def run_all(tasks: Sequence[Task], roots: Sequence[Path], strict: bool, jobs: int | None) -> Iterator[Outcome]:
+def run_all(
+    tasks: Sequence[Task], roots: Sequence[Path], strict: bool, workers: Workers, warn: Callable[[str], None]
+) -> Iterator[Outcome]:
     """In the order in which they end. The processes are started before it returns, while the caller has no threads."""
-    run, workers = partial(_run_several, roots=roots, strict=strict), min(jobs or cores(), len(tasks))
+    run, workers = partial(_run_several, roots=roots, strict=strict), workers.for_tasks(len(tasks))
 
     def one_by_one(bundle: list[Task]) -> list[Outcome]:
         if len(bundle) == 1:
             return [Outcome(bundle[0].source, error=KILLED)]
-        return list(chain.from_iterable(run_each(run, ([task] for task in bundle), workers, one_by_one)))
+        return list(chain.from_iterable(run_each(run, ([task] for task in bundle), workers, one_by_one, warn)))
 
-    return chain.from_iterable(run_each(run, _bundles(tasks, workers), workers, one_by_one))
+    return chain.from_iterable(run_each(run, _bundles(tasks, max(1, workers.count)), workers, one_by_one, warn))
 
 
 def _bundles(tasks: Sequence[Task], workers: int) -> Iterator[list[Task]]:
@@ -65,10 +74,16 @@ def _run(task: Task, roots: Sequence[Path], strict: bool) -> Outcome:
     outcome = Outcome(task.source)
     try:
         job = task.job()
-        job.run(Context(roots, strict, _Collector(outcome)))
+        job.run(context := Context(roots, strict, _Collector(outcome)))
         outcome.outputs = job.outputs
-    except (ScenecError, OSError) as error:
-        outcome.error = str(error)
+        # An archive's files were unpacked for the job, and are gone.
+        read = {str(path.absolute()): stamp for path, stamp in context.stamps.items() if path.exists()}
+        written = {str(path): stamp_of(path) for path in context.files_written}
+        outcome.stamps = {
+            path: stamp for path, stamp in read.items() if os.path.realpath(path) not in written
+        } | written
     except Exception as error:
-        outcome.error = f"scenec crashed: {error!r}"
+        is_ours = isinstance(error, ScenecError | OSError)
+        outcome.error = str(error) if is_ours else f"scenec crashed: {error!r}"
+        outcome.traceback = traceback.format_exc() * (isinstance(error, StageError) or not is_ours)
     return outcome

@@ -171,6 +171,10 @@ class _Checker:
                 if not set(inner[:1]) & set(blank):
                     self._note(message, (*entry.location, *inner), kind)
             return None
+        except ScenecError:
+            raise
+        except Exception as error:
+            raise StageError(f"{self.registry.title(entry.stage)} crashed in its options: {error!r}") from error
         return Step(entry.stage, options, entry.paths)
 
     def _rivals(self, entry: _Entry) -> list[Stage]:

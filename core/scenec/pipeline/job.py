@@ -114,15 +114,12 @@ class Job:
         except OSError as error:
             raise InputError(error.strerror or str(error), Path(error.filename) if error.filename else file) from error
         except Exception as error:
-            raise StageError(f"{self._title(step)} crashed: {error!r}", file) from error
+            raise StageError(f"{self.registry.title(step.stage)} crashed: {error!r}", file) from error
 
     def _sound(self, scene: Scene, step: Step) -> Scene:
         if fault := find_fault(scene):
-            raise StageError(f"{self._title(step)} returned a broken scene: {fault}")
+            raise StageError(f"{self.registry.title(step.stage)} returned a broken scene: {fault}")
         return scene
-
-    def _title(self, step: Step) -> str:
-        return f"the {step.stage.kind} {step.stage.name} of {self.registry.packages[step.stage]}"
 
 
 @contextmanager

@@ -20,34 +20,46 @@ _PATHS = {
 
 def pipeline_schema(registry: Registry) -> Schema:
     passes = registry.stages(Pass)
-    plain = [stage.name for stage in passes if not any(f.is_required() for f in stage.options.model_fields.values())]
+    plain = [
+        registry.label(stage)
+        for stage in passes
+        if not any(f.is_required() for f in stage.options.model_fields.values())
+    ]
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "scenec pipeline",
         "type": "object",
         "properties": {
             "version": {"description": "The version of the pipeline format.", "const": FORMAT_VERSION},
-            "inputs": _section([*registry.stages(Importer)], _TEXT) | {"minItems": 1},
-            "passes": _section([*passes], {"enum": plain}),
-            "outputs": _section([*registry.stages(Exporter)], _TEXT) | {"minItems": 1},
+            "inputs": _section(registry, [*registry.stages(Importer)], _TEXT) | {"minItems": 1},
+            "passes": _section(registry, [*passes], {"enum": plain}),
+            "outputs": _section(registry, [*registry.stages(Exporter)], _TEXT) | {"minItems": 1},
         },
         "required": ["inputs", "outputs"],
         "additionalProperties": False,
-        "$defs": {_key(stage): _entry(stage) for stage in registry.packages},
+        "$defs": {_key(registry, stage): _entry(registry, stage) for stage in registry.packages},
     }
 
 
-def _key(stage: Stage) -> str:
-    return f"{stage.kind}-{stage.name}"
+def _key(registry: Registry, stage: Stage) -> str:
+    return f"{stage.kind}-{registry.label(stage)}"
 
 
-def _section(stages: list[Stage], short_form: Schema) -> Schema:
-    return {"type": "array", "items": {"anyOf": [short_form, *({"$ref": f"#/$defs/{_key(s)}"} for s in stages)]}}
+def _section(registry: Registry, stages: list[Stage], short_form: Schema) -> Schema:
+    return {
+        "type": "array",
+        "items": {"anyOf": [short_form, *({"$ref": f"#/$defs/{_key(registry, s)}"} for s in stages)]},
+    }
 
 
-def _entry(stage: Stage) -> Schema:
-    schema: Schema = stage.options.model_json_schema(ref_template=f"#/$defs/{_key(stage)}/$defs/{{model}}")
-    own: Schema = {"type": {"const": stage.name, "description": stage.summary}}
+def _entry(registry: Registry, stage: Stage) -> Schema:
+    schema: Schema = stage.options.model_json_schema(ref_template=f"#/$defs/{_key(registry, stage)}/$defs/{{model}}")
+    own: Schema = {
+        "type": {
+            "enum": list(dict.fromkeys([registry.label(stage), registry.full_name(stage)])),
+            "description": stage.summary,
+        }
+    }
     if stage.kind in _PATHS:
         own["path"] = _PATHS[stage.kind]
     return schema | {

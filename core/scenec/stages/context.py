@@ -15,9 +15,10 @@ from pydantic import ValidationError
 
 from scenec.errors import InputError, OutputError, ScenecError, located, quoted, shown
 from scenec.scene import Scene
-from scenec.stages.outputs import Outputs
+from scenec.stages.outputs import Outputs, writable_folder
+from scenec.stages.paths import Stamp, stamp_of
 from scenec.stages.reporting import Reporter
-from scenec.stages.workers import KILLED, Result, Task, run_each
+from scenec.stages.workers import KILLED, Result, Task, Workers, run_each
 
 _WEB_ADDRESS = re.compile(r"[a-z][a-z0-9+.-]+:|//", re.IGNORECASE)
 
@@ -26,10 +27,16 @@ class Context:
     """One job's dealings with the world. Its outputs appear when its `with` block ends without an error."""
 
     def __init__(
-        self, roots: Iterable[Path] = (), strict: bool = False, reporter: Reporter | None = None, jobs: int = 1
+        self,
+        roots: Iterable[Path] = (),
+        strict: bool = False,
+        reporter: Reporter | None = None,
+        workers: Workers | None = None,
     ) -> None:
         self.files_read: list[Path] = []
-        self._jobs = jobs
+        self.stamps: dict[Path, Stamp] = {}
+        """Each file that was read, as it was then."""
+        self._workers = workers or Workers()
         self._roots = {root.resolve() for root in roots}
         self._strict = strict
         self._reporter = reporter or Reporter()
@@ -54,6 +61,10 @@ class Context:
             finally:
                 self._outputs.discard()
 
+    @property
+    def files_written(self) -> list[Path]:
+        return self._outputs.targets
+
     def name_input(self, path: Path) -> None:
         """The user named this file: it is not to be overwritten, and what lies below its folder may be read."""
         self.protect(path)
@@ -63,6 +74,7 @@ class Context:
         """This file was read, and is not to be overwritten."""
         self._read.add(_identity(path))
         self.files_read.append(path)
+        self.stamps.setdefault(path, stamp_of(path))
 
     def name_output(self, path: Path) -> None:
         """The user named this output, so it may replace a file that the job read."""
@@ -130,6 +142,12 @@ class Context:
             self._roots.add(folder)
         return folder
 
+    def shared_folder(self, output: Path) -> Path:
+        """A `scratch_folder` that the tasks of `in_parallel` can see. On a cluster, that is beside an output."""
+        if not self._workers.scheduler:
+            return self.scratch_folder()
+        return Path(self._scratch.enter_context(TemporaryDirectory(prefix=".scenec-", dir=writable_folder(output))))
+
     def create(self, path: Path) -> AbstractContextManager[BinaryIO]:
         """A stream to write an output to, or a file that goes beside one."""
         if path in self._outputs:
@@ -153,6 +171,10 @@ class Context:
                 f"leaves out what it cannot hold: {'; '.join(kinds[:20])}{'; and more' * (len(kinds) > 20)}", output
             )
 
+    def mention(self, message: str) -> None:
+        """A warning that is not about this job, and that `--strict` therefore lets pass."""
+        self._reporter.warn(message)
+
     def report(self, message: str) -> None:
         """Tell the user of a result, such as what a pass has done."""
         self._reporter.report(message)
@@ -167,7 +189,7 @@ class Context:
         def refuse(task: Task) -> Result:
             raise OutputError(f"cannot be made: {KILLED}")
 
-        return run_each(partial(_and_tidy, run), tasks, min(self._jobs, count), refuse)
+        return run_each(partial(_and_tidy, run), tasks, self._workers.for_tasks(count), refuse, self._reporter.warn)
 
     def _as_the_user_knows(self, file: Path | None) -> Path | None:
         return self._archives[file.parent] / file.name if file and file.parent in self._archives else file

@@ -1,8 +1,10 @@
 """Makes all of a job's outputs appear together, or none."""
 
+import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from hashlib import blake2s
 from pathlib import Path
 from secrets import token_hex
 from typing import BinaryIO
@@ -19,11 +21,15 @@ class Outputs:
     def __contains__(self, path: Path) -> bool:
         return path.resolve() in self._drafts
 
+    @property
+    def targets(self) -> list[Path]:
+        return list(self._drafts)
+
     @contextmanager
     def create(self, path: Path) -> Iterator[BinaryIO]:
         with _blaming(path):
             target = path.resolve()  # Write through a link, not over it.
-            draft = self._drafts[target] = _hidden_name(writable_folder(target))
+            draft = self._drafts[target] = writable_folder(target) / _hidden_name(target, ".part")
             with draft.open("xb") as stream:
                 yield stream
 
@@ -37,7 +43,7 @@ class Outputs:
                         undo.callback(_if_possible, folder.rmdir)
                     if target.exists():
                         shutil.copymode(target, draft)
-                        backups.callback(_if_possible, (backup := _hidden_name(target.parent)).unlink)
+                        backups.callback(_if_possible, (backup := target.parent / _hidden_name(target, ".old")).unlink)
                         _keep(target, backup)
                         undo.callback(backup.replace, target)
                     else:
@@ -64,8 +70,25 @@ def writable_folder(path: Path) -> Path:
     return folder
 
 
-def _hidden_name(folder: Path) -> Path:
-    return folder / f".scenec-{token_hex(8)}.part"
+def clear_drafts(targets: Iterable[Path]) -> None:
+    """Removes what killed processes left of these outputs, which nothing may be writing now."""
+    marks, folders = set(), set[Path]()
+    for target in targets:
+        marks.add(_mark(target))
+        folders.add(target.parent)
+    for folder in folders.union(*(folder.parents for folder in folders)):
+        with suppress(OSError):
+            for draft in folder.glob(".scenec-*.part"):
+                if draft.name.split("-")[1] in marks:
+                    _if_possible(draft.unlink)
+
+
+def _mark(target: Path) -> str:
+    return blake2s(os.fsencode(target), digest_size=8).hexdigest()
+
+
+def _hidden_name(target: Path, suffix: str) -> str:
+    return f".scenec-{_mark(target)}-{token_hex(4)}{suffix}"
 
 
 def _keep(target: Path, backup: Path) -> None:

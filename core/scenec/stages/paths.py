@@ -8,6 +8,8 @@ from pathlib import Path
 
 from scenec.errors import InputError, quoted
 
+Stamp = tuple[int, int]
+
 
 class CommandLineText(str):
     """Text given by `--set`. As a path it starts from the working directory, not from the pipeline's folder."""
@@ -39,6 +41,12 @@ def require_file(path: Path) -> None:
         raise InputError("is not a regular file", path)
     if not path.stat().st_size:
         raise InputError("is empty", path)
+
+
+def stamp_of(path: Path) -> Stamp:
+    """Its size and time, one of which changes when it does."""
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
 
 
 def plain_name(name: str) -> str:

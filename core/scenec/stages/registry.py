@@ -1,9 +1,10 @@
 """Finds the installed stages, and chooses one by name or for a file."""
 
 import os
+import traceback
 from collections.abc import Iterable, Sequence
 from functools import cache
-from importlib.metadata import entry_points
+from importlib.metadata import Distribution, entry_points
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,15 +20,26 @@ FileKind = TypeVar("FileKind", Importer[Any], Exporter[Any])
 _HEAD_BYTES = 4096
 
 
+class PluginFault(Exception):
+    pass
+
+
 class Registry:
     def __init__(self) -> None:
         self.packages: dict[Stage, str] = {}
         """Each stage, and the package that it comes from."""
         self.failures: list[str] = []
         """A sentence for each plugin that could not be loaded."""
+        self.tracebacks: list[str] = []
+        self.versions: dict[str, str] = {}
+        """Of the packages."""
 
     def add(self, plugin: object, package: str) -> None:
         """Take the stages of a module or object that implements the hook."""
+        if (version := getattr(plugin, "SCENEC_API", 1)) != hooks.API_VERSION:
+            raise PluginFault(
+                f"it is for plugin API {quoted(version)}, and scenec has {hooks.API_VERSION}; upgrade the older"
+            )
         # A manager for each plugin, so that one that raises can be named and stops no other.
         manager = pluggy.PluginManager(hooks.PROJECT)
         manager.add_hookspecs(hooks)
@@ -35,20 +47,34 @@ class Registry:
         manager.check_pending()
         stages = [stage for offered in manager.hook.scenec_stages() for stage in offered]
         if not stages or not all(isinstance(stage, (Importer, Pass, Exporter)) for stage in stages):
-            raise TypeError("it needs a `scenec_stages` hook that returns importers, passes or exporters")
+            raise PluginFault("it needs a `scenec_stages` hook that returns importers, passes or exporters")
+        if package != hooks.PROJECT:  # Ours are checked by the tests, and every command would wait for this.
+            for stage in stages:
+                _check_declaration(stage)
         self.packages |= dict.fromkeys(stages, package)
 
     def stages(self, kind: type[Kind]) -> list[Kind]:
         return sorted((stage for stage in self.packages if isinstance(stage, kind)), key=lambda stage: stage.name)
 
+    def label(self, stage: Stage) -> str:
+        """What to type for it: its name, after its package's where another of its kind has that name too."""
+        has_namesake = any(s is not stage and (s.kind, s.name) == (stage.kind, stage.name) for s in self.packages)
+        return self.full_name(stage) if has_namesake else stage.name
+
+    def full_name(self, stage: Stage) -> str:
+        return f"{stage_name(self.packages[stage])}:{stage.name}"
+
+    def title(self, stage: Stage) -> str:
+        return f"the {stage.kind} {stage.name} of {self.packages[stage]}"
+
     def named(self, kind: type[Kind], name: object) -> Kind:
-        stages = self.stages(kind)
-        matches = [stage for stage in stages if stage.name == stage_name(name)]
+        stages, wanted = self.stages(kind), stage_name(name)
+        matches = [stage for stage in stages if wanted == (self.full_name(stage) if ":" in wanted else stage.name)]
         if not matches:
-            raise UsageError(f"unknown {kind.kind} {quoted(name)}; {suggestion(name, _names(stages))}")
+            raise UsageError(f"unknown {kind.kind} {quoted(name)}; {suggestion(name, map(self.label, stages))}")
         if len(matches) > 1:
-            packages = " and ".join(self.packages[stage] for stage in matches)
-            raise UsageError(f"{packages} each have the {kind.kind} {quoted(name)}; uninstall one")
+            packages, choices = " and ".join(map(self.packages.__getitem__, matches)), map(self.label, matches)
+            raise UsageError(f"{packages} each have the {kind.kind} {quoted(name)}; write {' or '.join(choices)}")
         return matches[0]
 
     def importer_for(self, path: Path) -> Importer[Any]:
@@ -56,13 +82,13 @@ class Registry:
         with path.open("rb") as stream:
             head = stream.read(_HEAD_BYTES)
         importers = self.stages(Importer)
-        by_content = [stage for stage in importers if stage.recognise(path, head)]
+        by_content = [stage for stage in importers if self._recognises(stage, path, head)]
         matches = _by_suffix(by_content or importers, path) or by_content
         if len(matches) > 1 and not by_content:
             raise InputError(f"is not a {path.suffix} file, by its first bytes", path)
         if not matches:
             raise InputError(f"is in no format that scenec knows; importers: {', '.join(_names(importers))}", path)
-        return _only(matches, path)
+        return self._only(matches, path)
 
     def suffix_in_a_folder(self, path: Path, only: Importer[Any] | None) -> str | None:
         """The suffix of a file in a folder, if that or its content marks it as one to convert."""
@@ -75,14 +101,37 @@ class Registry:
         with path.open("rb") as stream:
             head = stream.read(_HEAD_BYTES)
         suffix = path.suffix.lower()
-        return suffix if any(suffix not in s.common_suffixes and s.recognise(path, head) for s in stages) else None
+        return (
+            suffix if any(suffix not in s.common_suffixes and self._recognises(s, path, head) for s in stages) else None
+        )
 
     def exporter_for(self, path: Path) -> Exporter[Any]:
         exporters = self.stages(Exporter)
         if matches := _by_suffix(exporters, path):
-            return _only(matches, path)
+            return self._only(matches, path)
         suffixes = {suffix for stage in exporters for suffix in stage.suffixes}
         raise UsageError(f"no exporter writes {quoted(path.name)}; {suggestion(path.suffix, suffixes)}")
+
+    def _recognises(self, stage: Importer[Any], path: Path, head: bytes) -> bool:
+        """Each importer is asked of every file, so one that crashes must not stop the others."""
+        try:
+            return stage.recognise(path, head)
+        except Exception as error:
+            failure = f"{self.title(stage)} crashed in `recognise`: {error!r}"
+            self.failures += [failure] * (failure not in self.failures)
+            return False
+
+    def _only(self, matches: Sequence[FileKind], path: Path) -> FileKind:
+        if len(matches) > 1:
+            labels, section = (
+                list(map(self.label, matches)),
+                "inputs" if isinstance(matches[0], Importer) else "outputs",
+            )
+            raise UsageError(
+                f"{' and '.join(labels)} each take {quoted(path.name)}; "
+                f"choose one with `type`, as in --set {section}.0.type={labels[0]}"
+            )
+        return matches[0]
 
 
 @cache
@@ -90,12 +139,30 @@ def installed() -> Registry:
     """The stages of every plugin with an entry point in the group `scenec`, built-in ones among them."""
     registry = Registry()
     for entry in sorted(entry_points(group=hooks.PROJECT), key=lambda entry: entry.name):
-        package = entry.dist.name if entry.dist else entry.module
+        package, registry.versions[package] = _package(entry.dist) if entry.dist else (entry.module, "")
         try:
             registry.add(entry.load(), package)
-        except Exception as error:
-            registry.failures.append(f"the plugin {entry.name} of {package} is left out: {error!r}")
+        except (Exception, SystemExit) as error:
+            why = str(error) if isinstance(error, PluginFault) else repr(error)
+            registry.failures.append(f"the plugin {entry.name} of {package} is left out: {why}")
+            registry.tracebacks.append("".join(traceback.format_exception(error)))
     return registry
+
+
+@cache
+def _package(distribution: Distribution) -> tuple[str, str]:
+    """Its name and version. Each look at the metadata parses the whole of it."""
+    metadata = distribution.metadata
+    return metadata["Name"], metadata["Version"]
+
+
+def _check_declaration(stage: Stage) -> None:
+    if stage.name != stage_name(stage.name) or ":" in stage.name:
+        raise PluginFault(f"a stage's name is lower case with hyphens, not {quoted(stage.name)}")
+    suffixes = getattr(stage, "suffixes", ())
+    if isinstance(suffixes, str) or any(suffix != suffix.lower() for suffix in suffixes):
+        raise PluginFault(f"`suffixes` is a tuple in lower case, such as ('.off',), not {quoted(suffixes)}")
+    stage.options.model_json_schema()
 
 
 def stage_name(typed: object) -> str:
@@ -111,9 +178,3 @@ def _by_suffix(stages: Sequence[FileKind], path: Path) -> list[FileKind]:
     """The stages with the longest suffix that fits, so that `.cas.json` beats `.json`."""
     fits = [max((len(s) for s in stage.suffixes if path.name.lower().endswith(s)), default=0) for stage in stages]
     return [stage for stage, fit in zip(stages, fits, strict=True) if 0 < fit == max(fits)]
-
-
-def _only(matches: Sequence[FileKind], path: Path) -> FileKind:
-    if len(matches) > 1:
-        raise UsageError(f"{' and '.join(_names(matches))} each take {quoted(path.name)}; choose one with `type`")
-    return matches[0]

@@ -1,4 +1,4 @@
-"""Runs many tasks on several cores. One that kills its process stops no other."""
+"""Runs many tasks on several cores, or on a cluster. One that kills its process stops no other."""
 
 import gc
 import multiprocessing
@@ -9,26 +9,49 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import TypeVar
+
+from scenec.extras import require
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 KILLED = "its process was killed, perhaps for lack of memory"
+_MOST_ON_WINDOWS = 61
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@dataclass(frozen=True)
+class Workers:
+    count: int = 1
+    scheduler: str | None = None
+    """The address of a Dask scheduler, whose workers then take the place of this machine's cores."""
+
+    def for_tasks(self, count: int) -> "Workers":
+        return replace(self, count=min(self.count, count, _MOST_ON_WINDOWS if sys.platform == "win32" else count))
+
+
 def run_each(
-    run: Callable[[Task], Result], tasks: Iterable[Task], workers: int, if_killed: Callable[[Task], Result]
+    run: Callable[[Task], Result],
+    tasks: Iterable[Task],
+    workers: Workers,
+    if_killed: Callable[[Task], Result],
+    warn: Callable[[str], None],
 ) -> Iterator[Result]:
     """In the order in which they end. Tasks are taken a few at a time, and the work has started when it returns."""
-    if workers <= 1:
+    if workers.scheduler:
+        require("distributed", "cluster")
+        from scenec.stages.cluster import on_a_cluster
+
+        return on_a_cluster(run, iter(tasks), workers.scheduler, if_killed, warn)
+    if workers.count <= 1:
         return map(run, tasks)
-    batches = _in_processes(run, iter(tasks), workers, if_killed)
+    batches = _in_processes(run, iter(tasks), workers.count, if_killed)
     return chain.from_iterable(chain([next(batches, [])], batches))
 
 
@@ -76,3 +99,11 @@ def _start_worker() -> None:
     gc.freeze()  # Searching what it has inherited for cycles would copy all of its memory.
     for number in (signal.SIGINT, signal.SIGTERM):  # Leave with no traceback.
         signal.signal(number, lambda caught, _: sys.exit(128 + caught))
+    threading.Thread(target=_leave_with_the_parent, daemon=True).start()
+
+
+def _leave_with_the_parent() -> None:
+    """A pool's workers would wait for ever on a parent that was killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -30,7 +30,7 @@ def write_tiles(scene: Scene, path: Path, max_error: float | None, context: Cont
         raise OutputError("cannot hold terrain on a planet beside terrain that has no place on one", path)
     roots = [Key.root(number, ground.lattice.shape) for number, ground in enumerate(grounds)]
     tiles: dict[Key, Tile] = {}
-    orders = _orders(grounds, roots, max_error, ".wrl" if is_vrml else ".glb", context)
+    orders = _orders(grounds, roots, max_error, ".wrl" if is_vrml else ".glb", path, context)
     with context.progress("tiles", count := sum(1 for root in roots for _ in root.with_all_below())) as advance:
         for tile, files in context.in_parallel(build, orders, count):
             tiles[tile.key] = tile
@@ -51,9 +51,9 @@ def write_tiles(scene: Scene, path: Path, max_error: float | None, context: Cont
 
 
 def _orders(
-    grounds: list[Ground], roots: list[Key], max_error: float | None, suffix: str, context: Context
+    grounds: list[Ground], roots: list[Key], max_error: float | None, suffix: str, output: Path, context: Context
 ) -> Iterator[Order]:
-    stored, lows, highs = zip(*(store(ground, context) for ground in grounds), strict=True)
+    stored, lows, highs = zip(*(store(ground, output, context) for ground in grounds), strict=True)
     for ground, root, heights in zip(grounds, roots, stored, strict=True):
         field, colors = ground.field, ground.field.colors or natural_colors(min(lows), max(highs))
         draped = field.material.texture and Draped(ground, field.material.texture)

@@ -63,9 +63,9 @@ def grounds_in(scene: Scene, *, on_a_planet: bool) -> Iterator[Ground]:
                 yield Ground(item, item, FlatLattice.of(item, world), np.eye(4))
 
 
-def store(ground: Ground, context: Context) -> tuple[OnDisk, float, float]:
+def store(ground: Ground, output: Path, context: Context) -> tuple[OnDisk, float, float]:
     """And its lowest and highest height."""
-    (rows, columns), path, ends = ground.lattice.shape, context.scratch_folder() / "heights", []
+    (rows, columns), path, ends = ground.lattice.shape, context.shared_folder(output) / "heights", []
     count = max(1, _CELLS_AT_ONCE // columns)
     with path.open("wb") as stream, context.progress("reading heights", rows) as advance:
         for start in range(0, rows, count):

@@ -1,0 +1,52 @@
+"""Many small files, on one worker and on two:  python benchmarks/batch.py
+
+The peer is scenec itself on one worker. Memory is that of the largest process, apart from Dask's own.
+"""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from distributed import LocalCluster
+
+from measure import SCENEC, against, measure
+
+FEW, MANY = 1000, 10_000
+
+
+def write_parts(folder, count):
+    """Each is a strip of 300 triangles under two Transforms."""
+    random, faces = np.random.default_rng(0), " ".join(f"{n} {n + 1} {n + 2} -1" for n in range(300))
+    for number in range(count):
+        points = " ".join(map("{:.4f}".format, random.random(906)))
+        shape = (
+            f"Shape {{ geometry IndexedFaceSet {{ coord Coordinate {{ point [{points}] }} coordIndex [{faces}] }} }}"
+        )
+        (path := folder / str(number // 500) / f"{number}.wrl").parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"#VRML V2.0 utf8\nTransform {{ scale 2 2 2 children Transform {{ children {shape} }} }}\n")
+
+
+def main(folder):
+    def cost(count, label, *options):
+        command = [SCENEC, "convert", str(count), f"{count} {label}", "--to", "glb", *options]
+        found = measure({label: command}, folder, repeats=1)[label]
+        print(f"{count:6} files, {label:16}{found}", flush=True)
+        return found
+
+    for count in (FEW, MANY):
+        write_parts(folder / str(count), count)
+    few, one, two = cost(FEW, "2 processes", "--jobs", "2"), *(cost(MANY, f"{n} processes", "--jobs", n) for n in "12")
+    against("two processes' time, as a share of one's", two.seconds / one.seconds, 1 / 1.7)
+    against("memory for ten times the files", two.megabytes / few.megabytes, 1.25)
+    seconds = []
+    for count in (1, 2):
+        with LocalCluster(
+            n_workers=count, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+        ) as cluster:
+            seconds.append(cost(MANY, f"{count} Dask workers", "--scheduler", cluster.scheduler_address).seconds)
+    against("two Dask workers' time, as a share of one's", seconds[1] / seconds[0], 1 / 1.7)
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch:
+        main(Path(scratch))

@@ -1,0 +1,54 @@
+"""`scenec new-plugin`"""
+
+import re
+from enum import StrEnum
+from pathlib import Path
+from string import Template
+from typing import Annotated
+
+import typer
+
+from scenec.cli.common import reporting_errors
+from scenec.errors import OutputError, UsageError, quoted
+
+_TEMPLATES = Path(__file__).parent / "plugin_templates"
+
+
+class Kind(StrEnum):
+    IMPORTER = "importer"
+    PASS = "pass"
+    EXPORTER = "exporter"
+
+
+def new_plugin(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The stage's name, such as flood.")],
+    kind: Annotated[Kind, typer.Option("--kind", case_sensitive=False, help="What the stage does.")] = Kind.PASS,
+) -> None:
+    """Start a plugin: a package with a working stage and its test."""
+    with reporting_errors():
+        from scenec.stages import Context
+        from scenec.stages.hooks import API_VERSION
+        from scenec.stages.registry import installed, stage_name
+
+        stage = stage_name(name).removeprefix("scenec-")
+        if not re.fullmatch(r"[a-z][a-z0-9]*(-[a-z0-9]+)*", stage) or stage == "plugins":
+            raise UsageError(f"{quoted(name)} will not do; a name has letters, digits and hyphens, such as snow-line")
+        for other in installed().packages:
+            if other.kind == kind and (stage == other.name or f".{stage}" in getattr(other, "suffixes", ())):
+                raise UsageError(f"{installed().title(other)} has that name or suffix; choose another")
+        if (folder := Path(f"scenec-{stage}")).exists():
+            raise OutputError("exists already", folder)
+        module = folder.name.replace("-", "_")
+        files = {
+            "pyproject.toml": "pyproject",
+            "README.md": "readme",
+            f"{module}.py": kind.value,
+            f"tests/test_{module}.py": f"test_{kind.value}",
+        }
+        with Context() as context:
+            for file, template in files.items():
+                text = Template((_TEMPLATES / f"{template}.txt").read_text(encoding="utf-8"))
+                with context.create(folder / file) as stream:
+                    stream.write(text.substitute(stage=stage, module=module, kind=kind, api=API_VERSION).encode())
+        typer.echo("\n".join(str(folder / file) for file in files))
+        typer.echo(f'Next: pip install -e "./{folder}[test]", then pytest {folder}', err=True)

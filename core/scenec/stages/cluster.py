@@ -1,0 +1,98 @@
+"""Runs tasks on the workers of a Dask scheduler, which see the same files as this machine."""
+
+import logging
+import os
+import pickle
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import chdir, contextmanager
+from importlib.metadata import version
+from importlib.util import find_spec
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from distributed import Client, KilledWorker, as_completed
+
+from scenec.errors import OutputError, UsageError, quoted
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_SECONDS_TO_CONNECT = 10
+_AHEAD = 4  # tasks sent out for each worker. More would only take memory.
+_RECOUNT = 2  # seconds between counts of the workers, which may come and go
+_ONE_AT_A_TIME = threading.Lock()
+
+
+def on_a_cluster(
+    run: Callable[[Task], Result],
+    waiting: Iterator[Task],
+    address: str,
+    if_killed: Callable[[Task], Result],
+    warn: Callable[[str], None],
+) -> Iterator[Result]:
+    """In the order in which they end. The scheduler gives a dead worker's tasks to another."""
+    here = Path.cwd(), _own_settings(), version("scenec")
+    with _connected(address) as client:
+        if not (workers := len(client.nthreads())):
+            warn(f"the scheduler at {address} has no workers yet; waiting for one")
+        running, ended, counted = dict[Any, Task](), as_completed(loop=client.loop), time.monotonic()
+        while True:
+            if time.monotonic() > counted + _RECOUNT:
+                workers, counted = len(client.nthreads()), time.monotonic()
+            for task in islice(waiting, max(0, _AHEAD * (workers + 1) - len(running))):
+                # As bytes, since Dask would take lists and tuples apart in search of its own tasks.
+                running[future := client.submit(_as_if_here, pickle.dumps((run, task)), here, pure=False)] = task
+                ended.add(future)
+            if not running:
+                return
+            task = running.pop(future := next(ended))
+            yield if_killed(task) if isinstance(future.exception(), KilledWorker) else future.result()
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[Client]:
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # What matters to the user arrives as an exception.
+    try:
+        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise UsageError(
+            f"no Dask scheduler answers at {quoted(address)}, which should be like tcp://host:8786"
+        ) from error
+    with client:
+        try:
+            if lacking := [name for name, found in client.run(find_spec, "scenec").items() if not found]:
+                raise UsageError(f"scenec is not installed on the worker {lacking[0]}")
+            yield client
+        except (CancelledError, ConnectionError) as error:
+            raise OutputError(f"the scheduler at {address} has stopped, and the work is unfinished") from error
+
+
+def _own_settings() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name.startswith(("SCENEC_", "PROJ_NETWORK"))}
+
+
+def _as_if_here(order: bytes, here: tuple[Path, dict[str, str], str]) -> Any:
+    """The working directory and the limits belong to a whole process, so its threads take turns."""
+    folder, settings, wanted = here
+    if (found := version("scenec")) != wanted:
+        raise UsageError(f"a worker has scenec {found}, and this machine has {wanted}; install one version on all")
+    if not folder.is_dir():
+        raise UsageError(f"a worker cannot see {folder}; all need the same files at the same paths")
+    with _ONE_AT_A_TIME, chdir(folder):
+        before = _own_settings()
+        _set_settings(settings)
+        try:
+            run, task = pickle.loads(order)
+            return run(task)
+        finally:
+            _set_settings(before)
+
+
+def _set_settings(settings: dict[str, str]) -> None:
+    for name in _own_settings().keys() - settings.keys():
+        del os.environ[name]
+    os.environ.update(settings)
