@@ -57,20 +57,38 @@ def test_a_crop_of_a_dense_map_keeps_its_picks_in_place():
     options = {"picks": spot_heights(), "interval": DENSE, "method": "fringes", "grid_step": 2}
     heights = read_picture(printed(DENSE)[0], crop=[21, 30, 370, 310], **options).heights
     assert error_in_intervals(heights, DENSE, np.s_[30:340:2, 22:391:2]) < 0.7
-    with pytest.raises(InputError, match=r"\(40, 40\) is outside the map"):
+    with pytest.warns(ScenecWarning, match="3 picks lie outside `crop`"):
         read_picture(printed(DENSE)[0], crop=[100, 0, 300, 360], **options)
 
 
 @pytest.mark.parametrize("options", [{"picks": spot_heights()}, {"picks": None, "interval": DENSE}])
 def test_a_dense_map_says_what_it_needs(options):
-    with pytest.raises(InputError, match="needs `interval`, and `picks` of several heights"):
+    with pytest.raises(
+        InputError, match="needs `picks` of several heights" if "interval" in options else "needs `interval`"
+    ):
         read_picture(printed(DENSE)[0], "map.jpg", **options)
 
 
-def test_a_mistyped_spot_height_is_named():
-    picks = [*spot_heights(), (120, 110, 10 * float(hills()[110, 120]))]
-    with pytest.warns(ScenecWarning, match=r"at \(120, 110\) near"):
-        read_picture(printed(DENSE)[0], picks=picks, interval=DENSE, method="fringes")
+@pytest.mark.parametrize(
+    ("extra", "interval", "words"),
+    [
+        ([(120, 110, 6000)], DENSE, r"do not bear out the pick 6000 at \(120, 110\)"),
+        ([(41, 40, 100)], DENSE, "one place has two heights"),
+        ([], 5 * DENSE, "check `interval`"),
+        ([], DENSE / 3, "check `interval`"),
+    ],
+)
+def test_picks_that_the_lines_contradict_are_refused(extra, interval, words):
+    with pytest.raises(InputError, match=words):
+        read_picture(
+            printed(DENSE)[0], picks=[*spot_heights(), *extra], interval=interval, method="fringes", strict=True
+        )
+
+
+def test_a_mistyped_height_on_a_scan_is_refused():
+    sheet, ((x, y, height), *picks) = printed(40, 1.4)
+    with pytest.raises(InputError, match=f"far too few lines lie between the pick {height * 10}"):
+        read_picture(sheet, "map.jpg", picks=[(x, y, height * 10), *picks], interval=40, ink="#aa6e3c")
 
 
 def test_a_scan_with_roads_over_its_lines_needs_few_clicks():

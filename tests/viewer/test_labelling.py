@@ -48,6 +48,11 @@ def test_from_the_first_click_to_terrain(serve, page):
     page.get_by_role("button", name="Undo").click()
     assert "edits" not in saved(page)
 
+    Path("map.yaml").write_text(Path("map.yaml").read_text().replace("pixel_size: 10", "pixel_size: 25"))
+    page.get_by_label("Heights are in").select_option("feet")
+    page.get_by_role("button", name="Undo").click()
+    assert (saved(page)["pixel_size"], page.get_by_label("Metres in a pixel").input_value()) == (25, "25")
+
     Path("map.yaml").write_text("# mine\n" + Path("map.yaml").read_text())
     page.goto(serve("label", "map.png"))
     assert len(saved(page)["picks"]) == page.locator("#marks circle").count() == 3

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from scenec.spatial.rotation import Floats
+from scenec.stages import Context
 from scenec_plugins.contours.bands import heights_on_shores
 from scenec_plugins.contours.drawing import Drawing, Labels
 from scenec_plugins.contours.edits import crossings
@@ -15,6 +17,7 @@ from scenec_plugins.contours.picks import Pick
 
 _ROUNDING = 1.05  # Feet turned into metres and rounded are not quite evenly spaced.
 _MOST_UNEVEN = 10  # Charts widen their steps with depth, but a step this many times the usual is a slip.
+_GROSS = 2  # steps for each line that is seen
 _NEIGHBOURS, _UNSEEN = 8, 2.5  # picks to compare with; lines that may be hidden between two
 
 
@@ -54,8 +57,18 @@ def _contradictions(drawing: Drawing, heights: Floats, interval: float | None) -
             yield [*around, line], f"the ground cannot be {word} on both sides of {heights[line]:.10g}"
 
 
+def check_spacing(picks: list[Pick], lines: Labels, interval: float, path: Path, context: Context) -> None:
+    """On a printed map some lines may be hidden, so only a gross misfit is proof."""
+    for pick in misfits(picks, lines, _GROSS * interval):
+        raise pick.error(f"far too few lines lie between the pick {pick} and the others; check it, and `interval`")
+    for pick in misfits(picks, lines, interval)[:1]:
+        context.warn(f"too few lines lie between the pick {pick} and the others; check it", path)
+
+
 def misfits(picks: list[Pick], lines: Labels, interval: float) -> list[Pick]:
     """Those that differ from their neighbours by more steps than there are lines between them. The worst go first."""
+    if len(picks) < 2:
+        return []
     places = np.array([(pick.x, pick.y) for pick in picks])
     nearest = KDTree(places).query(places, range(1, min(len(picks), _NEIGHBOURS + 1) + 1))[1]
     clashes = [

@@ -11,7 +11,10 @@ from scenec_plugins.contours.options import Edit
 
 def stroke(shape: tuple[int, ...], x1: float, y1: float, x2: float, y2: float) -> tuple[Labels, Labels]:
     """The rows and columns along it, in order."""
-    start, end = np.clip([(y1, x1), (y2, x2)], 0, np.subtract(shape, 1))
+    ends, last = np.array([(y1, x1), (y2, x2)]), np.subtract(shape, 1)
+    if (ends < 0).all(axis=0).any() or (ends > last).all(axis=0).any():
+        return np.empty(0, np.int32), np.empty(0, np.int32)
+    start, end = ends.clip(0, last)
     rows, columns = np.linspace(start, end, 2 * int(np.abs(end - start).max()) + 2).round().astype(np.int32).T
     return rows, columns
 
@@ -19,7 +22,7 @@ def stroke(shape: tuple[int, ...], x1: float, y1: float, x2: float, y2: float) -
 def crossings(lines: Labels, x1: float, y1: float, x2: float, y2: float) -> list[tuple[int, int]]:
     """The x and y at which a stroke crosses lines, in order."""
     rows, columns = stroke(lines.shape, x1, y1, x2, y2)
-    met = np.maximum(lines[rows, columns], lines[rows, np.append(columns[1:], columns[-1])])  # It slips through none.
+    met = np.maximum(lines[rows, columns], lines[rows, np.append(columns[1:], columns[-1:])])  # It slips through none.
     firsts = np.flatnonzero((met > 0) & (np.diff(met, prepend=0) != 0))
     return list(zip(columns[firsts].tolist(), rows[firsts].tolist(), strict=True))
 

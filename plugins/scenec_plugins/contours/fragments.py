@@ -39,7 +39,9 @@ class Mending:
         if len(set(told)) < 2 or not len(self._network.across.weights):
             return None
         base, weight = told.min(), _BY_HAND if is_by_hand else _LABEL
-        levels, misses = fitted_levels(self._network, clicked.repeat(weight), (told.repeat(weight) - base) / interval)
+        levels, misses, _ = fitted_levels(
+            self._network, clicked.repeat(weight), (told.repeat(weight) - base) / interval
+        )
         is_sure = (np.abs(levels - levels.round()) < _OFF_A_LEVEL) & (misses < _MISSED)
         heights = np.where(is_sure, base + interval * levels.round(), np.nan)
         if is_by_hand:

@@ -20,18 +20,18 @@ from scenec_plugins.contours.edges import Area
 from scenec_plugins.contours.finding import traced
 from scenec_plugins.contours.known_lines import KnownLines, known_lines
 from scenec_plugins.contours.options import ContourOptions
-from scenec_plugins.contours.picks import Pick, holds_depths, load_picks
+from scenec_plugins.contours.picks import Pick, holds_depths, load_picks, within_crop
 from scenec_plugins.contours.placing import placed_terrain
 from scenec_plugins.contours.plate import MOST_NODES, ROUNDS, plate_surface
 from scenec_plugins.contours.profile import profile_surface
-from scenec_plugins.contours.spots import with_spots
+from scenec_plugins.contours.spots import agreeing_with, with_spots
 
 _DEFAULT_SAMPLES = 2_000_000
 
 
 def read_contours(path: Path, options: ContourOptions, context: Context) -> Scene:
     picks, heading = load_picks(options.picks or [])
-    picture = read_picture(path, context)
+    picture, picks = read_picture(path, context), within_crop(picks, options.crop, path, context)
     width, height = picture.image.size
     if min(width, height) < 2:
         raise InputError(f"its {width} x {height} pixels make no surface")
@@ -87,10 +87,7 @@ def surface_of(
         return profile_surface(drawing.lines, heights, step)
     interval = _usual_step(heights, options, path, context)
     limits = band_limits(drawing, heights, interval, is_even=options.interval is not None)
-    for spot in spots:
-        low, high = (limit[drawing.bands[round(spot.y), round(spot.x)]] for limit in limits)
-        if spot.height < low or spot.height > high:
-            raise spot.error(f"the spot height {spot} lies between lines of {low:g} and {high:g}; check the picks")
+    limits = agreeing_with(spots, limits, drawing, heights)
     return plate_surface(*with_spots(drawing, heights, list(spots)), limits, interval, step, advance, most_nodes)
 
 

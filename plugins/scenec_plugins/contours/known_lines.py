@@ -11,7 +11,7 @@ import numpy as np
 from scenec.errors import InputError
 from scenec.spatial.rotation import Floats
 from scenec.stages import Context
-from scenec_plugins.contours.agreement import check_agreement, misfits
+from scenec_plugins.contours.agreement import check_agreement, check_spacing, misfits
 from scenec_plugins.contours.drawing import Drawing, Labels
 from scenec_plugins.contours.edges import Area
 from scenec_plugins.contours.finding import Traced, drawing_of
@@ -37,11 +37,17 @@ def known_lines(
     (drawing, strength, area, printed, mending), is_by_hand = found, bool(picks)
     picks, likely = picks or _labels(mending, options.interval), np.full(len(drawing.sides), np.nan)
     picks, spots = _without_spots(picks, found, options)
-    if options.interval and (printed or not is_by_hand) and (wrong := misfits(picks, drawing.lines, options.interval)):
-        if is_by_hand:  # Lines may have run together unseen, so this is no proof.
-            context.warn(f"too few lines lie between the pick {wrong[0]} and the others; check it", path)
-        else:
-            picks = [pick for pick in picks if pick not in wrong]
+    if options.interval and not is_by_hand:
+        wrong = misfits(picks, drawing.lines, options.interval)
+        picks = [pick for pick in picks if pick not in wrong]
+    elif options.interval and printed:
+        check_spacing(
+            list(on_lines(picks, drawing.lines, options.search_radius)[0].values()),
+            drawing.lines,
+            options.interval,
+            path,
+            context,
+        )
     if mending and options.interval and (printed or (drawing.sides[drawing.point_lines] != 2).any()):
         on_fragments = on_lines(picks, mending.extended, options.search_radius)[0]
         if (guessed := mending.heights(on_fragments, options.interval, is_by_hand=is_by_hand)) is not None:
@@ -92,7 +98,10 @@ def _clicked(
         return chosen
     chosen, lost = on_lines(picks, drawing.lines, options.search_radius)
     if not chosen:
-        raise InputError("none of its `picks` is on a line; if its lines are not the commonest ink, give `ink`")
+        advice = (
+            "is `ink` the colour of its lines?" if options.ink else "if its lines are not the commonest ink, give `ink`"
+        )
+        raise InputError(f"none of its `picks` is on a line; {advice}")
     if lost:
         context.warn(f"{len(lost)} clicks are on no one line, and are not used: {', '.join(map(str, lost[:5]))}", path)
     return chosen

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from scenec.errors import InputError
 from scenec.spatial.rotation import Floats
+from scenec.stages import Context
 from scenec.text import read_table
 from scenec_plugins.contours.drawing import Labels
 
@@ -55,6 +56,18 @@ def load_picks(given: Sequence[tuple[float, float, float]] | Path) -> tuple[list
         if not abs(pick.x) + abs(pick.y) < _HIGHEST:
             raise pick.error(f"the pick {pick} is on no pixel")
     return picks, heading
+
+
+def within_crop(picks: list[Pick], crop: tuple[int, int, int, int] | None, path: Path, context: Context) -> list[Pick]:
+    if not crop or not picks:
+        return picks
+    left, top, width, height = crop
+    kept = [pick for pick in picks if -1 <= pick.x - left <= width and -1 <= pick.y - top <= height]
+    if not kept:
+        raise InputError("all its picks lie outside `crop`; they count from the picture's own corner")
+    if len(kept) < len(picks):
+        context.warn(f"{len(picks) - len(kept)} picks lie outside `crop`, and are not used", path)
+    return kept
 
 
 def holds_depths(heading: str, heights: ArrayLike) -> bool:

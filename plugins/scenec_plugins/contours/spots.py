@@ -1,11 +1,13 @@
 """Spot heights: picks that lie between the lines, as the heights printed at summits do."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from scenec.spatial.rotation import Floats
+from scenec_plugins.contours.bands import Limits
 from scenec_plugins.contours.drawing import Drawing
 from scenec_plugins.contours.picks import Pick
 
@@ -31,6 +33,17 @@ def on_rings(spots: list[Pick], drawing: Drawing, interval: float, base: float) 
             y, x = drawing.points[drawing.point_lines == around[0]][0].round().tolist()
             found.append(replace(spot, x=x, y=y, height=spot.height - (spot.height - base) % interval))
     return found
+
+
+def agreeing_with(spots: Sequence[Pick], limits: Limits, drawing: Drawing, heights: Floats) -> Limits:
+    """Where all lines have one height, a spot height tells up from down. Elsewhere it must fit."""
+    for number, spot in enumerate(spots):
+        low, high = (limit[drawing.bands[round(spot.y), round(spot.x)]] for limit in limits)
+        if spot.height < low or spot.height > high:
+            if number or (level := np.nanmin(heights)) != np.nanmax(heights) or abs(spot.height - level) > high - low:
+                raise spot.error(f"the spot height {spot} lies between lines of {low:g} and {high:g}; check the picks")
+            limits = Limits(2 * level - limits.high, 2 * level - limits.low)
+    return limits
 
 
 def with_spots(drawing: Drawing, heights: Floats, spots: list[Pick]) -> tuple[Drawing, Floats]:

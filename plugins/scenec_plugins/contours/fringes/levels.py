@@ -1,5 +1,8 @@
 """Finds each piece's level, and which of its sides is the higher."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
@@ -18,8 +21,17 @@ _PATCHES = 250
 _AT_ONCE = 32  # patches whose effect is solved for together
 
 
-def fitted_levels(network: Network, clicked: Numbers, levels: Floats) -> tuple[Floats, Floats]:
-    """Also by how many levels each piece's links are missed, on average."""
+class Levels(NamedTuple):
+    """By piece."""
+
+    levels: Floats
+    misses: Floats
+    """By how many levels its links are missed, on average."""
+    unaided: Floats
+    """As the lines alone give it, when the clicks have chosen their higher sides and no more."""
+
+
+def fitted_levels(network: Network, clicked: Numbers, levels: Floats) -> Levels:
     across, along, count = network.across, network.along, len(network.sizes)
     # Two pieces that face one band agree on its middle: level + sign * side / 2. That holds over a crest too.
     ends = np.hstack([across.pieces, along.pieces, [clicked, clicked]])
@@ -37,8 +49,7 @@ def fitted_levels(network: Network, clicked: Numbers, levels: Floats) -> tuple[F
         members = patches(bonds, sizes, signs, _PATCHES, random)
         loads = sparse.hstack([on_signs @ members, sparse.csr_array(-targets[:, None])], format="csc")
         weighted = on_levels.T @ (diagonal := sparse.diags_array(weights))
-        stiffness = (weighted @ on_levels + 1e-6 * sparse.eye_array(count)).tocsc()
-        solve = splu(stiffness, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}).solve
+        solve = _solver(weighted @ on_levels)
         # With the levels at their best for any signs, what is left is a cost of the signs alone.
         forces, costs = (weighted @ loads).tocsc(), (loads.T @ diagonal @ loads).toarray()
         for start in range(0, len(costs), _AT_ONCE):
@@ -49,7 +60,16 @@ def fitted_levels(network: Network, clicked: Numbers, levels: Floats) -> tuple[F
         signs, found = members @ chosen[:-1], -solve(forces @ chosen)
         misses = np.abs(on_levels @ found + loads @ chosen)
     touching = abs(on_levels).T
-    return found + levels.mean(), (touching @ (trust * misses) + 1) / (touching @ trust + 1)
+    weighted = on_levels.T @ sparse.diags_array(np.where(is_click, 1e-3, trust))
+    unaided = -_solver(weighted @ on_levels)(weighted @ (loads @ chosen))
+    return Levels(
+        found + levels.mean(), (touching @ (trust * misses) + 1) / (touching @ trust + 1), unaided + levels.mean()
+    )
+
+
+def _solver(stiffness: sparse.csr_array) -> Callable[[Floats], Floats]:
+    stiffness = (stiffness + 1e-8 * sparse.eye_array(stiffness.shape[0])).tocsc()
+    return splu(stiffness, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}).solve  # type: ignore[no-any-return]
 
 
 def _bonds(network: Network) -> sparse.csr_array:

@@ -13,6 +13,7 @@ from scenec.scene import Color
 from scenec.stages import Context
 from scenec_plugins.contours.edges import Area, cropped_area
 from scenec_plugins.contours.edits import stroke
+from scenec_plugins.contours.fringes.checking import check_picks
 from scenec_plugins.contours.fringes.pieces import Pieces, find_pieces
 from scenec_plugins.contours.fringes.surface import Fit, fitted_surface
 from scenec_plugins.contours.ink import ink_strength
@@ -20,7 +21,6 @@ from scenec_plugins.contours.options import ContourOptions
 from scenec_plugins.contours.picks import Pick
 
 _ERASER = 7  # pixels
-_FAR_OFF = 0.75  # of the relief that the lines show
 
 
 class DenseMap(NamedTuple):
@@ -45,23 +45,18 @@ class DenseMap(NamedTuple):
     ) -> Fit:
         """Heights at every `step` (across, down) pixels from the picture's own corner, to the area's end."""
         if interval is None or len({pick.height for pick in picks}) < 2:
+            needs = "`picks` of several heights: summits, valleys and labelled lines" if interval else "`interval`"
             raise InputError(
-                "its lines are too dense or broken to trace one by one, so it needs `interval`, "
-                "and `picks` of several heights: summits, valleys and labelled lines"
+                f"its lines are not traced one by one, as they are too dense or `method` says so; it needs {needs}"
             )
         clicks, levels = np.array([(p.y, p.x) for p in picks]), np.array([p.height for p in picks]) / interval
         for pick in np.array(picks)[~self.area.holds(clicks, -1)]:
-            raise pick.error(f"the click at ({pick.x:g}, {pick.y:g}) is outside the map")
+            raise pick.error(f"the click at ({pick.x:g}, {pick.y:g}) is outside the picture")
         before = self.corner // step[::-1]
         origin, end = before * step[::-1], np.array([part.stop for part in self.area])
         pieces = self.pieces._replace(places=self.pieces.places + (self.corner - origin).astype(np.float32))
         fit = fitted_surface(pieces, (clicks.clip(0, end - 1) - origin).clip(0), levels, tuple(end - origin), step)
-        if abs(fit.shortfalls[worst := int(np.abs(fit.shortfalls).argmax())]) > _FAR_OFF * fit.relief + 2:
-            context.warn(
-                f"the lines put the pick {picks[worst]} near {(levels - fit.shortfalls)[worst] * interval:.0f}; "
-                "check it, and `interval`",
-                path,
-            )
+        check_picks(picks, fit, interval, path, context)
         return fit._replace(surface=np.pad(fit.surface * np.float32(interval), [(n, 0) for n in before], "edge"))
 
 

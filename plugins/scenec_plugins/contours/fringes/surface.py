@@ -25,10 +25,8 @@ class Fit(NamedTuple):
     surface: NDArray[np.float32]
     is_doubtful: NDArray[np.bool_]
     """By piece."""
-    shortfalls: Floats
-    """By click, the levels that had to be made up."""
-    relief: float
-    """The levels between the low and the high ground."""
+    unaided: Floats
+    """By click, its level as the lines alone give it."""
 
 
 def fitted_surface(
@@ -38,7 +36,8 @@ def fitted_surface(
     lattice = Lattice(shape, max(_NODE_PIXELS, min(step), float(np.sqrt(np.prod(shape) / _MOST_NODES))))
     every = np.s_[:: int(lattice.spacing)]
     places, numbers = pieces.places[every].clip(0, np.subtract(shape, 1)), pieces.numbers[every]
-    found, misses = fitted_levels(pieces.network, numbers[KDTree(places, balanced_tree=False).query(clicks)[1]], levels)
+    clicked = numbers[KDTree(places, balanced_tree=False).query(clicks)[1]]
+    found, misses, unaided = fitted_levels(pieces.network, clicked, levels)
 
     weights = 1 / (1 + (misses[numbers] / _DOUBTFUL) ** 4)
     weights *= np.prod(shape) / len(places) / (_SMOOTHING * pieces.network.spacing) ** 4
@@ -49,7 +48,7 @@ def fitted_surface(
     nodes = multigrid.solve(matrix, loads, lattice.shape, None, _TOLERANCE * usual * np.sqrt(len(loads)))
     left = levels - base - lattice.sampling(clicks) @ nodes
     nodes = nodes.reshape(lattice.shape) + _spread(left, clicks / lattice.spacing, lattice.shape) + base
-    return Fit(lattice.enlarged(nodes, step), misses > _DOUBTFUL, left, float(np.ptp(np.quantile(found, (0.02, 0.98)))))
+    return Fit(lattice.enlarged(nodes, step), misses > _DOUBTFUL, unaided[clicked])
 
 
 def _spread(values: Floats, places: Floats, shape: tuple[int, int]) -> Floats:

@@ -4,8 +4,10 @@ const numberIn = (id) => (element(id).value === "" ? null : Number(element(id).v
 const NEAR = 6; // pixels on the screen
 const PAUSE = 3000; // milliseconds with no change, after which the lines are found anew
 
-let state = await ask("state", null);
+const state = await ask("state", null);
+const unsent = {};
 const history = [];
+let changes = 0;
 const view = { x: 0, y: 0, scale: 1 };
 let drag = null;
 let waiting = null; // a click that has no height yet
@@ -33,23 +35,35 @@ function draw() {
   element("marks").replaceChildren(...shapes);
 }
 
-function show() {
+function fillIn() {
   const units = element("height_unit");
-  if (state.height_unit && ![...units.options].some(({ value }) => value === state.height_unit)) {
-    units.add(new Option(state.height_unit));
+  if (![...units.options].some(({ value }) => value === state.height_unit)) units.add(new Option(state.height_unit));
+  for (const id of ["interval", "pixel_size", "height_unit"]) {
+    if (element(id) !== document.activeElement) element(id).value = state[id] ?? "";
   }
-  for (const id of ["interval", "pixel_size", "height_unit"]) element(id).value = state[id] ?? "";
-  element("status").textContent = "Working…";
   draw();
-  const sent = state;
+}
+
+// Only what was changed here is sent, so that what the user writes in the file meanwhile stays.
+function apply(parts) {
+  Object.assign(state, parts);
+  Object.assign(unsent, parts);
+  const number = ++changes;
+  element("status").textContent = "Working…";
+  fillIn();
   const send = (name) => {
     sending = sending.then(async () => {
-      if (sent !== state) return;
+      if (number !== changes) return;
+      const sent = { ...unsent };
       const answer = await ask(name, sent).catch(() => ({ notes: ["scenec has stopped; this change is not saved."] }));
       for (const id of ["lines", "relief"]) if (answer[id]) element(id).src = answer[id];
       element("relief").hidden = !answer.relief;
       element("notes").textContent = answer.notes.join("\n");
-      if (sent === state) element("status").textContent = answer.saved ? `Saved in ${answer.saved}` : "Not saved";
+      if (answer.saved) for (const key in sent) if (unsent[key] === sent[key]) delete unsent[key];
+      if (number !== changes) return;
+      Object.assign(state, answer.state);
+      fillIn();
+      element("status").textContent = answer.saved ? `Saved in ${answer.saved}` : "Not saved";
       if (answer.is_rough) setTimeout(send, PAUSE, "refine");
     });
   };
@@ -57,15 +71,12 @@ function show() {
 }
 
 function change(parts) {
-  history.push(state);
-  state = { ...state, ...parts };
-  show();
+  history.push(Object.fromEntries(Object.keys(parts).map((key) => [key, state[key]])));
+  apply(parts);
 }
 
 function undo() {
-  if (!history.length) return;
-  state = { ...history.pop() };
-  show();
+  if (history.length) apply(history.pop());
 }
 
 function pixelAt(event) {
@@ -78,6 +89,8 @@ const isNear = (first, second) => Math.hypot(first[0] - second[0], first[1] - se
 function click(place) {
   const others = state.picks.filter((pick) => !isNear(pick, place));
   if (others.length < state.picks.length) return change({ picks: others });
+  const { naturalWidth, naturalHeight } = element("picture");
+  if (Math.min(...place) < 0 || place[0] > naturalWidth - 1 || place[1] > naturalHeight - 1) return;
   waiting = place;
   element("height").select();
 }
@@ -150,4 +163,4 @@ document.onkeydown = (event) => {
 
 await element("picture").decode();
 view.scale = Math.min(1, map.clientWidth / element("picture").width, map.clientHeight / element("picture").height);
-show();
+apply({});

@@ -21,7 +21,7 @@ from scenec_plugins.contours.fringes.reading import DenseMap
 from scenec_plugins.contours.importer import surface_of
 from scenec_plugins.contours.known_lines import known_lines
 from scenec_plugins.contours.options import ContourOptions
-from scenec_plugins.contours.picks import Pick
+from scenec_plugins.contours.picks import Pick, within_crop
 
 _IN_DOUBT = (255, 0, 255, 255)
 _LOW_TO_HIGH = ((0.1, 0.2, 0.9), (0, 0.7, 0.7), (0.2, 0.7, 0), (0.95, 0.65, 0), (0.8, 0.1, 0.1))
@@ -48,6 +48,7 @@ class Preview:
         notes, answer = _Notes(), dict[str, Any](lines="", relief="")
         settings = options.model_copy(update={"picks": None, "pixel_size": None, "height_unit": None})
         try:
+            picks = within_crop(picks, options.crop, self._path, Context(reporter=notes))
             if self._settings != settings or not may_be_rough:
                 self._find(settings, picks)
             answer["is_rough"] = is_rough = may_be_rough and isinstance(self._found, Traced)

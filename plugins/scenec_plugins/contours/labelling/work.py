@@ -7,11 +7,11 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedSeq
-from ruamel.yaml.error import YAMLError
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from scenec.errors import InputError
 from scenec.geo.picture import read_picture
-from scenec.geo.units import unit_named
+from scenec.geo.units import METRES, unit_named
 from scenec.stages import Context
 from scenec_plugins.contours.labelling.preview import Preview
 from scenec_plugins.contours.options import ContourOptions
@@ -35,7 +35,7 @@ class Work:
         found, heading = load_picks(options.picks or [])
         sign = -1 if holds_depths(heading, [pick.height for pick in found]) else 1
         picks, edits = [[pick.x, pick.y, sign * pick.height] for pick in found], list(map(list, options.edits))
-        size = options.pixel_size and options.pixel_size[0]
+        size = options.pixel_size and options.pixel_size[0] * METRES[options.ground_unit or "m"]
         return {
             "picks": picks,
             "edits": edits,
@@ -46,9 +46,10 @@ class Work:
             "crop": options.crop and list(options.crop),
         }
 
-    def update(self, state: dict[str, Any]) -> dict[str, Any]:
+    def update(self, changes: dict[str, Any]) -> dict[str, Any]:
         """Saves it first, so that no click is lost to a mistake in another."""
         (document, entry), before = self._opened(), self.state
+        state = before | changes
         if state["picks"] != before["picks"] and isinstance(file := self._options(entry).picks, Path):
             if unit := unit_named(load_picks(file)[1]):  # The picks leave their file, and its heading, as they are.
                 entry.setdefault("height_unit", unit)
@@ -58,17 +59,20 @@ class Work:
                 entry.pop(name, None)
             elif name in ("picks", "edits"):
                 _change_rows(entry.setdefault(name, []), before[name], state[name])
+            elif name == "pixel_size":
+                entry[name] = state[name] / METRES[unit] if (unit := self._options(entry).ground_unit) else state[name]
             else:
                 entry[name] = _on_one_line(state[name]) if isinstance(state[name], list) else state[name]
         self._options(entry)
         with Context() as context, context.create(self._pipeline) as stream:
-            YAML().dump(document, stream)
+            (yaml := YAML()).indent(mapping=2, sequence=4, offset=2)
+            yaml.dump(document, stream)
         return self.shown(may_be_rough=True)
 
     def shown(self, *, may_be_rough: bool = False) -> dict[str, Any]:
         options = self._options(self._opened()[1])
         answer = self.preview.of(load_picks(options.picks or [])[0], options, may_be_rough=may_be_rough)
-        return answer | {"saved": self._pipeline.name}
+        return answer | {"saved": self._pipeline.name, "state": self.state}
 
     def _opened(self) -> tuple[Any, dict[str, Any]]:
         """Read anew each time, so that what the user writes in it stays."""
@@ -82,6 +86,8 @@ class Work:
                 for entry in document["inputs"]
                 if (self._pipeline.parent / entry["path"]).resolve() == self._path.resolve()
             )
+        except MarkedYAMLError as error:
+            raise InputError(str(error.problem), self._pipeline, error.problem_mark.line + 1) from None
         except (YAMLError, ValueError, TypeError, KeyError, StopIteration):
             raise InputError(
                 f"is no pipeline that reads {self._path.name}; name another with --pipeline", self._pipeline
