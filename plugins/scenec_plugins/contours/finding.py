@@ -1,7 +1,7 @@
 """Finds the lines of a picture, and mends them."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from scenec_plugins.contours.fragments import Mending
 from scenec_plugins.contours.gaps import bridged
 from scenec_plugins.contours.ink import faintest_ink, find_lines, ink_strength
 from scenec_plugins.contours.lettering import lettering, tangles
-from scenec_plugins.contours.options import ContourOptions, Edit
+from scenec_plugins.contours.options import ContourOptions
 from scenec_plugins.contours.picks import Pick, on_lines
 from scenec_plugins.contours.printed import contour_ink
 from scenec_plugins.contours.spots import between_levels
@@ -29,18 +29,24 @@ _MANY = 50  # bands
 _SAMPLE = 1000  # pixels
 
 
-class Traced(NamedTuple):
-    drawing: Drawing
+@dataclass(frozen=True)
+class Traced:
+    lines: Labels
     strength: Strength
     area: Area
     is_printed: bool
     mending: Mending | None
     """None where every line was whole."""
 
+    @cached_property
+    def drawing(self) -> Drawing:
+        """Not made until it is needed, since the gaps may yet be bridged another way."""
+        return Drawing.of(self.strength, self.lines)
+
 
 def traced(image: Image.Image, picks: list[Pick], options: ContourOptions) -> Traced | None:
     """None where the lines are too dense or broken to be traced one by one."""
-    if options.method == "fringes" or _is_dense_in_the_middle(image, options):
+    if options.method == "fringes" or (_is_a_sheet(image) and _is_dense_in_the_middle(image, picks, options)):
         return None
     radius = options.search_radius
     windows = [pick.surroundings(radius) for pick in picks]
@@ -64,29 +70,33 @@ def traced(image: Image.Image, picks: list[Pick], options: ContourOptions) -> Tr
         letter_ink = np.empty((0, 0), np.float32) if picks else strength * on_letters
         mending = Mending(fragments, covered, lines, bridges, letter_ink)
         strength[on_letters & (lines == 0)] = 0
-    drawing = drawing_of(strength, lines, options.edits)
-    is_broken = len(drawing.points) and np.mean(drawing.sides[drawing.point_lines] != 2) > _MOST_BROKEN
-    is_spotted = 2 * len(between_levels(picks, options.interval)) > len(picks)
-    if (is_broken or is_spotted) and drawing.bands.max() > _MANY and drawing.line_spacing < _CROWDED:
-        return None
-    return Traced(drawing, strength, area or cropped_area(image.size, None), bool(printed), mending)
+    area = area or cropped_area(image.size, None)
+    found = Traced(edited(line_labels(lines > 0), options.edits), strength, area, bool(printed), mending)
+    return found if _is_a_sheet(image) or not _is_too_crowded(found.drawing, picks, options) else None
 
 
-def drawing_of(strength: Strength, lines: Labels, edits: Sequence[Edit]) -> Drawing:
-    return Drawing.of(strength, edited(line_labels(lines > 0), edits))
-
-
-def _is_dense_in_the_middle(image: Image.Image, options: ContourOptions) -> bool:
-    """To find that out by tracing a whole sheet would take many minutes."""
-    if image.width * image.height < 4 * _SAMPLE**2:
+def _is_too_crowded(drawing: Drawing, picks: list[Pick], options: ContourOptions) -> bool:
+    """Spot heights say little of single lines, so crowded lines are not traced for them even if they are whole."""
+    if drawing.bands.max() <= _MANY or drawing.line_spacing >= _CROWDED:
         return False
+    is_spotted = 2 * len(between_levels(picks, options.interval)) > len(picks)
+    return bool(is_spotted or np.mean(drawing.sides[drawing.point_lines] != 2) > _MOST_BROKEN)
+
+
+def _is_a_sheet(image: Image.Image) -> bool:
+    return image.width * image.height >= 4 * _SAMPLE**2
+
+
+def _is_dense_in_the_middle(image: Image.Image, picks: list[Pick], options: ContourOptions) -> bool:
+    """To find that out by tracing a whole sheet would take many minutes."""
     ends = np.array([(part.start, part.stop) for part in cropped_area(image.size, options.crop)]).T[:, ::-1]
     (left, top), (right, bottom) = (ends.sum(axis=0) // 2 + [[-_SAMPLE // 2], [_SAMPLE // 2]]).clip(*ends)
     try:
         whole = options.model_copy(update={"crop": None, "edits": []})
-        return not traced(image.crop((left, top, right, bottom)), [], whole)
+        found = traced(image.crop((left, top, right, bottom)), [], whole)
     except InputError:  # It is blank there.
         return False
+    return not found or _is_too_crowded(found.drawing, picks, options)
 
 
 def _cleared(lines: Labels, picks: list[Pick], radius: float) -> Labels:

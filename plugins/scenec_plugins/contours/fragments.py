@@ -16,8 +16,9 @@ from scenec_plugins.contours.lettering import Mask
 from scenec_plugins.contours.picks import Pick
 from scenec_plugins.contours.shores import chessboard
 
-_BRIDGE = 0.3  # its weight, against that of an unbroken line
+_BRIDGE, _SHORT = 8, 8  # the weight of a short bridge, against a link along a line of a dense map; and its pixels
 _BY_HAND, _LABEL = 30, 3  # how many clicks on a dense map each counts for
+_IN_A_ROUND, _MOST_ROUNDS = 400, 25  # A sheet has too many fragments to sort out in the usual rounds.
 _OFF_A_LEVEL, _MISSED = 0.3, 0.3  # of an interval
 
 
@@ -39,8 +40,9 @@ class Mending:
         if len(set(told)) < 2 or not len(self._network.across.weights):
             return None
         base, weight = told.min(), _BY_HAND if is_by_hand else _LABEL
+        rounds = min(_MOST_ROUNDS, len(self._network.sizes) // _IN_A_ROUND)
         levels, misses, _ = fitted_levels(
-            self._network, clicked.repeat(weight), (told.repeat(weight) - base) / interval
+            self._network, clicked.repeat(weight), (told.repeat(weight) - base) / interval, rounds
         )
         is_sure = (np.abs(levels - levels.round()) < _OFF_A_LEVEL) & (misses < _MISSED)
         heights = np.where(is_sure, base + interval * levels.round(), np.nan)
@@ -76,8 +78,10 @@ class Mending:
         across = summed(
             np.hstack(pairs), np.tile(np.concatenate(colors), (2, 1)), np.ones(len(widths)), widths, 0 * widths
         )
-        joined = lines[tuple(np.array(self.bridges, int).reshape(-1, 2, 2).T)]
-        joined = joined[:, (joined > 0).all(axis=0) & (joined[0] != joined[1])]
-        along = Links(joined, np.ones(joined.shape, np.int8), *np.outer((_BRIDGE, 0, 0), np.ones(joined.shape[1])))
+        ends = np.array(self.bridges, int).reshape(-1, 2, 2)
+        joined = lines[*ends.T]
+        is_used = (joined > 0).all(axis=0) & (joined[0] != joined[1])
+        joined, spans = joined[:, is_used], np.linalg.norm(ends[is_used, 0] - ends[is_used, 1], axis=1)
+        along = Links(joined, np.ones(joined.shape, np.int8), _BRIDGE / (1 + (spans / _SHORT) ** 2), spans, 0 * spans)
         sizes = np.bincount(lines[lines > 0]).astype(float) + 1
         return Network(across, along, sizes, np.zeros(len(sizes)), float(np.median(widths)) if len(widths) else 1)

@@ -12,9 +12,10 @@ from scenec.errors import InputError
 from scenec.spatial.rotation import Floats
 from scenec.stages import Context
 from scenec_plugins.contours.agreement import check_agreement, check_spacing, misfits
-from scenec_plugins.contours.drawing import Drawing, Labels
+from scenec_plugins.contours.drawing import Drawing, Labels, line_labels
 from scenec_plugins.contours.edges import Area
-from scenec_plugins.contours.finding import Traced, drawing_of
+from scenec_plugins.contours.edits import edited
+from scenec_plugins.contours.finding import Traced
 from scenec_plugins.contours.fragments import Mending
 from scenec_plugins.contours.levels import contradiction, from_the_surface, inferred, interval_shown
 from scenec_plugins.contours.options import ContourOptions
@@ -34,25 +35,21 @@ def known_lines(
     found: Traced, picks: list[Pick], options: ContourOptions, path: Path, context: Context, *, is_rough: bool = False
 ) -> KnownLines:
     """`is_rough` leaves out the slow steps, for a preview."""
-    (drawing, strength, area, printed, mending), is_by_hand = found, bool(picks)
-    picks, likely = picks or _labels(mending, options.interval), np.full(len(drawing.sides), np.nan)
-    picks, spots = _without_spots(picks, found, options)
+    strength, area, printed, mending, is_by_hand = (
+        found.strength,
+        found.area,
+        found.is_printed,
+        found.mending,
+        bool(picks),
+    )
+    picks, spots = _without_spots(picks or _labels(mending, options.interval), found, options)
     if options.interval and not is_by_hand:
-        wrong = misfits(picks, drawing.lines, options.interval)
+        wrong = misfits(picks, found.lines, options.interval)
         picks = [pick for pick in picks if pick not in wrong]
     elif options.interval and printed:
-        check_spacing(
-            list(on_lines(picks, drawing.lines, options.search_radius)[0].values()),
-            drawing.lines,
-            options.interval,
-            path,
-            context,
-        )
-    if mending and options.interval and (printed or (drawing.sides[drawing.point_lines] != 2).any()):
-        on_fragments = on_lines(picks, mending.extended, options.search_radius)[0]
-        if (guessed := mending.heights(on_fragments, options.interval, is_by_hand=is_by_hand)) is not None:
-            drawing = drawing if is_rough else drawing_of(strength, mending.rebridged(guessed), options.edits)
-            likely = mending.by_line(guessed, drawing.lines)
+        used = on_lines(picks, found.lines, options.search_radius)[0].values()
+        check_spacing(list(used), found.lines, options.interval, path, context)
+    drawing, likely = _best_drawing(found, picks, options, is_by_hand=is_by_hand, is_rough=is_rough)
     lines = drawing.lines
     chosen = _clicked(drawing, picks, printed, options, path, context) if is_by_hand else _voted(picks, lines)
     heights = line_heights(chosen, lines)
@@ -66,24 +63,38 @@ def known_lines(
         settled = heights if overruled else settled  # A wrong bridge, or a wrong interval, may be to blame.
         heights = np.where(np.isnan(settled), likely, settled)
         if np.isnan(heights[1:]).any() and not is_rough:
-            heights = from_the_surface(drawing, strength, heights, interval)
+            heights = from_the_surface(drawing, heights, interval)
     if np.isnan(heights[1:]).any():
         _warn_of_lines_left_out(drawing, heights, area, path, context)
         drawing = Drawing.of(strength, np.where(np.isnan(heights)[lines], 0, lines))
     return KnownLines(drawing, heights[: drawing.lines.max() + 1], area.kept(lines.shape), spots)
 
 
+def _best_drawing(
+    found: Traced, picks: list[Pick], options: ContourOptions, *, is_by_hand: bool, is_rough: bool
+) -> tuple[Drawing, Floats]:
+    """And each line's height as its fragments suggest, or NaN."""
+    mending, heights = found.mending, None
+    if mending and options.interval and (found.is_printed or (found.drawing.sides[1:] != 2).any()):
+        chosen = on_lines(picks, mending.extended, options.search_radius)[0]
+        heights = mending.heights(chosen, options.interval, is_by_hand=is_by_hand)
+    if not mending or heights is None:
+        return found.drawing, np.full(len(found.drawing.sides), np.nan)
+    lines = found.lines if is_rough else edited(line_labels(mending.rebridged(heights) > 0), options.edits)
+    return found.drawing if is_rough else Drawing.of(found.strength, lines), mending.by_line(heights, lines)
+
+
 def _without_spots(picks: list[Pick], found: Traced, options: ContourOptions) -> tuple[list[Pick], list[Pick]]:
     """The picks for lines, and the spot heights. On a plain drawing, an odd height on a line is a slip."""
-    drawing, spots = found.drawing, between_levels(picks, options.interval)
+    spots = between_levels(picks, options.interval)
     spots = [spot for spot in spots if found.area.holds(np.array([(spot.y, spot.x)]))[0]]
-    spots = [spot for spot in spots if found.is_printed or not drawing.lines[spot.surroundings(2)].any()]
+    spots = [spot for spot in spots if found.is_printed or not found.lines[spot.surroundings(2)].any()]
     if not spots or not options.interval:
         return picks, []
     picks = [pick for pick in picks if pick not in spots]
-    clicked = on_lines(picks, drawing.lines, options.search_radius)[0]
-    rings = on_rings(spots, drawing, options.interval, picks[0].height if picks else 0)
-    picks += [pick for line, pick in on_lines(rings, drawing.lines, 2)[0].items() if line not in clicked]
+    clicked = on_lines(picks, found.lines, options.search_radius)[0]
+    rings = on_rings(spots, found.drawing, options.interval, picks[0].height if picks else 0)
+    picks += [pick for line, pick in on_lines(rings, found.lines, 2)[0].items() if line not in clicked]
     if not picks:
         raise InputError("has only spot heights as `picks`; click some lines too, or give `method: fringes`")
     return picks, spots

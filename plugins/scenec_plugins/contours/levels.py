@@ -1,6 +1,7 @@
 """Gives heights to the lines that have no click, where the drawing settles them."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,15 +62,16 @@ def inferred(
     return heights, reading.overruled
 
 
-def from_the_surface(drawing: Drawing, strength: NDArray[np.float32], heights: Floats, interval: float) -> Floats:
+def from_the_surface(drawing: Drawing, heights: Floats, interval: float) -> Floats:
     """A line in doubt takes a level where the surface through the other lines keeps close to it."""
     if np.nanmin(heights) == np.nanmax(heights):
         return heights
-    known = Drawing.of(strength, np.where(np.isnan(heights)[drawing.lines], 0, drawing.lines))
+    is_known = ~np.isnan(heights)[drawing.point_lines]
+    known = replace(drawing, points=drawing.points[is_known], point_lines=drawing.point_lines[is_known])
     unlimited = Limits(*np.full((2, known.bands.max() + 1), np.nan))
     surface = plate_surface(
         known,
-        heights[: known.lines.max() + 1],
+        heights,
         unlimited,
         interval,
         (_STEP, _STEP),

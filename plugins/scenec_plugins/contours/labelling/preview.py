@@ -76,7 +76,7 @@ class Preview:
         self._settings = None
         self._found = found = traced(self._image, picks, options) or DenseMap.of(self._image, options)
         if isinstance(found, Traced):
-            self._lines = found.drawing.lines
+            self._lines = found.lines
         else:
             self._lines = np.zeros(self._image.size[::-1], np.int32)
             pixels = (found.pieces.places + 0.5).astype(int) + found.corner
@@ -101,8 +101,8 @@ class Preview:
             return fit.surface[tuple(slice(start, None) for start in found.corner // self._step)], heights
         assert found
         known = known_lines(found, picks, options, self._path, context, is_rough=is_rough)
-        left_out = (found.drawing.lines > 0) & (known.drawing.lines == 0)
-        self._lines = np.where(left_out, found.drawing.lines + len(known.heights), known.drawing.lines)
+        left_out = (found.lines > 0) & (known.drawing.lines == 0)
+        self._lines = np.where(left_out, found.lines + len(known.heights), known.drawing.lines)
         heights = np.pad(known.heights, (0, len(found.drawing.sides)), constant_values=np.nan)
         surface = surface_of(known, self._step, options, self._path, context, lambda done: None, _RELIEF_SIDE**2 // 2)
         return surface[
