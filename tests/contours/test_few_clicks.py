@@ -91,6 +91,17 @@ def test_a_spot_height_numbers_its_ring_and_sets_the_summit():
         read_picture(picks=[*drawn()[1], [SUMMIT[1], SUMMIT[0], 633]], interval=INTERVAL)
 
 
+@pytest.mark.parametrize(("has_ticks", "low", "high"), [(True, 480, 500), (False, 520, 540)])
+def test_ticks_mark_a_hollow(has_ticks, low, high):
+    pen = ImageDraw.Draw(picture := Image.new("L", (200, 200), 255))
+    pen.line([(0, 30), (200, 30)], 0, 2)
+    pen.line([(0, 170), (200, 170)], 0, 2)
+    pen.circle((100, 100), 30, outline=0, width=2)
+    for turn in np.exp(2j * np.pi * np.arange(9 * has_ticks) / 9):
+        pen.line([(100 + radius * turn.real, 100 + radius * turn.imag) for radius in (22, 29)], 0)
+    assert low < read_picture(picture, picks=[(9, 30, 500), (9, 170, 520)], interval=INTERVAL).heights[100, 100] < high
+
+
 def test_clicks_that_no_reading_fits_are_named():
     picture, picks = draw(SLOPE, INTERVAL)
     with pytest.raises(InputError, match=r"no ground with a line every 20 fits 480 at \(.*and 900 at \("):

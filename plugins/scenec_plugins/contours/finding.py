@@ -20,6 +20,7 @@ from scenec_plugins.contours.options import ContourOptions
 from scenec_plugins.contours.picks import Pick, on_lines
 from scenec_plugins.contours.printed import contour_ink
 from scenec_plugins.contours.spots import between_levels
+from scenec_plugins.contours.ticks import without_ticks
 
 Strength = NDArray[np.float32]
 
@@ -37,6 +38,8 @@ class Traced:
     is_printed: bool
     mending: Mending | None
     """None where every line was whole."""
+    hollows: list[tuple[int, int]]
+    """A pixel on each ring that had ticks."""
 
     @cached_property
     def drawing(self) -> Drawing:
@@ -59,7 +62,7 @@ def traced(image: Image.Image, picks: list[Pick], options: ContourOptions) -> Tr
         area = inside_margin(lines, clicked) if (clicked := on_lines(picks, lines, radius)[0]) else None
     if area:
         lines = find_lines(strength := area.continued(strength), faintest)
-    mending = None
+    mending, (lines, hollows) = None, without_ticks(lines)
     if (np.bincount(shores_of(lines, band_labels(lines))[:, 1]) == 1).any():
         letters = (lines > 0) & ((fragments := _cleared(lines, picks, radius)) == 0)
         if printed and np.count_nonzero(letters) > _MOST_TANGLED * np.count_nonzero(lines):
@@ -71,7 +74,7 @@ def traced(image: Image.Image, picks: list[Pick], options: ContourOptions) -> Tr
         mending = Mending(fragments, covered, lines, bridges, letter_ink)
         strength[on_letters & (lines == 0)] = 0
     area = area or cropped_area(image.size, None)
-    found = Traced(edited(line_labels(lines > 0), options.edits), strength, area, bool(printed), mending)
+    found = Traced(edited(line_labels(lines > 0), options.edits), strength, area, bool(printed), mending, hollows)
     return found if _is_a_sheet(image) or not _is_too_crowded(found.drawing, picks, options) else None
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scenec.spatial.rotation import Floats
 
 _TURNING_BACK, _HOLLOW, _AGAINST_ITS_WIDTH = 10.0, 1.0, 4.0
+_AGAINST_TICKS = 50.0
 _AGAINST_A_CLICK = 1e6
 _TIE = 0.5
 _ROUNDS = 6
@@ -22,6 +23,8 @@ class Nesting(NamedTuple):
     rings: set[int]
     broken: set[int]
     """Bands that have run together through a gap in a line. They say nothing of the lines round them."""
+    ticked: frozenset[int] = frozenset()
+    """Rings whose ticks show that they fall inward."""
 
 
 class Evidence(NamedTuple):
@@ -64,6 +67,7 @@ def cheapest_reading(
             """(2, levels): where its second band is the lower, and where it is the higher."""
             costs = np.zeros((2, len(levels)))
             costs[0] += leanings[line]
+            costs[1] += _AGAINST_TICKS * (line in nesting.ticked)
             if line in clicked:
                 costs += _AGAINST_A_CLICK * (levels != clicked[line])
             return costs + _AGAINST_ITS_WIDTH * (is_index != bold[line]) if bold and line in bold else costs

@@ -50,14 +50,14 @@ def known_lines(
         used = on_lines(picks, found.lines, options.search_radius)[0].values()
         check_spacing(list(used), found.lines, options.interval, path, context)
     drawing, likely = _best_drawing(found, picks, options, is_by_hand=is_by_hand, is_rough=is_rough)
-    lines = drawing.lines
+    lines, ticked = drawing.lines, frozenset(int(drawing.lines[pixel]) for pixel in found.hollows)
     chosen = _clicked(drawing, picks, printed, options, path, context) if is_by_hand else _voted(picks, lines)
     heights = line_heights(chosen, lines)
     if np.isnan(heights[1:]).any() and (interval := options.interval or interval_shown(drawing, heights)):
-        settled, overruled = inferred(drawing, strength, heights, interval, is_by_hand=is_by_hand)
+        settled, overruled = inferred(drawing, strength, heights, interval, ticked, is_by_hand=is_by_hand)
         if overruled and not is_by_hand and len(overruled) < len(chosen):  # Misread labels are outvoted.
             heights[overruled] = np.nan
-            settled, overruled = inferred(drawing, strength, heights, interval, is_by_hand=False)
+            settled, overruled = inferred(drawing, strength, heights, interval, ticked, is_by_hand=False)
         if overruled and is_by_hand and options.interval and not (printed or (mending and mending.bridges)):
             raise contradiction(overruled, chosen, interval)
         settled = heights if overruled else settled  # A wrong bridge, or a wrong interval, may be to blame.

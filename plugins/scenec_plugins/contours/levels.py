@@ -34,7 +34,13 @@ def interval_shown(drawing: Drawing, heights: Floats) -> float | None:
 
 
 def inferred(
-    drawing: Drawing, strength: NDArray[np.float32], heights: Floats, interval: float, *, is_by_hand: bool
+    drawing: Drawing,
+    strength: NDArray[np.float32],
+    heights: Floats,
+    interval: float,
+    ticked: frozenset[int],
+    *,
+    is_by_hand: bool,
 ) -> tuple[Floats, list[int]]:
     """All the heights that are now known; and the clicked lines that contradict each other."""
     lines = np.flatnonzero(~np.isnan(heights))
@@ -42,7 +48,10 @@ def inferred(
     steps = (heights[lines] - base) / interval
     if steps.max() > _MOST_LEVELS or np.abs(steps - steps.round()).max() > _OFF_A_LEVEL or not steps.any():
         return heights, []
-    nesting, clicked = nesting_of(drawing), dict(zip(lines.tolist(), steps.round().astype(int).tolist(), strict=True))
+    nesting, clicked = (
+        nesting_of(drawing)._replace(ticked=ticked),
+        dict(zip(lines.tolist(), steps.round().astype(int).tolist(), strict=True)),
+    )
     reading = cheapest_reading(nesting, clicked)
     bold = _boldness(drawing, strength)
     if period := not reading.overruled and _index_period(bold, clicked | reading.levels):
