@@ -1,14 +1,12 @@
 """Pictures as textures. It loads Pillow only when it is given one."""
 
 import io
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
-from scenec import limits
 from scenec.errors import InputError
 from scenec.scene import Texture
 
@@ -29,13 +27,12 @@ class Look(NamedTuple):
 @contextmanager
 def opened(data: bytes) -> Iterator["Image"]:
     """Any fault in reading it becomes an InputError."""
-    from PIL import Image
+    from scenec.pictures import open_picture
 
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=_FORMATS) as image:
-            limits.CELLS.check(image.width * image.height)
+        with open_picture(io.BytesIO(data), _FORMATS) as image:
             yield image
-    except (OSError, SyntaxError, ValueError, EOFError, Image.DecompressionBombError) as error:
+    except (OSError, SyntaxError, ValueError, EOFError) as error:
         raise InputError("a picture is damaged, or of no known kind") from error
 
 
@@ -65,10 +62,19 @@ def look_of(data: bytes) -> Look:
         return Look(texture, is_grey, blending)
 
 
+def in_mode(image: "Image", mode: str) -> "Image":
+    """Pillow's own conversion would turn all but the darkest of 16 bits white."""
+    if image.mode.startswith("I"):
+        from PIL.Image import fromarray
+
+        image = fromarray((np.asarray(image).clip(0, 65535) >> 8).astype(np.uint8))
+    return image.convert(mode)
+
+
 def texture_of(image: "Image") -> Texture:
     stream = io.BytesIO()
     is_plain = image.mode in ("1", "L", "LA", "RGB", "RGBA")
-    (image if is_plain else image.convert("RGBA" if image.has_transparency_data else "RGB")).save(stream, "PNG")
+    (image if is_plain else in_mode(image, "RGBA" if image.has_transparency_data else "RGB")).save(stream, "PNG")
     return Texture(stream.getvalue(), "png")
 
 
@@ -80,5 +86,5 @@ def tinted(texture: Texture, color: tuple[float, ...], opacity: float | None) ->
             return texture
         factors = [*color] if opacity is None else [*color, opacity]
         table = [round(shade * min(max(factor, 0), 1)) for factor in factors for shade in range(256)]
-        result = texture_of(image.convert("RGB" if opacity is None else "RGBA").point(table))
+        result = texture_of(in_mode(image, "RGB" if opacity is None else "RGBA").point(table))
     return Texture(result.data, result.format, texture.wrap, texture.name)

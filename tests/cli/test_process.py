@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from contextlib import suppress
 
 import pytest
@@ -54,3 +55,28 @@ def test_a_write_that_runs_out_of_room_leaves_the_earlier_output(output):
     done = run("convert", "hill.tif", output, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999)))
     assert (done.returncode, done.stderr) == (1, f"error: {output}: cannot be written: File too large\n")
     assert (earlier.read_text(), files_here()) == ("earlier", [output, "hill.tif"])
+
+
+def test_a_name_outside_the_pipes_encoding_is_escaped():
+    done = run(
+        "convert", write_raster("hill.tif", slope()), "Łąka.glb", env=os.environ | {"PYTHONIOENCODING": "cp1252"}
+    )
+    assert (done.returncode, done.stdout) == (0, "\\u0141\\u0105ka.glb\n")
+
+
+SURVIVOR = """
+import os, time
+from scenec.stages.workers import Workers, run_each
+
+def work(number):
+    time.sleep(0.1 if number == 0 else 0.3)
+    return os._exit(9) if number == 0 else bytes(500_000)
+
+if __name__ == "__main__":
+    print(sorted(map(len, run_each(work, range(4), Workers(2), lambda number: b"", print))))
+"""
+
+
+def test_a_killed_worker_does_not_hang_the_others_on_their_large_results():
+    found = subprocess.check_output([sys.executable, write_text("survivor.py", SURVIVOR)], text=True, timeout=60)
+    assert found == "[0, 500000, 500000, 500000]\n"

@@ -98,6 +98,13 @@ def test_files_elsewhere_need_a_root(origin, reference):
     assert reading(origin, roots=[Path("private")]).linked_file(reference, origin).samefile("private/secret")
 
 
+def test_a_path_on_another_host_is_looked_for_only_beside_the_input(origin, monkeypatch):
+    asked = []
+    monkeypatch.setattr("os.path.isfile", asked.append)
+    assert Context().find_file(r"\\host\share\t.png", origin) is None
+    assert set(asked) == {origin.parent / "t.png"}
+
+
 @pytest.mark.parametrize(("reference", "why"), [("gone.png", "is missing"), ("https://a.invalid/b", "web address")])
 def test_what_cannot_be_had_is_one_warning_or_with_strict_an_error(origin, reference, why):
     context = reading(origin)

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import signal
 import sys
@@ -59,4 +60,6 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    app()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows has a code page that lacks most letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    app(windows_expand_args=False)  # A quoted pattern is for scenec to expand.

@@ -1,15 +1,14 @@
 """Pictures to look at, such as maps and aerial photographs, with their place if they have one."""
 
-import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
-from scenec import limits
 from scenec.errors import InputError
 from scenec.geo.sidecars import Files, find_sidecars
+from scenec.pictures import open_picture
 from scenec.scene import Place
 
 _DRIVERS = {"PNG": "PNG", "JPEG": "JPEG", "BMP": "BMP", "TIFF": "GTiff", "GIF": "GIF", "WEBP": "WEBP"}
@@ -26,22 +25,19 @@ class Picture:
 
 
 def read_picture(path: Path, files: Files) -> Picture:
-    pillows_limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None  # Ours is higher, and users can raise it.
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=list(_DRIVERS)) as image:
-            limits.CELLS.check(image.width * image.height, path)
+        with open_picture(path, list(_DRIVERS)) as image:
             kind = "JPEG" if image.format == "MPO" else str(image.format)
             place = _place(path, kind, files)
+            if place:  # It refers to the pixels as they are stored, and Pillow would turn a TIFF as it loads.
+                image.getexif().pop(ExifTags.Base.Orientation, None)
             image.load()
-            if place is None:  # A place refers to the pixels as they are stored.
-                ImageOps.exif_transpose(image, in_place=True)
+            ImageOps.exif_transpose(image, in_place=True)
             return Picture(path, _eight_bits(image), place, kind)
     except UnidentifiedImageError:
         raise InputError("is not a PNG, JPEG, BMP, TIFF, GIF or WebP picture", path) from None
     except (OSError, SyntaxError, ValueError, EOFError) as error:
         raise InputError(f"cannot be read as a picture ({error})", path) from error
-    finally:
-        Image.MAX_IMAGE_PIXELS = pillows_limit
 
 
 def _place(path: Path, kind: str, files: Files) -> Place | None:

@@ -12,14 +12,13 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from distributed import Client, KilledWorker, as_completed
+from distributed.comm import CommClosedError
 
 from scenec.errors import OutputError, UsageError, quoted
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
+from scenec.stages.workers import Result, Task
 
 _SECONDS_TO_CONNECT = 10
 _AHEAD = 4  # tasks sent out for each worker. More would only take memory.
@@ -55,7 +54,8 @@ def on_a_cluster(
 
 @contextmanager
 def _connected(address: str) -> Iterator[Client]:
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # What matters to the user arrives as an exception.
+    for name in ("distributed", "distributed.client"):  # What matters to the user arrives as an exception.
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
@@ -67,7 +67,7 @@ def _connected(address: str) -> Iterator[Client]:
             if lacking := [name for name, found in client.run(find_spec, "scenec").items() if not found]:
                 raise UsageError(f"scenec is not installed on the worker {lacking[0]}")
             yield client
-        except (CancelledError, ConnectionError) as error:
+        except (CancelledError, CommClosedError, ConnectionError) as error:
             raise OutputError(f"the scheduler at {address} has stopped, and the work is unfinished") from error
 
 

@@ -94,6 +94,8 @@ class Context:
         # A whole path from the author's machine most often means a file that now lies beside the input.
         was_whole = plain.is_absolute() or re.match(r"[a-zA-Z]:", reference)
         tries = [origin.parent / reference, origin.parent / plain, *[origin.parent / plain.name] * bool(was_whole)]
+        if plain.root == "//":  # Windows would ask that host for it.
+            tries = tries[-1:] * 2
         path = next(filter(os.path.isfile, chain(tries, map(self._in_any_case, tries[1:]))), None)
         if path is None:
             return None

@@ -11,7 +11,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wai
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, replace
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from scenec.extras import require
 
@@ -79,7 +79,7 @@ def _until_broken(
         while True:
             for task in islice(waiting, 0 if lost else 2 * workers - len(running)):
                 try:
-                    running[pool.submit(run, task)] = task
+                    running[pool.submit(_stoppable, run, task)] = task
                 except BrokenProcessPool:
                     lost.append(task)
             yield []
@@ -87,7 +87,7 @@ def _until_broken(
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 task = running.pop(future)
-                if isinstance(future.exception(), BrokenProcessPool | SystemExit):
+                if isinstance(future.exception(), BrokenProcessPool):
                     lost.append(task)
                 else:
                     yield [future.result()]
@@ -97,9 +97,24 @@ def _until_broken(
 
 def _start_worker() -> None:
     gc.freeze()  # Searching what it has inherited for cycles would copy all of its memory.
-    for number in (signal.SIGINT, signal.SIGTERM):  # Leave with no traceback.
-        signal.signal(number, lambda caught, _: sys.exit(128 + caught))
+    _on_a_stop(signal.SIG_DFL)
     threading.Thread(target=_leave_with_the_parent, daemon=True).start()
+
+
+def _stoppable(run: Callable[[Task], Result], task: Task) -> Result:
+    """When stopped, it clears its drafts and then ends. The pool would catch the exit, and go on to the next task."""
+    try:
+        _on_a_stop(lambda number, _: sys.exit(128 + number))
+        return run(task)
+    except SystemExit:
+        os._exit(1)
+    finally:
+        _on_a_stop(signal.SIG_DFL)
+
+
+def _on_a_stop(handler: Callable[[int, Any], object] | signal.Handlers) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handler)
 
 
 def _leave_with_the_parent() -> None:

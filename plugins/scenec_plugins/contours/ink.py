@@ -9,6 +9,8 @@ from scenec.errors import InputError
 from scenec.scene import Color
 from scenec_plugins.contours.drawing import line_labels
 
+BRIGHTNESS = np.array([0.3, 0.59, 0.11], np.float32)
+
 _FAINTEST_LINE = 0.2  # of the boldest ink, unless a click shows a fainter one
 _NOISE = 0.08
 _FAINTEST_DOT = 0.5  # JPEG's ringing makes specks, but never bold ones.
@@ -28,7 +30,7 @@ def ink_strength(image: Image.Image, paper: Color | None) -> NDArray[np.float32]
         shades = np.multiply(paper, 255) if paper else [_commonest(band, seen) for band in image.split()[:3]]
         # Brightness counts most, since JPEG keeps it sharp and smears hue.
         differences = pixels[..., :3] - np.asarray(shades, np.float32)
-        weights = np.array([0.3, 0.59, 0.11] if differences.shape[2] == 3 else [1], np.float32)
+        weights = BRIGHTNESS if differences.shape[2] == 3 else np.ones(1, np.float32)
         strength = np.sqrt(np.square(differences, out=differences) @ weights)
         strength *= 1 if opacity is None else opacity / np.float32(255)
         if opacity is not None and strength.max() < _LEAST_CONTRAST:  # All that shows is ink, however wide.

@@ -7,10 +7,10 @@ from scipy import ndimage
 
 from scenec.scene import Color
 from scenec_plugins.contours.drawing import line_labels
+from scenec_plugins.contours.ink import BRIGHTNESS
 from scenec_plugins.contours.lettering import Mask
 
 _WIDEST_STROKE = 9  # pixels. What is wider is a tint.
-_BRIGHTNESS = np.array([0.3, 0.59, 0.11], np.float32)
 _RULED = 61  # pixels. No contour is straight for so long.
 _STROKE = 0.08  # the least share of the light that a stroke takes
 _HUE_BLUR = 1.2  # pixels. JPEG and scanners smear hue, and keep brightness sharp.
@@ -27,16 +27,16 @@ def contour_ink(
     pixels = np.asarray(image)
     paper = ndimage.grey_closing(pixels, (_WIDEST_STROKE, _WIDEST_STROKE, 1))
     hues = (paper - pixels) / (paper + np.float32(1))  # the share of light taken; reused in place, as sheets are large
-    darkness = hues @ _BRIGHTNESS
+    darkness = hues @ BRIGHTNESS
     is_stroke = darkness > max(_STROKE, 0.3 * float(np.quantile(darkness[::3, ::3], 0.99)))
     if not is_stroke.any():
         return None
     ndimage.gaussian_filter(hues, (_HUE_BLUR, _HUE_BLUR, 0), output=hues)
-    hues /= (hues @ _BRIGHTNESS).clip(1e-3)[..., None]
+    hues /= (hues @ BRIGHTNESS).clip(1e-3)[..., None]
     hues -= 1
     if ink:
         own = 1 - np.multiply(ink, 255) / np.median(paper[::7, ::7], axis=(0, 1)).clip(1)
-        hue = own / max(own @ _BRIGHTNESS, 1e-3) - 1
+        hue = own / max(own @ BRIGHTNESS, 1e-3) - 1
     else:
         near = [hues[window][is_stroke[window]] for window in clicks]
         hue = np.median([np.median(h, axis=0) for h in near if len(h)] or hues[is_stroke], axis=0)

@@ -1,6 +1,5 @@
 """Shaded relief: terrain from straight above, with north at the top."""
 
-import io
 import math
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from scenec.scene import HeightField, Scene, Sheet, present
 from scenec.spatial import affine
 from scenec.spatial.rotation import Floats
 from scenec.stages import Context
+from scenec.textures import in_mode, opened
 from scenec_plugins.terrain.options import ReliefOptions
 from scenec_plugins.terrain.standing import Standing, standing_terrain, with_grids_as_terrain
 
@@ -32,7 +32,8 @@ def write_relief(scene: Scene, path: Path, options: ReliefOptions, context: Cont
         to_grid = np.linalg.inv(terrain.ground @ field.grid_to_ground) @ pixel_to_ground
         cells = Sheet.of(field.heights.shape)
         if texture := field.material.texture:
-            colors = _viewed(Image.open(io.BytesIO(texture.data)).convert("RGB"), field.edges, to_grid, size)
+            with opened(texture.data) as picture:
+                colors = _viewed(in_mode(picture, "RGB"), field.edges, to_grid, size)
         else:
             colors = _viewed(Image.fromarray(tints(field)), cells, to_grid, size)
         light = np.asarray(_viewed(Image.fromarray(_light(terrain, options)), cells, to_grid, size))

@@ -11,7 +11,7 @@ from scenec.geo.lattice import Integers
 from scenec.geo.patches import Samples
 from scenec.scene import ColorRamp, Texture
 from scenec.spatial.rotation import Floats
-from scenec.textures import opened
+from scenec.textures import in_mode, opened
 from scenec_plugins.tiles.grounds import Ground
 from scenec_plugins.tiles.quadtree import Key, spaced
 
@@ -47,7 +47,7 @@ class Draped:
     def __init__(self, ground: Ground, texture: Texture) -> None:
         self._ground, self._repeats = ground, texture.wrap[0] == "repeat"
         with opened(texture.data) as image:
-            self._pixels = np.asarray(image.convert("RGB"))
+            self._pixels = np.asarray(in_mode(image, "RGB"))
 
     def part(self, key: Key) -> TilePicture:
         rows, columns = (np.array([span[0], span[-1]]) for span in (key.rows, key.columns))

@@ -11,8 +11,8 @@ from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.drawing import line_labels
 from scenec_plugins.contours.fringes.chains import chains
 from scenec_plugins.contours.fringes.ridges import FINE, Ridges, density
+from scenec_plugins.contours.ink import BRIGHTNESS
 
-_BRIGHTNESS = np.array([0.3, 0.59, 0.11], np.float32)
 _STRETCH = 16 * FINE  # samples of a stroke that are judged together
 _APART = 0.3  # Of its sharpness, a stroke keeps this much when blurred if it stands apart.
 _DOUBT = 0.1  # how far the hue of a crowded stroke is presumed to be the contours'
@@ -43,7 +43,7 @@ class Stretches(NamedTuple):
     @classmethod
     def of(cls, ridges: Ridges) -> tuple["Stretches", NDArray[np.intp]]:
         numbers, _ = chains(ridges, _STRETCH)
-        dark = ridges.colors @ _BRIGHTNESS
+        dark = ridges.colors @ BRIGHTNESS
         hues = [np.bincount(numbers, (color - dark) * dark.clip(0)) for color in ridges.colors.T]
         blurred, sharp = (np.bincount(numbers, each**2).astype(float) for each in (dark.clip(0), ridges.strengths))
         return cls(np.column_stack(hues), blurred, sharp, np.bincount(numbers) / FINE), numbers
@@ -59,7 +59,7 @@ def commonest_ink(all_stretches: Stretches, like: Color | None) -> Ink | None:
     is_clear = (blurred > _APART * sharp) & (lengths > _STRETCH / FINE / 2)
     if like:
         own = density(np.multiply(like, 255).astype(np.uint8))
-        is_clear &= _is_like(hues, own / max(float(own @ _BRIGHTNESS), 1e-3) - 1, least=0.15)
+        is_clear &= _is_like(hues, own / max(float(own @ BRIGHTNESS), 1e-3) - 1, least=0.15)
     if not is_clear.any():
         return None
     weights = lengths * strengths
