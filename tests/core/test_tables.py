@@ -58,3 +58,9 @@ def test_what_is_wrong_or_ambiguous_is_refused_by_line_and_cause(text, line, cau
 
 def test_rows_know_their_lines():
     assert list(read("title\nx,y,height\n1,2,3\n\n4,5,6\n").lines) == [3, 5]
+
+
+@pytest.mark.parametrize("run", ["1" * 200_000 + "x", "1" + "," * 200_000 + "1"], ids=["digits", "commas"])
+def test_a_long_run_is_refused_in_linear_time(run):
+    with pytest.raises(InputError, match="is not a number"):
+        read(f"x;y;height\n1;2;3\n4;5;{run}\n")

@@ -10,7 +10,10 @@ from numpy.typing import NDArray
 from scenec import limits
 from scenec.errors import InputError, quoted
 
-_PLAIN_NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf(?:inity)?)"
+LARGEST_NUMBER = 3.403e38
+"""That of single precision, which glTF and VRML have, as it is printed. Products of larger numbers overflow."""
+
+_PLAIN_NUMBER = r"[-+]?(?:(?:\d++\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf(?:inity)?)"
 _NOT_A_NUMBER = re.compile(rf"(?<!\S)(?!{_PLAIN_NUMBER}(?!\S))\S+", re.IGNORECASE | re.ASCII)
 _COMMENT = re.compile(r"(?<![^\s\"])\"?#(?!N/A|[A-Z/0]+[!?]).*|^```.*", re.MULTILINE)
 
@@ -43,7 +46,7 @@ def parse_numbers(
 
     if "," in text or (dots_may_group and "." in text):
         marks = [mark for mark in ",." if _shows_decimals(mark).search(text)]
-        if not marks and (found := re.search(r"\S*[,.]\d{3}\S*", text)):
+        if not marks and (found := re.search(r"(?<!\S)\S*[,.]\d{3}\S*", text)):
             raise refuse(text, found, "may hold thousands or decimals; write numbers as 1200 or 1.2")
         decimal, grouping = (",", ".") if marks == [","] else (".", ",")
         ungrouped = re.compile(rf"(?<!\S)(?![-+]?\d{{1,3}}(?:\{grouping}\d{{3}})+(?![^\s\{decimal}]))\S*\{grouping}\S*")

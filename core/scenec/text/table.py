@@ -94,7 +94,7 @@ def _find_layout(text: str, columns: Columns, path: Path) -> tuple[_Layout, int,
 def _from_headings(lines: list[str], separator: str, columns: Columns) -> _Layout | None:
     for line in reversed(lines):
         line = line.lstrip("#/")
-        cells = _cells(re.sub(r"\s+(?=[(\[])", "", line) if separator == " " else line, separator)
+        cells = _cells(re.sub(r"(?<!\s)\s++(?=[(\[])", "", line) if separator == " " else line, separator)
         words = [re.findall(r"[^\W\d_]+", cell.lower()) for cell in cells]
         found = [_heading(words, [name, *others]) for name, others in columns.items()]
         spare = [index for index, cell in enumerate(cells) if cell and index not in found]
