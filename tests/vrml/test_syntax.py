@@ -54,6 +54,11 @@ def test_gzip_is_known_by_its_first_bytes(name):
         ("Coordinate { point [ 1 2 3, 4 ] }", "2:20", "3 numbers for each value"),
         ("Coordinate { point [ 1 2 nan ] }", "2:20", "not finite"),
         ("Sphere { radius 1e999 }", "2:17", "not finite"),
+        ("Sphere { radius 1e300 }", "2:17", "too large"),
+        pytest.param(f"Sphere {{ radius 0x{'F' * 300} }}", "2:17", "too large", id="long hexadecimal"),
+        ("Coordinate { point [ 1 2 -1e39 ] }", "2:20", "too large"),
+        ("Coordinate { point [ 1 2 0x1 \x1c", "2:30", "expected a number"),
+        ("IndexedFaceSet { coordIndex [ 1e999 ] }", "2:29", "whole numbers"),
         ("Group { children [\n# remark\nGroup { }", "5:1", "a node or ']', not the end of the file"),
         ("Group { children [ Group { } }", "2:30", "a node or ']', not '}'"),
         ("Group { Shape { } }", "2:9", "a field of Group or '}'"),
@@ -144,3 +149,18 @@ def test_the_tables_defaults_are_another_readers_too():
     differing = {field for node in nodes for field in node.attrib}
     x3ds_own = {"global", "type", "beamWidth", "cutOffAngle", "diskAngle", "fieldOfView"}
     assert differing == x3ds_own | {"avatarSize", "crossSection", "spine", "image"}  # Those it always writes
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "ProximitySensor { size 3.40282e38 3.40282e38 3.40282e38 }",
+        'Shape { geometry Text { string "a" length 1 fontStyle FontStyle { size 1e-320 } } }',
+        "DEF T Transform { } DEF C TimeSensor { cycleInterval 1e-320 startTime 1 loop TRUE } DEF K PositionInterpolator { key 0 keyValue 1 1 1 } "
+        "ROUTE C.fraction_changed TO K.set_fraction ROUTE K.value_changed TO T.translation",
+    ],
+    ids=["largest", "tiny font", "tiny cycle"],
+)
+@pytest.mark.filterwarnings("ignore::scenec.ScenecWarning")
+def test_numbers_at_the_ends_of_the_range_overflow_nothing(body):
+    scenec.write(scene_of(body), "a.glb")

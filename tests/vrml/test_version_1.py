@@ -98,3 +98,8 @@ def test_a_light_shines_on_after_its_transform_separator():
 
 def test_flags_may_follow_their_field_with_no_space():
     assert as_vrml(old("Cylinder { parts(SIDES|TOP) }")).count("bottom FALSE") == 1
+
+
+def test_a_matrix_that_overflows_is_refused():
+    with pytest.raises(scenec.InputError, match=r"in.wrl:2:13: this matrix"):
+        old("MatrixTransform { matrix 1e30 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1e-30 }")

@@ -28,6 +28,7 @@ _DRIVES = {
     ("OrientationInterpolator", "Transform", "rotation"): "rotation",
     ("OrientationInterpolator", "Viewpoint", "orientation"): "rotation",
 }
+_SHORTEST_CYCLE = 1e-9  # seconds
 _LONGEST_CYCLE = 12  # times the slowest sensor's, in the search for a time after which all repeat together
 _MOST_REPEATED = 1_000_000  # numbers in one channel
 _READS_CHILDREN = re.compile(r"\.(children|choice|level)\b(?!\s*=[^=])|children_changed|[^\w\s.]children[^\w\s]")
@@ -105,7 +106,7 @@ class Behaviour:
 
     def _channels(self, sensor: Element) -> list[Channel]:
         channels = []
-        for keys, event in self._reached((sensor, "fraction")) if sensor["cycleInterval"] > 0 else ():
+        for keys, event in self._reached((sensor, "fraction")) if sensor["cycleInterval"] > _SHORTEST_CYCLE else ():
             if (
                 event == "fraction"
                 and keys.type.endswith("Interpolator")

@@ -1,6 +1,5 @@
 """Makes a node of the scene for each element that can be a child."""
 
-import math
 from collections.abc import Sequence
 
 from scenec.errors import quoted
@@ -116,13 +115,10 @@ def _hold(node: Node, source: Source, item: Content | None) -> None:
 def _transform(element: Element) -> Transform:
     given = element.fields.get
     rotation, axes = given("rotation"), given("scaleOrientation")
-    transform = Transform(
+    return Transform(
         given("translation", STILL.translation),
         turn_of(rotation) if rotation else STILL.rotation,
         given("scale", STILL.scale),
         turn_of(axes) if axes else STILL.rotation,
         given("center", STILL.center),
     )
-    if not math.hypot(*transform.translation, *transform.scale, *transform.center) < 1e100:
-        raise element.error("this Transform's numbers are too large")
-    return transform

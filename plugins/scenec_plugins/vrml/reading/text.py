@@ -9,6 +9,7 @@ import numpy as np
 
 from scenec.scene import Form, Mesh, filled
 from scenec.spatial.rotation import Floats
+from scenec.text import LARGEST_NUMBER
 from scenec_plugins.vrml.syntax.elements import Element, make
 
 _EM = 200  # pixels; curves are cut into straight pieces that stray by a fraction of one
@@ -34,7 +35,8 @@ class Text(Form):
 
     def surface(self) -> Mesh:
         style = self.style or make("FontStyle")
-        size, along = style["size"], 0 if style["horizontal"] else 1
+        size = style["size"] if abs(style["size"]) > 1 / LARGEST_NUMBER else 0  # as in single precision
+        along = 0 if style["horizontal"] else 1
         # Whether letters, and then lines, follow one another toward +X or +Y.
         ways = [1 if style["leftToRight"] else -1, -1 if style["topToBottom"] else 1]
         major, minor = [word.upper() for word in (*style["justify"], "", "")][:2]

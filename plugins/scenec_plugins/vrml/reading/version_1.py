@@ -12,6 +12,7 @@ import numpy as np
 from scenec import limits
 from scenec.scene import Transform
 from scenec.spatial import affine, rotation
+from scenec.text import LARGEST_NUMBER
 from scenec_plugins.vrml.reading.version_1_shapes import PROPERTIES, SHAPES, OldShapes, State, addresses
 from scenec_plugins.vrml.reading.viewing import turn_of
 from scenec_plugins.vrml.syntax.elements import LINKS, Document, Element, Scope, make
@@ -179,7 +180,11 @@ def _transform(old: Element) -> Element:
     fields: dict[str, Any] = {"scale" if name == "scaleFactor" else name: old[name] for name in old.interface}
     if old.type == "MatrixTransform":
         matrix = np.reshape(old["matrix"], (4, 4)).T
-        parts = Transform.from_matrix(matrix / (matrix[3, 3] or 1))
+        matrix[np.abs(matrix) < 1 / LARGEST_NUMBER] = 0  # as in single precision
+        matrix /= matrix[3, 3] or 1
+        if np.abs(matrix).max() > LARGEST_NUMBER:
+            raise old.error("this matrix, divided by its last number, is too large for single precision")
+        parts = Transform.from_matrix(matrix)
         turn, axes = (
             np.append(*rotation.to_axis_angle(part)).tolist() for part in (parts.rotation, parts.scale_orientation)
         )

@@ -14,11 +14,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from scenec.text import LARGEST_NUMBER
 from scenec_plugins.vrml.syntax.tokens import described
 
-_NUMBER = r"[-+]?(?:0[xX][\da-fA-F]+|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)"
+_NUMBER = r"[-+]?(?:0[xX][\da-fA-F]+|(?:\d++\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)"
 _STRAY = re.compile(rf"(?:[\s,]++|{_NUMBER}(?![\w.]))*+", re.ASCII)
 _STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"', re.DOTALL)
+_OUT_OF_RANGE = "a number is not finite, or is too large for single precision"
 _TRUTHS = {"TRUE": True, "FALSE": False, "1": True, "0": False}
 NUMBER_STARTS = frozenset("+-.0123456789")
 
@@ -46,13 +48,14 @@ def _numbers(text: str) -> list[float]:
     stray = _STRAY.match(text, text[:1] == "[")
     assert stray is not None
     if text[stray.end() :] != "]" * (text[:1] == "["):
-        raise BadValueError(
-            f"expected a number, not {described(text[stray.end() :].split()[0] if text[stray.end() :] else '')}",
-            stray.end(),
-        )
+        word = re.split(r"\s", text[stray.end() :], maxsplit=1, flags=re.ASCII)[0]
+        raise BadValueError(f"expected a number, not {described(word)}", stray.end())
     if not text:
         raise BadValueError("expected a number, not the end of the file")
-    return [float.fromhex(word) if "x" in word.lower() else float(word) for word in re.findall(_NUMBER, text)]
+    try:
+        return [float.fromhex(word) if "x" in word.lower() else float(word) for word in re.findall(_NUMBER, text)]
+    except OverflowError:
+        raise BadValueError(_OUT_OF_RANGE) from None
 
 
 def _vector(count: int, text: str) -> tuple[float, ...]:
@@ -62,8 +65,8 @@ def _vector(count: int, text: str) -> tuple[float, ...]:
         numbers = tuple(_numbers(text))
     if len(numbers) != count:
         raise BadValueError(f"expected {count} number{'s' * (count > 1)}, not {len(numbers)}")
-    if not math.isfinite(sum(numbers)):
-        raise BadValueError("a number is not finite")
+    if not (math.hypot(*numbers) < LARGEST_NUMBER or all(abs(number) < LARGEST_NUMBER for number in numbers)):
+        raise BadValueError(_OUT_OF_RANGE)
     return numbers
 
 
@@ -81,14 +84,14 @@ def _rows(width: int, text: str) -> NDArray[np.float64]:
     numbers = _array(text, np.float64)
     if len(numbers) % width:
         raise BadValueError(f"expected {width} numbers for each value, but there are {len(numbers):,} in all")
-    if not np.isfinite(numbers).all():
-        raise BadValueError("a number is not finite")
+    if not np.maximum.reduce(np.abs(numbers), initial=0) < LARGEST_NUMBER:
+        raise BadValueError(_OUT_OF_RANGE)
     return numbers if width == 1 else numbers.reshape(-1, width)
 
 
 def _integers(text: str) -> NDArray[np.int64]:
     numbers = _array(text, np.int64)
-    if numbers.dtype.kind == "f" and ((numbers % 1).any() or np.abs(numbers).max(initial=0) > 2**32):
+    if numbers.dtype.kind == "f" and (np.abs(numbers).max(initial=0) > 2**32 or (numbers % 1).any()):
         raise BadValueError("expected whole numbers of 32 bits")
     return numbers.astype(np.int64, copy=False)
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenec import limits
+from scenec.errors import OutputError
 from scenec.scene import Channel, Clip, Mesh, Polygons, Polylines, Scene, StandIn, key_times
 from scenec.spatial import rotation
 from scenec.spatial.rotation import Floats
@@ -16,6 +17,7 @@ from scenec_plugins.vrml.syntax.values import Strings
 from scenec_plugins.vrml.writing.graph import Elements, is_from_vrml
 
 _STEPS_OF_A_CURVE = 8
+_MOST_ADDED_FRAMES = 10_000  # to a skin's keys, since two of them may lie a day apart
 _SKIN_RATE = 25  # frames a second, where a clip's own keys are much sparser or denser
 
 
@@ -44,14 +46,20 @@ def clip_elements(scene: Scene, elements: Elements, stand_ins: list[StandIn]) ->
             )
         for kind, times, values, target, event in drives:
             name = f"{sensor.name}_{target.name or target.type}_{event}"
-            nodes.append(
-                keys := make(kind, name, key=(times / seconds).astype(np.float32), keyValue=values.astype(np.float32))
-            )
+            nodes.append(keys := make(kind, name, key=(times / seconds).astype(np.float32), keyValue=_single(values)))
             routes += (
                 Route(sensor, "fraction_changed", keys, "set_fraction"),
                 Route(keys, "value_changed", target, f"set_{event}"),
             )
     return nodes, routes
+
+
+def _single(values: NDArray[np.floating]) -> NDArray[np.float32]:
+    try:
+        with np.errstate(over="raise"):
+            return values.astype(np.float32)
+    except FloatingPointError:
+        raise OutputError("cannot hold keys this large: VRML has single precision") from None
 
 
 def _linear_keys(channel: Channel) -> tuple[Floats, Floats]:
@@ -98,10 +106,10 @@ def _skin_drives(scene: Scene, clip: Clip, stand_in: StandIn, elements: Elements
         return
     times = key_times(clip.channels)
     if np.diff(times).max(initial=0) > 2 / _SKIN_RATE or len(times) > 2 * _SKIN_RATE * np.ptp(times) + 1:
-        limits.KEYS.check(count := int(np.ceil(np.ptp(times) * _SKIN_RATE)) + 1)
+        count = min(int(np.ceil(float(np.ptp(times)) * _SKIN_RATE)) + 1, len(times) + _MOST_ADDED_FRAMES)
         times = np.linspace(times[0], times[-1], count)
     limits.KEYS.check(len(times) * len(stand_in.mesh.points), advice="`resample` it")
-    poses = [(pose.points.astype(np.float32), pose.normals) for pose in stand_in.over_time(scene, clip, times)]
+    poses = [(_single(pose.points), pose.normals) for pose in stand_in.over_time(scene, clip, times)]
     yield _Drive(
         "CoordinateInterpolator", times, np.concatenate([points for points, _ in poses]), geometry["coord"], "point"
     )

@@ -179,7 +179,8 @@ def _attribute_fields(name: str, attribute: Attribute, fresh: Material | None) -
         # Four decimals tell all 8-bit colours apart, even dark ones that were linear.
         values = (values[:, :3] * np.array(fresh.color if fresh else 1, values.dtype)).clip(0, 1).round(4)
     elif name == "texture_coordinates":
-        values = fresh.on_picture(values).astype(values.dtype, copy=False) if fresh else values
+        # Rounding multiplies, which must not overflow in single precision.
+        values = (fresh.on_picture(values) if fresh else values).clip(-1e30, 1e30).astype(values.dtype, copy=False)
         values = (values * np.array([1, -1], values.dtype) + np.array([0, 1], values.dtype)).round(7)
     per_vertex = {f"{field}PerVertex": False} if attribute.by_face else {}
     return {field: make(kind, **{inner: values}), f"{field}Index": attribute.indices, **per_vertex}
