@@ -222,6 +222,10 @@ def test_any_wrong_value_is_refused_or_converted_and_never_a_crash(wrong):
         (lambda file: file["accessors"][0].update(count=4), "in /accessors/0, .* reaches past its view"),
         (lambda file: file["buffers"][0].update(uri="gone.bin"), "'gone.bin' is missing"),
         (lambda file: file["asset"].update(version="1.0"), "is not glTF 2.0"),
+        (lambda file: file["nodes"][0].update(matrix=[1e308] * 16), "in /nodes/0, .* too large"),
+        (lambda file: file["nodes"][0].update(weights=["nan"]), "in /nodes/0, 'nan' is not finite"),
+        (lambda file: file.update(materials=[1.5]), "in /materials/0, expected an object"),
+        (lambda file: file.update(accessors=[{"componentType": 5126, "type": "MAT4", "count": 10**8}]), "has no view"),
     ],
 )
 def test_a_fault_is_named_with_its_place(change, words):
@@ -235,3 +239,27 @@ def test_a_glb_cut_short_is_refused():
     Path("a.glb").write_bytes(Path("a.glb").read_bytes()[:-4])
     with pytest.raises(InputError, match="cut short"):
         scenec.read("a.glb")
+
+
+def skinned(times, scales):
+    file = Builder()
+    skinning = {"JOINTS_0": file.accessor([[0] * 4] * 3, "uint8"), "WEIGHTS_0": file.accessor([[1, 0, 0, 0]] * 3)}
+    file.with_triangle({"skin": 0}, skinning).animate(1, "scale", times, np.outer(scales, (1, 1, 1)))
+    file["nodes"] += {}, {"children": [1], "scale": [9, 9, 9]}
+    file.update(skins=[{"joints": [1]}], scenes=[{"nodes": [0, 2]}])
+    return read(file)
+
+
+def test_a_skin_with_keys_far_apart_gets_a_bounded_number_of_frames():
+    as_vrml(skinned([0, 1e6], [1, 2]))
+    assert Path("out.wrl").stat().st_size < 2e6
+
+
+def test_keys_past_single_precision_are_refused():
+    with pytest.raises(scenec.OutputError, match="single precision"):
+        as_vrml(skinned([0, 1], [1, 3e38]))
+
+
+def test_huge_texture_coordinates_stay_finite_in_vrml():
+    file = Builder()
+    assert "inf" not in as_vrml(read(file.with_triangle(attributes={"TEXCOORD_0": file.accessor([[3e38, 0]] * 3)})))

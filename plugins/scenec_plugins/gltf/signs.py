@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from scenec.scene import Clip, Face, Marker
+from scenec.text import LARGEST_NUMBER
 from scenec_plugins.gltf.riders import Json
 
 _GLOSSES, _FACE = "glosses", "faceMorphs"
@@ -26,6 +27,8 @@ def take_extras(extras: Any, clip: Clip) -> Any:
         if given := extras.get(_FACE):
             times = np.array(given["times"], float).reshape(-1)
             weights = np.array(list(given["weights"].values()), float).reshape(len(given["weights"]), len(times))
+            if not (np.abs(times) < LARGEST_NUMBER).all() or (np.abs(weights) > LARGEST_NUMBER).any():
+                return extras
             face = Face(tuple(given["weights"]), times, np.nan_to_num(weights.T))
     except (KeyError, TypeError, ValueError, AttributeError):
         return extras

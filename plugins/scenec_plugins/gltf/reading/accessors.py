@@ -11,6 +11,7 @@ from scenec_plugins.gltf.riders import Json
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
+_FEW_ZEROS = 2**16  # An accessor with no view costs the file nothing, however long it is.
 
 
 class Accessors:
@@ -43,6 +44,8 @@ class Accessors:
         limits.CELLS.check(self._values)
         if "bufferView" in entry:
             rows = self._rows(entry, component, count, width)
+        elif count < 1 or (count > _FEW_ZEROS and count > self._source.size):
+            raise ValueError("the accessor is empty, or has no view and counts more than the file's data can match")
         else:
             rows = np.zeros((count, width), _COMPONENTS[component])
         if sparse := entry.get("sparse"):

@@ -11,10 +11,11 @@ from scenec import limits
 from scenec.scene import STILL, Channel, Clip, Mesh, Node, Scene, Skin, Transform, channel_faults, find_fault
 from scenec.spatial import affine
 from scenec.stages import Context
+from scenec.text import LARGEST_NUMBER
 from scenec_plugins.gltf.reading.accessors import Accessors
 from scenec_plugins.gltf.reading.meshes import Meshes
 from scenec_plugins.gltf.reading.parts import INSTANCING, Parts
-from scenec_plugins.gltf.reading.source import Source
+from scenec_plugins.gltf.reading.source import Source, number
 from scenec_plugins.gltf.reading.viewing import camera_of, light_of
 from scenec_plugins.gltf.riders import LIGHTS, ROOT_LISTS, Json, NodeRest, Origin, OtherScene, Rest
 from scenec_plugins.gltf.signs import take_extras
@@ -92,10 +93,12 @@ class _Reader:
         node = Node(str(entry.get("name", "")), STILL)
         rest = NodeRest(self._parts.rest(entry)) if "extras" in entry or "extensions" in entry else None
         if "matrix" in entry:
-            parts = affine.decompose(np.array(entry["matrix"], float).reshape(4, 4).T, _SINGLE_PRECISION)
+            matrix = np.array(list(map(number, entry["matrix"]))).reshape(4, 4).T
+            matrix[np.abs(matrix) < 1 / LARGEST_NUMBER] = 0  # as in single precision
+            parts = affine.decompose(matrix, _SINGLE_PRECISION)
             node.transform = Transform(*(tuple(part.tolist()) for part in parts))
             rest = NodeRest(rest.entry if rest else {}, (node.transform, entry["matrix"]))
-        elif given := {name: tuple(map(float, entry[name])) for name in _PARTS if name in entry}:
+        elif given := {name: tuple(map(number, entry[name])) for name in _PARTS if name in entry}:
             if abs((length := math.hypot(*given.get("rotation", (1,)))) - 1) > 1e-3:
                 given["rotation"] = tuple(part / length for part in given["rotation"]) if length else STILL.rotation
             node.transform = Transform(**given)
@@ -110,7 +113,7 @@ class _Reader:
         if "mesh" in entry:
             meshes = self._mesh(entry["mesh"])
             weights = tuple(
-                map(float, entry.get("weights") or self._source.document["meshes"][entry["mesh"]].get("weights", ()))
+                map(number, entry.get("weights") or self._source.document["meshes"][entry["mesh"]].get("weights", ()))
             )
             holders = self._instances(extensions[INSTANCING]["attributes"]) if INSTANCING in extensions else [node]
             for holder in holders:

@@ -8,6 +8,7 @@ from scenec.errors import InputError
 from scenec.scene import WHITE, Material, Texture, to_srgb
 from scenec.textures import look_of
 from scenec_plugins.gltf.reading.parts import Parts
+from scenec_plugins.gltf.reading.source import number
 from scenec_plugins.gltf.riders import Json, MaterialRest, Part
 
 DEFAULT = Material(WHITE, metallic=1.0, native=MaterialRest({}, None, Material(WHITE, metallic=1.0)))
@@ -28,7 +29,7 @@ class Materials:
         entry, extensions = part.entry, part.entry.get("extensions", {})
         surface = entry.get("pbrMetallicRoughness", {})
         older = extensions.get("KHR_materials_pbrSpecularGlossiness", {})
-        *color, opacity = map(float, older.get("diffuseFactor") or surface.get("baseColorFactor", (1, 1, 1, 1)))
+        *color, opacity = map(number, older.get("diffuseFactor") or surface.get("baseColorFactor", (1, 1, 1, 1)))
         use = older.get("diffuseTexture") or surface.get("baseColorTexture") or {}
         mapping = use.get("extensions", {}).get("KHR_texture_transform", {})
         # A factor that a texture multiplies is an upper bound, and would be wrong for the surface as a whole.
@@ -40,9 +41,9 @@ class Materials:
             bool(entry.get("doubleSided")),
             opacity,
             _BLENDINGS[entry.get("alphaMode", "OPAQUE")],  # type: ignore[arg-type]
-            tuple(to_srgb(emission).reshape(3).tolist()),
-            float(surface.get("roughnessFactor", 1)) * (0.7 if is_mapped else 1),
-            0.0 if is_mapped or older else float(surface.get("metallicFactor", 1)),
+            tuple(to_srgb(list(map(number, emission))).reshape(3).tolist()),
+            number(surface.get("roughnessFactor", 1)) * (0.7 if is_mapped else 1),
+            0.0 if is_mapped or older else number(surface.get("metallicFactor", 1)),
             "KHR_materials_unlit" in extensions,
             _matrix(mapping) if mapping else None,
             str(entry.get("name", "")),
@@ -67,6 +68,6 @@ def _texture(part: Part) -> Texture | None:
 
 
 def _matrix(mapping: Json) -> tuple[tuple[float, ...], ...]:
-    (x, y), (across, down) = map(float, mapping.get("offset", (0, 0))), map(float, mapping.get("scale", (1, 1)))
+    (x, y), (across, down) = map(number, mapping.get("offset", (0, 0))), map(number, mapping.get("scale", (1, 1)))
     cosine, sine = math.cos(mapping.get("rotation", 0)), math.sin(mapping.get("rotation", 0))
     return (cosine * across, sine * down, x), (-sine * across, cosine * down, y), (0, 0, 1)

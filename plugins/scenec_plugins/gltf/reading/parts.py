@@ -50,6 +50,8 @@ class Parts:
 
     def _part(self, kind: str, entry: Json) -> Part | None:
         """None for an image that cannot be had, and for a texture that is left with none."""
+        if not isinstance(entry, dict):
+            raise ValueError(f"expected an object, not {quoted(entry)}")
         part = (
             self._image(entry) if kind == "images" else Part(kind, entry if kind == "packets" else self._linked(entry))
         )

@@ -4,7 +4,7 @@ import base64
 import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import unquote, unquote_to_bytes
@@ -14,9 +14,16 @@ import orjson
 from scenec import limits
 from scenec.errors import InputError, quoted
 from scenec.stages import Context
+from scenec.text import LARGEST_NUMBER
 from scenec_plugins.gltf.riders import Json
 
 Made = TypeVar("Made")
+
+
+def number(value: Any) -> float:
+    if not abs(result := float(value)) < LARGEST_NUMBER:
+        raise ValueError(f"{quoted(value)} is not finite, or is too large for single precision")
+    return result
 
 
 class Source:
@@ -52,6 +59,11 @@ class Source:
 
     def count(self, kind: str) -> range:
         return range(len(self.document.get(kind, [])))
+
+    @cached_property
+    def size(self) -> int:
+        """The bytes in all buffers."""
+        return sum(len(self._buffer(index)) for index in self.count("buffers"))
 
     @contextmanager
     def within(self, pointer: str) -> Iterator[None]:

@@ -4,6 +4,7 @@ import math
 
 from scenec.scene import Camera, Light, to_srgb
 from scenec_plugins.gltf.reading.parts import Parts
+from scenec_plugins.gltf.reading.source import number
 from scenec_plugins.gltf.riders import Json, Rest
 
 
@@ -11,12 +12,12 @@ def camera_of(parts: Parts, entry: Json) -> Camera:
     kind = entry["type"]
     lens = entry[kind]
     rest = Rest(parts.rest(entry) | {kind: parts.rest(lens, "aspectRatio", "xmag")})
-    far = float(lens["zfar"]) if "zfar" in lens else None
-    camera = Camera(near=float(lens["znear"]), far=far, name=str(entry.get("name", "")), native=rest)
+    far = number(lens["zfar"]) if "zfar" in lens else None
+    camera = Camera(near=number(lens["znear"]), far=far, name=str(entry.get("name", "")), native=rest)
     if kind == "orthographic":
-        camera.height = 2 * float(lens["ymag"])
+        camera.height = 2 * number(lens["ymag"])
     else:
-        camera.field_of_view = float(lens["yfov"])
+        camera.field_of_view = number(lens["yfov"])
     return camera
 
 
@@ -26,10 +27,10 @@ def light_of(parts: Parts, entry: Json) -> Light:
     spot = entry.get("spot", {})
     return Light(
         entry["type"],
-        tuple(to_srgb(entry.get("color", (1, 1, 1))).reshape(3).tolist()),
-        entry.get("intensity", 1) / math.pi,
-        range=float(entry["range"]) if "range" in entry else None,
-        cone=(float(spot.get("innerConeAngle", 0)), float(spot.get("outerConeAngle", math.pi / 4))),
+        tuple(to_srgb(list(map(number, entry.get("color", (1, 1, 1))))).reshape(3).tolist()),
+        number(entry.get("intensity", 1)) / math.pi,
+        range=number(entry["range"]) if "range" in entry else None,
+        cone=(number(spot.get("innerConeAngle", 0)), number(spot.get("outerConeAngle", math.pi / 4))),
         name=str(entry.get("name", "")),
         native=Rest(parts.rest(entry)),
     )

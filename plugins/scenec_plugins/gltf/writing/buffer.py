@@ -11,6 +11,7 @@ from scenec.errors import OutputError
 _COMPONENTS = {"|i1": gltf.BYTE, "|u1": gltf.UNSIGNED_BYTE, "<i2": gltf.SHORT, "<u2": gltf.UNSIGNED_SHORT}
 _COMPONENTS |= {"<u4": gltf.UNSIGNED_INT, "<f4": gltf.FLOAT}
 _TYPES = {1: gltf.SCALAR, 2: gltf.VEC2, 3: gltf.VEC3, 4: gltf.VEC4, 9: gltf.MAT3, 16: gltf.MAT4}
+_TOO_LARGE = "cannot hold numbers this large: glTF has single precision"
 
 
 class Buffer:
@@ -41,10 +42,12 @@ class Buffer:
         """An accessor. An array that is added again is stored once."""
         key = id(rows), (dtype, target, bounded)
         if key not in self._accessors:
-            with np.errstate(over="ignore"):
-                table = np.ascontiguousarray(rows, dtype).reshape(
-                    -1, 1 if target == gltf.ELEMENT_ARRAY_BUFFER else rows[0].size
-                )
+            try:
+                with np.errstate(over="raise"):
+                    table = np.ascontiguousarray(rows, dtype)
+            except FloatingPointError:
+                raise OutputError(_TOO_LARGE) from None
+            table = table.reshape(-1, 1 if target == gltf.ELEMENT_ARRAY_BUFFER else rows[0].size)
             accessor = gltf.Accessor(
                 bufferView=self._add_table(table, target),
                 byteOffset=None,
@@ -57,7 +60,7 @@ class Buffer:
                 columns = np.ascontiguousarray(table.T)
                 accessor.min, accessor.max = columns.min(axis=1).tolist(), columns.max(axis=1).tolist()
                 if not np.isfinite(sum(accessor.min) + sum(accessor.max)):
-                    raise OutputError("cannot hold numbers this large: glTF has single precision")
+                    raise OutputError(_TOO_LARGE)
             self._accessors[key] = append(self._document.accessors, accessor), rows
         return self._accessors[key][0]
 
