@@ -60,3 +60,36 @@ def test_a_padded_stl_is_read():
     scenec.write(scene_of(BOX), "a.stl")
     Path("a.stl").write_bytes(Path("a.stl").read_bytes() + bytes(37))
     assert_allclose(volume(scenec.read("a.stl")), 8)
+
+
+TEXT_PLY = PLY.format("ascii") + "0 0 0\n" * 5 + "3 0 1 2\n3 0 1 3\n"
+STL = "solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\nendsolid\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("a.obj", CORNERS + "v 0 1e300 0", r"a.obj:4: .* too large"),
+        ("a.mtl", "newmtl m\nmap_Kd -s 1 on a.png", "a.mtl:2: 'on' is not a number"),
+        ("a.mtl", "newmtl m\nKd 1 nan 0", "a.mtl:2: .* not finite"),
+        ("a.ply", TEXT_PLY.replace("0 1 3", "0 1 nan"), "vertex_indices of a face is out of range"),
+        ("a.ply", TEXT_PLY.replace("0 0 0", "0 0 1e300", 1), "z of a vertex is out of range"),
+        ("a.ply", TEXT_PLY.replace("float z", "list uchar float z"), "z of a vertex must be one number"),
+        ("a.stl", STL.replace("1 0 0", "1e300 0 0"), "too large"),
+    ],
+    ids=range(7),
+)
+def test_a_number_out_of_range_or_out_of_place_is_refused(name, text, words):
+    write_text("a.obj", "mtllib a.mtl")
+    with pytest.raises(InputError, match=words):
+        scenec.read(str(write_text(name, text)).replace(".mtl", ".obj"))
+
+
+def test_a_ply_may_have_only_empty_faces():
+    assert not len(triangles(scenec.read(write_text("a.ply", TEXT_PLY.partition("3 0 1 2")[0] + "0\n0\n"))))
+
+
+def test_an_stls_unreadable_normal_prints_nothing(capsys, monkeypatch):
+    monkeypatch.setattr("logging.root.handlers", [])  # pytest's own
+    assert area(scenec.read(write_text("a.stl", STL.replace("0 0 1", "-1.#IND00 0 0")))) == 0.5
+    assert not capsys.readouterr().err

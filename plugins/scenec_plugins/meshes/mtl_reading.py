@@ -4,11 +4,14 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from scenec import limits
 from scenec.errors import InputError, quoted
 from scenec.scene import WHITE, Material
+from scenec.spatial.rotation import Floats
 from scenec.stages import Context
-from scenec.text import parse_numbers, read_text
+from scenec.text import LARGEST_NUMBER, parse_numbers, read_text
 from scenec.textures import look_of
 
 _OPTION = re.compile(r"-(\w+)((?:\s+(?:[-+]?[\d.]+|on|off)(?=\s))*)\s+")
@@ -33,15 +36,16 @@ def _after(material: Material, word: str, rest: str, path: Path, line: int, cont
     if word == "map_kd":
         options = {}
         while option := _OPTION.match(rest):
-            options[option[1]], rest = option[2].split(), rest[option.end() :]
+            options[option[1]], rest = option[2], rest[option.end() :]
         (x, y), (across, up) = (
-            [*map(float, options.get(key, ())), usual, usual][:2] for key, usual in (("o", 0), ("s", 1))
+            [*_numbers(options.get(key, ""), path, line).tolist(), usual, usual][:2]
+            for key, usual in (("o", 0), ("s", 1))
         )
         matrix = ((across, 0, x), (0, up, 1 - up - y), (0, 0, 1)) if {"o", "s"} & set(options) else None
         return with_picture(replace(material, texture_matrix=matrix), rest, path, context)
     if word not in ("kd", "ke", "d", "tr", "ns") or not re.match(r"[-+.\d]", rest):
         return material
-    numbers = (parse_numbers(rest, path, lambda _: line).clip(0, 1000 if word == "ns" else 1).tolist() * 3)[:3]
+    numbers = (_numbers(rest, path, line).clip(0, 1000 if word == "ns" else 1).tolist() * 3)[:3]
     if word == "kd":
         return material if material.texture else replace(material, color=tuple(numbers))
     if word == "ke":
@@ -51,6 +55,13 @@ def _after(material: Material, word: str, rest: str, path: Path, line: int, cont
     opacity = numbers[0] if word == "d" else 1 - numbers[0]
     # Some programs write `Tr 1` for solid, and nobody means a surface that cannot be seen.
     return replace(material, opacity=opacity, blending="blend") if 0 < opacity < 1 else material
+
+
+def _numbers(text: str, path: Path, line: int) -> Floats:
+    numbers = parse_numbers(text, path, lambda _: line)
+    if not (np.abs(numbers) < LARGEST_NUMBER).all():
+        raise InputError("a number is not finite, or is too large for single precision", path, line)
+    return numbers
 
 
 def with_picture(material: Material, name: str, origin: Path, context: Context) -> Material:

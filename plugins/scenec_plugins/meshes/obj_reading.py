@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scenec.errors import InputError, quoted
 from scenec.scene import WHITE, Attribute, Material, Mesh, Node, Polygons, Polylines
 from scenec.stages import Context
-from scenec.text import parse_numbers, read_text
+from scenec.text import LARGEST_NUMBER, parse_numbers, read_text
 from scenec_plugins.meshes.mtl_reading import read_materials
 
 # A run of lines that start with one word
@@ -69,12 +69,12 @@ def _rows(run: str, word: str, path: Path, line: int) -> NDArray[np.float64]:
     numbers = parse_numbers(run.replace(word, "inf"), path, lambda offset: line + offset)
     starts = np.flatnonzero(np.isinf(numbers))
     sizes = np.diff(starts, append=len(numbers)) - 1
-    if (
-        wrong := np.flatnonzero(
-            (sizes < (1 if word == "vt" else 3)) | np.logical_or.reduceat(np.isnan(numbers), starts)
+    numbers[starts] = 0
+    is_unreal = ~np.logical_and.reduceat(np.abs(numbers) < LARGEST_NUMBER, starts)
+    if (wrong := np.flatnonzero((sizes < (1 if word == "vt" else 3)) | is_unreal)).size:
+        raise InputError(
+            f"this `{word}` has too few numbers, or one that is not finite or is too large", path, line + int(wrong[0])
         )
-    ).size:
-        raise InputError(f"this `{word}` has too few numbers, or one that is not finite", path, line + int(wrong[0]))
     columns = np.arange(6)
     rows = np.where(columns < sizes[:, None], numbers.take(starts[:, None] + 1 + columns, mode="clip"), np.nan)
     return np.nan_to_num(rows) if word == "vt" else np.where((sizes < 6)[:, None] & (columns > 2), np.nan, rows)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scenec.errors import InputError, quoted
 from scenec.scene import WHITE, Attribute, Material, Mesh, Node, Polygons
 from scenec.stages import Context
-from scenec.text import parse_numbers
+from scenec.text import LARGEST_NUMBER, parse_numbers
 from scenec_plugins.meshes.mtl_reading import with_picture
 
 _TYPES = {
@@ -26,6 +26,12 @@ _TYPES = {
 _TYPES |= {np.dtype(code).name: code for code in _TYPES.values()}
 _ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
 _ON_PICTURE = (("s", "t"), ("u", "v"), ("texture_u", "texture_v"))
+_COLORS = [prefix + name for prefix in ("", "diffuse_") for name in ("red", "green", "blue")]
+_LISTS = ("vertex_indices", "vertex_index", "texcoord")
+_USED = {
+    "vertex": {"x", "y", "z", "nx", "ny", "nz", *_COLORS, *(name for pair in _ON_PICTURE for name in pair)},
+    "face": {*_LISTS, *_COLORS},
+}
 
 Columns = dict[str, NDArray[Any]]
 """By property. A list's values are laid end to end, and its lengths stand under `#name`."""
@@ -49,11 +55,12 @@ def read_ply(path: Path, context: Context) -> list[Node]:
     tables, offset = {}, 0
     for name, (count, properties) in elements.items():
         try:
-            tables[name], offset = _table(body, offset, count, properties, is_text)
+            columns, offset = _table(body, offset, count, properties, is_text)
         except (ValueError, OverflowError):
             raise InputError(
                 f"is cut short, or damaged: it does not hold the {count:,} of {quoted(name)} that it promises", path
             ) from None
+        tables[name] = _used(columns, name, properties, path)
     if not {"x", "y", "z"} <= set(tables.get("vertex", ())):
         raise InputError("has no vertices with x, y and z", path)
     pictures = [" ".join(words[2:]) for words in lines if words[:2] == ["comment", "TextureFile"]]
@@ -103,8 +110,30 @@ def _table(body: bytes, offset: int, count: int, properties: list[_Property], is
         for name, *_ in fields:
             parts.setdefault(name, []).append(rows[name].ravel())
         count, offset, at_once = count - len(rows), offset + rows.nbytes, 2 * len(rows) + 8
-    kinds = {name: kind.newbyteorder("=") for name, kind, _ in properties if not is_text or kind.kind != "f"}
-    return {name: np.concatenate(runs).astype(kinds.get(name, float)) for name, runs in parts.items()}, offset
+    return {name: np.concatenate(runs) for name, runs in parts.items()}, offset
+
+
+def _used(columns: Columns, element: str, properties: list[_Property], path: Path) -> Columns:
+    """The columns that make the shape, in the types that the header gives. Those of text come as doubles."""
+    used: Columns = {}
+    for name, kind, count_kind in properties if columns else ():
+        if name not in _USED.get(element, ()):
+            continue
+        if bool(count_kind) != (name in _LISTS):
+            raise InputError(f"the {name} of a {element} must be {'one number' if count_kind else 'a list'}", path)
+        values, is_index = columns[name], name.startswith("vertex_")
+        with np.errstate(invalid="ignore"):  # Any bits may stand in a binary file, even a signalling NaN.
+            if kind.kind == "f" and not is_index:
+                values = values * 1.0
+                fits = not (np.abs(values) > np.float64(LARGEST_NUMBER)).any()  # A cloud's normals may be NaN.
+            else:
+                bounds = np.iinfo(np.int32 if kind.kind == "f" else kind)
+                fits = bool(((values >= bounds.min) & (values <= bounds.max)).all())
+                values = values.astype(bounds.dtype.newbyteorder("="))
+        if not fits:
+            raise InputError(f"the {name} of a {element} is out of range", path)
+        used |= {name: values} | ({f"#{name}": columns[f"#{name}"]} if count_kind else {})
+    return used
 
 
 def _stacked(table: Columns, *names: str) -> NDArray[Any] | None:
@@ -132,7 +161,7 @@ def _shape(vertices: Columns, faces: Columns) -> Mesh | Polygons:
     if (normals := _stacked(vertices, "nx", "ny", "nz")) is not None:
         shape.normals = Attribute(normals * 1.0)
     given = [rows for names in _ON_PICTURE if (rows := _stacked(vertices, *names)) is not None]
-    by_corner = len(faces.get("texcoord", ())) == 2 * ends[-1]
+    by_corner = "texcoord" in faces and len(faces["texcoord"]) == 2 * ends[-1]
     if given or by_corner:
         values, indices = (
             (faces["texcoord"].reshape(-1, 2), np.insert(np.arange(ends[-1]), ends, -1))

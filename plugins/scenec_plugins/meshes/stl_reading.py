@@ -1,6 +1,7 @@
 """STL, through trimesh."""
 
 import io
+import logging
 import warnings
 from pathlib import Path
 
@@ -9,6 +10,10 @@ from trimesh.exchange import stl
 
 from scenec.errors import InputError
 from scenec.scene import Mesh, Node
+from scenec.text import LARGEST_NUMBER
+
+# trimesh logs a traceback for normals that it cannot read, such as -1.#IND00. We have no use for them.
+logging.getLogger("trimesh").addHandler(logging.NullHandler())
 
 
 def read_stl(path: Path) -> list[Node]:
@@ -26,6 +31,8 @@ def read_stl(path: Path) -> list[Node]:
     except Exception as error:  # trimesh has no kind of its own.
         raise InputError(f"is not a valid STL file ({str(error)[:100]})", path) from error
     solids = loaded.get("geometry", {path.stem: loaded})
+    if not all((np.abs(part["vertices"]) < np.float64(LARGEST_NUMBER)).all() for part in solids.values()):
+        raise InputError("a vertex is not finite, or is too large for single precision", path)
     return [
         Node(name, content=[Mesh(np.array(part["vertices"]), np.array(part["faces"]))]) for name, part in solids.items()
     ]
