@@ -89,6 +89,10 @@ def test_a_sign_keeps_its_places_and_its_glosses_are_missed():
         (ARM.replace("0.04", "-1"), 18, "must be positive"),
         (ARM.replace("3 Zrotation", "3 Wrotation"), 9, "Wrotation"),
         (ARM.replace("170", "1x0"), 20, "1x0"),
+        (ARM.replace("170", "1e39"), 20, "below 1e"),
+        (ARM.replace("0 2 0", "0 1e39 0"), 8, "below 1e"),
+        (ARM.replace("Frames: 2", "Frames: " + "9" * 5000), 16, "cannot read 'MOTION'"),
+        ("\n" * 200_000, 1, "has no ROOT"),
     ],
     ids=lambda value: str(value)[-12:],
 )

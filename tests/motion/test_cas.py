@@ -104,6 +104,10 @@ def test_other_bones_take_their_parents_from_an_avatar(skeleton):
         (TINY.replace('SPI1" index', 'HEAD" index'), 8, "unknown bone 'HEAD'"),
         ('<!DOCTYPE CAS [<!ENTITY a "b">]>' + TINY.replace("hi", "&a;"), 1, "XML entity 'a'"),
         (TINY.replace('x="0.75"', 'x="nan"'), 7, "not finite"),
+        (TINY.replace('w="1"', 'w="1e308"'), 3, "rotation of 'SPI1' is not finite, or is too large"),
+        (TINY.replace('amount="0.5"', 'amount="1e308"'), 3, "too large"),
+        (TINY.replace('duration="39"', 'duration="1e308"'), 3, "too long"),
+        (VERSION_2_0.replace('"100"', '"nan"'), 2, "not finite"),
         (VERSION_2_0.replace("<QRotation", "<Matrix/><QRotation"), 2, "<Matrix>"),
         (VERSION_2_0.replace("Length", "Twist"), 2, "attribute 'twist'"),
     ],
@@ -127,3 +131,17 @@ def test_a_sign_keeps_its_frames_where_a_time_is_repeated():
     text = TINY.replace('<frame index="1" time="41"', '<signStart index="1" gloss="b"/><frame index="1" time="0"')
     scenec.write(read(text), "b.cas.json")
     assert [len(sign["frames"]) for sign in json.loads(Path("b.cas.json").read_text())] == [1, 1]
+
+
+@pytest.mark.parametrize(("right", "wrong"), [('"0.1"', '"nan"'), ("5 0 0", "1e300 0 0"), ("0 0 0 1", "0 0 0 1e-320")])
+def test_an_avatars_unreal_number_is_refused(right, wrong):
+    with pytest.raises(InputError, match=r"asd.xml:\d: in <"):
+        read(ASD.replace(right, wrong), "asd.xml")
+
+
+def test_a_jar_with_a_damaged_name_is_refused():
+    with zipfile.ZipFile("a.jar", "w") as jar:
+        jar.writestr("é/asd.xml", ASD)
+    Path("a.jar").write_bytes(Path("a.jar").read_bytes().replace("é".encode(), b"\xff\xff"))
+    with pytest.raises(InputError, match="cannot be unpacked"):
+        scenec.read("a.jar", type="avatar")

@@ -15,9 +15,14 @@ from scenec.text import parse_numbers, read_text
 from scenec_plugins.bvh.riders import Layout
 
 _NEXT_WORD = r"(?=\s*[{}]|\s+(?:OFFSET|CHANNELS|JOINT|End\s+Site)\b|\s*$)"
-_STATEMENT = re.compile(rf"[{{}}]|(End\s+Site|[^\s{{}}]+)[ \t]*(.*?){_NEXT_WORD}", re.IGNORECASE | re.MULTILINE)
-_MOTION = re.compile(r"^\s*MOTION\s+Frames\s*:?\s*(\d+)\s+Frame\s*Time\s*:?[ \t]*(\S+)", re.IGNORECASE | re.MULTILINE)
+_STATEMENT = re.compile(
+    rf"[{{}}]|(End\s+Site|[^\s{{}}]+)[ \t]*((?:[^\S\n]*+\S)*?){_NEXT_WORD}", re.IGNORECASE | re.MULTILINE
+)
+_MOTION = re.compile(
+    r"^[^\S\n]*MOTION\s+Frames\s*+:?\s*(\d{1,18})\s+Frame\s*Time\s*+:?[ \t]*(\S+)", re.IGNORECASE | re.MULTILINE
+)
 _CHANNEL = re.compile(r"[XYZ](position|rotation)")
+_LARGEST = 1e12
 
 
 def read_bvh(path: Path) -> Scene:
@@ -32,7 +37,7 @@ def read_bvh(path: Path) -> Scene:
     if not (0 < step < 1e9 or count < 2):
         raise InputError(f"Frame Time must be positive, not {step:g}", path, first_line)
     table = _table(text[motion.end() :], count, sum(len(channels) for _, channels in joints), path, first_line)
-    times, channels, column = np.arange(count) * np.nan_to_num(step), list[Channel](), 0
+    times, channels, column = np.arange(count) * (step if count > 1 else 0.0), list[Channel](), 0
     for node, names in joints if count else ():
         channels += _channels(node, names, table[:, column : (column := column + len(names))], times)
     return Scene(roots, [Clip(path.stem, channels)] if channels else [])
@@ -57,8 +62,8 @@ def _hierarchy(text: str, path: Path) -> tuple[list[Node], list[tuple[Node, tupl
             stack.pop()
         elif word == "OFFSET" and node is not top:
             offset = parse_numbers(rest.replace(",", "."), path, lambda _, line=line: line)  # type: ignore[misc]
-            if len(offset) != 3 or not np.isfinite(offset).all():
-                raise InputError("OFFSET takes 3 numbers", path, line)
+            if len(offset) != 3 or not _are_real(offset):
+                raise InputError(f"OFFSET takes 3 numbers, each below {_LARGEST:g}", path, line)
             node.transform = Transform(tuple(offset.tolist()))
         elif word == "CHANNELS" and node is not top:
             number, *names = rest.split() or [""]
@@ -78,13 +83,23 @@ def _hierarchy(text: str, path: Path) -> tuple[list[Node], list[tuple[Node, tupl
     return top.children, joints
 
 
+def _are_real(numbers: Floats) -> bool:
+    return bool((np.abs(numbers) < _LARGEST).all())
+
+
 def _table(text: str, count: int, width: int, path: Path, first_line: int) -> Floats:
     numbers = parse_numbers(text if "." in text else text.replace(",", "."), path, lambda line: first_line + line)
-    if len(numbers) != count * width or not np.isfinite(numbers).all():
+    if len(numbers) != count * width or not _are_real(numbers):
         rows = ((number, line.split()) for number, line in enumerate(text.split("\n"), first_line) if line.strip())
-        odd = next((n for n, words in rows if len(words) != width or re.search("(?i)nan|inf", "".join(words))), None)
+        unreal = np.flatnonzero(~(np.abs(numbers) < _LARGEST))
+        frame = unreal[0] // width if len(unreal) and width else -1
+        odd = next((n for index, (n, words) in enumerate(rows) if len(words) != width or index == frame), None)
         if odd:
-            raise InputError(f"this frame is cut short or damaged: it needs {width} finite numbers", path, odd)
+            raise InputError(
+                f"this frame is cut short or damaged: it needs {width} finite numbers, each below {_LARGEST:g}",
+                path,
+                odd,
+            )
         raise InputError(
             f"says that it has {count:,} frames, but has {len(numbers) // max(width, 1):,}", path, first_line - 1
         )

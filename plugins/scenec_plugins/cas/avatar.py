@@ -1,5 +1,6 @@
 """An avatar's skeleton, from the asd.xml that describes it."""
 
+import math
 import zipfile
 import zlib
 from pathlib import Path
@@ -11,6 +12,7 @@ from scenec import limits
 from scenec.errors import InputError, quoted
 from scenec.scene import Poses, Scene, bones_in
 from scenec_plugins.cas.riders import Signer
+from scenec_plugins.cas.stream import real
 from scenec_plugins.cas.xml_events import Attributes, parse
 
 
@@ -35,10 +37,10 @@ def read_avatar(path: Path) -> Avatar:
         if tag == "avatar":
             facts["name"] = attributes.get("name", "").removeprefix("arp-")
         elif tag == "skeleton":
-            facts["scale"] = str(float(attributes.get("scale", 1)))
+            facts["scale"] = str(real(attributes.get("scale", "1")))
         elif tag == "joint":
-            position, turn = (list(map(float, attributes[name].split())) for name in ("position", "rotation"))
-            if (len(position), len(turn)) != (3, 4) or not np.isfinite([*position, *turn]).all() or not any(turn):
+            position, turn = (list(map(real, attributes[name].split())) for name in ("position", "rotation"))
+            if (len(position), len(turn)) != (3, 4) or math.hypot(*turn) < 1e-3:
                 raise ValueError(
                     f"{quoted(attributes['name'])} needs a position of 3 numbers, and a quaternion that is not zero"
                 )
@@ -70,5 +72,5 @@ def _description(path: Path) -> bytes:
                 raise InputError(f"holds {len(found)} files named asd.xml, where an avatar has one", path)
             limits.BYTES.check(found[0].file_size, path)
             return jar.read(found[0])
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise InputError(f"cannot be unpacked ({error})", path) from error

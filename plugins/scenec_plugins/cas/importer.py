@@ -16,7 +16,7 @@ from scenec_plugins.cas.hierarchy import UnknownBoneError, standard_parents
 from scenec_plugins.cas.reading_json import read_json
 from scenec_plugins.cas.reading_xml import read_xml
 from scenec_plugins.cas.riders import Signer, Timing
-from scenec_plugins.cas.stream import Stream
+from scenec_plugins.cas.stream import LARGEST, Stream
 
 _LONGEST_BONE = 5  # metres
 
@@ -80,7 +80,7 @@ def _times(stream: Stream) -> Floats:
     times, durations = np.array(stream.times), np.array(stream.durations)
     if np.isnan(times).all():
         times = np.concatenate([[0], np.cumsum(durations[:-1])])
-    if (wrong := np.flatnonzero(~(np.abs(times) < 1e12))).size:
+    if (wrong := np.flatnonzero(~(np.abs(times) < LARGEST))).size:
         raise stream.error(int(wrong[0]), "there is no time, nor a duration to work it out from")
     if (backward := np.flatnonzero(np.diff(times, prepend=0) < 0)).size:
         frame = int(backward[0])
@@ -93,26 +93,31 @@ def _times(stream: Stream) -> Floats:
 def _positions(stream: Stream, parents: list[int]) -> Floats:
     """XML 2.0 may give only lengths. A child then stands at its parent's end."""
     ends = np.array([(stream.lengths.get(parent, 0), 0, 0) for parent in parents], float)
-    return _held(stream, np.array(stream.positions).reshape(-1, 5), ends, "position")
+    return _held(stream, _table(stream, stream.positions, 3, "position"), ends)
 
 
 def _rotations(stream: Stream) -> Floats:
-    listed = np.array(stream.rotations).reshape(-1, 6)
+    listed = _table(stream, stream.rotations, 4, "rotation")
     lengths = np.linalg.norm(listed[:, 2:], axis=1, keepdims=True)
     if (zero := np.flatnonzero(lengths < 1e-3)).size:
         frame, bone = map(int, listed[zero[0], :2])
         raise stream.error(frame, f"the rotation of {quoted(list(stream.bones)[bone])} is a zero quaternion")
-    listed[:, 2:] /= np.nan_to_num(lengths, posinf=1)
-    return _held(stream, listed, np.tile(IDENTITY, (len(stream.bones), 1)), "rotation")
+    listed[:, 2:] /= lengths
+    return _held(stream, listed, np.tile(IDENTITY, (len(stream.bones), 1)))
 
 
-def _held(stream: Stream, listed: Floats, before: Floats, what: str) -> Floats:
-    """(bones, frames, width) from rows of frame, bone and value. What a frame does not list keeps its last value."""
+def _table(stream: Stream, rows: Sequence[tuple[float, ...]], width: int, what: str) -> Floats:
+    """Rows of frame, bone and value."""
+    listed = np.array(rows).reshape(-1, 2 + width)
+    if (wrong := np.flatnonzero(~(np.abs(listed) < LARGEST).all(axis=1))).size:
+        frame, bone = map(int, listed[wrong[0], :2])
+        raise stream.error(frame, f"the {what} of {quoted(list(stream.bones)[bone])} is not finite, or is too large")
+    return listed
+
+
+def _held(stream: Stream, listed: Floats, before: Floats) -> Floats:
+    """(bones, frames, width) from a `_table`. What a frame does not list keeps its last value."""
     frames, bones = listed[:, :2].astype(int).T
-    if (wrong := np.flatnonzero(~(np.abs(listed) < 1e12).all(axis=1))).size:
-        raise stream.error(
-            int(frames[wrong[0]]), f"the {what} of {quoted(list(stream.bones)[bones[wrong[0]]])} is not finite"
-        )
     latest = np.arange(len(before))[:, None].repeat(len(stream.times), axis=1)
     latest[bones, frames] = len(before) + np.arange(len(listed))
     return np.asarray(np.concatenate([before, listed[:, 2:]])[np.maximum.accumulate(latest, axis=1)])
@@ -123,8 +128,8 @@ def _face(stream: Stream, times: Floats) -> Face | None:
     if not listed:
         return None
     frames, morphs, amounts = np.array(listed).T
-    if not np.isfinite(amounts).all():
-        raise stream.error(int(frames[np.isfinite(amounts).argmin()]), "a morph's amount is not finite")
+    if not (are_real := np.abs(amounts) < LARGEST).all():
+        raise stream.error(int(frames[are_real.argmin()]), "a morph's amount is not finite, or is too large")
     weights = np.zeros((len(times), len(stream.morph_names)))
     weights[frames.astype(int), morphs.astype(int)] = amounts
     return Face(tuple(stream.morph_names), times, weights)

@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 
 from scenec.errors import quoted
-from scenec_plugins.cas.stream import Stream
+from scenec_plugins.cas.stream import Stream, real
 from scenec_plugins.cas.xml_events import Attributes, parse
 
 _ELEMENTS = {  # where each may stand, and its attributes
@@ -74,4 +74,4 @@ class _Reader:
         else:
             raise ValueError(f"there is no bone {index}")
         if "length" in values:
-            stream.lengths.setdefault(self._bone, float(values["length"]))
+            stream.lengths.setdefault(self._bone, real(values["length"]))

@@ -3,9 +3,18 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from scenec.errors import InputError
+from scenec.errors import InputError, quoted
 
 Frame = int
+
+LARGEST = 1e12
+"""No real time, length or amount comes near it."""
+
+
+def real(text: str) -> float:
+    if not abs(number := float(text)) < LARGEST:
+        raise ValueError(f"{quoted(text)} is not finite, or is too large")
+    return number
 
 
 @dataclass
@@ -32,6 +41,8 @@ class Stream:
         self.times.append(time)
         self.durations.append(duration)
         self.lines.append(line)
+        if abs(duration) > LARGEST:
+            raise ValueError("the duration is too long")
 
     def add_morph(self, name: str, amount: float) -> None:
         self.morphs.append((len(self.times) - 1, self.morph_names.setdefault(name, len(self.morph_names)), amount))
