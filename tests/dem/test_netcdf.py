@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import h5py
 import numpy as np
 import pytest
@@ -101,3 +103,26 @@ def test_data_in_another_file_is_not_read(way):
             file.create_virtual_dataset("z", layout)
     with pytest.raises(InputError, match=r"in another file|holds no grid"):
         read_field("a.nc")
+
+
+def test_a_zeroed_heap_is_refused_before_hdf5_loops_on_it():
+    with h5py.File("a.nc", "w") as file:
+        file["z"] = slope()
+        file["z"].attrs["units"] = "m"
+    data = Path("a.nc").read_bytes()
+    start = data.index(b"GCOL") + 16
+    Path("a.nc").write_bytes(data[:start] + bytes(16) + data[start + 16 :])
+    with pytest.raises(InputError, match=r"damaged .*heap"):
+        read_field("a.nc")
+
+
+def test_a_length_in_the_header_is_not_trusted():
+    data = Path(write_netcdf([LATITUDES, LONGITUDES], {"z": slope()}, mark=np.float64(1))).read_bytes()
+    Path("a.nc").write_bytes(data.replace(b"mark\0\0\0\6\0\0\0\1", b"mark\0\0\0\6\x7f\xff\xff\xff"))
+    with pytest.raises(InputError, match="damaged"):
+        read_field("a.nc")
+
+
+def test_an_infinite_scale_is_refused():
+    with pytest.raises(InputError, match="no real heights"):
+        read_field(write_netcdf([LATITUDES, LONGITUDES], {"z": slope() * 0}, scale_factor=np.inf))

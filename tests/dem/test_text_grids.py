@@ -79,3 +79,18 @@ SCATTERED = "".join(f"{x:.2f} {y:.2f} 5\n" for x, y in np.random.default_rng(0).
 def test_faults_are_named(name, text, message):
     with pytest.raises(InputError, match=message):
         read_field(write_text(name, text))
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "words"),
+    [
+        ("5000", "inf", "a.asc:3: xllcorner cannot be inf"),
+        ("cellsize 10", "cellsize 1e12", "size of 1e"),
+        ("cellsize 10", "cellsize 1e-40", "size of 1e"),
+        ("nrows 2", "nrows" + "," * 200_000 + "2 x", "a.asc:2: cannot read"),
+    ],
+    ids=["corner", "huge", "tiny", "commas"],
+)
+def test_a_header_that_fits_no_map_is_refused(right, wrong, words):
+    with pytest.raises(InputError, match=words):
+        read_field(write_text("a.asc", ASC.replace(right, wrong)))

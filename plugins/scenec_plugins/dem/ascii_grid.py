@@ -12,11 +12,11 @@ from scenec.geo.sidecars import find_sidecars
 from scenec.scene import Place
 from scenec.stages import Context
 from scenec.text import parse_numbers, read_text, without_comments
-from scenec_plugins.dem.grid import Grid
+from scenec_plugins.dem.grid import FURTHEST, Grid
 
 _KEYS = ("ncols", "nrows", "xllcorner", "xllcenter", "yllcorner", "yllcenter", "cellsize", "dx", "dy", "nodata_value")
 _SPELLINGS = {"xllcentre": "xllcenter", "yllcentre": "yllcenter", "nodata": "nodata_value", "cell_size": "cellsize"}
-_HEADER_LINE = re.compile(r"\s*([a-z_]+)[\s:=,;]+(\S+?)[\s,;]*", re.IGNORECASE)
+_HEADER_LINE = re.compile(r"\s*([a-z_]+)[\s:=,;]++(\S*[^\s,;])[\s,;]*+", re.IGNORECASE)
 _DATA_LINE = re.compile(r"[\s,;]*(?:[-+.]*\d|-?nan\b)", re.IGNORECASE)
 _FORMATS_NODATA = -9999
 
@@ -67,7 +67,11 @@ def _split_header(text: str, path: Path) -> tuple[dict[str, tuple[str, int]], in
 
 def _header_numbers(words: dict[str, tuple[str, int]], path: Path) -> dict[str, float]:
     texts, lines = zip(*words.values(), strict=True) if words else ((), ())
-    return dict(zip(words, parse_numbers("\n".join(texts), path, lines.__getitem__).tolist(), strict=True))
+    header = dict(zip(words, parse_numbers("\n".join(texts), path, lines.__getitem__).tolist(), strict=True))
+    for key, number in header.items():
+        if not abs(number) < FURTHEST:
+            raise InputError(f"{key} cannot be {number:g}", path, words[key][1])
+    return header
 
 
 def _count(header: dict[str, float], key: str, path: Path) -> int:

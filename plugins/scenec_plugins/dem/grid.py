@@ -11,6 +11,9 @@ from scenec.scene import Place
 
 Values = NDArray[np.floating]
 
+FURTHEST = 1e15
+"""No map has coordinates this large."""
+
 MOST_STRAY = 0.25
 """How far, in cells, a listed coordinate may lie off its grid. They are often kept to few digits."""
 

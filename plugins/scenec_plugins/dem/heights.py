@@ -8,6 +8,7 @@ from scenec.errors import InputError, quoted
 from scenec.geo import crs
 from scenec.geo.units import METRES, unit_named
 from scenec.stages import Context
+from scenec.text import LARGEST_NUMBER
 from scenec_plugins.dem.grid import Grid, Values
 from scenec_plugins.dem.options import DemOptions
 
@@ -18,6 +19,9 @@ _USUAL_MARKS = (-999999, -99999, -32768, -32767, -9999, -999, 9999, 32767, 65535
 def in_metres(grid: Grid, options: DemOptions, context: Context) -> Grid:
     scale, offset = _scale_and_offset(grid, options)
     unit = _metres_per_unit(grid, options, context)
+    unreal = f"a scale of {scale:g} and an offset of {offset:g} give no real heights"
+    if not abs(scale) + abs(offset) < LARGEST_NUMBER:
+        raise InputError(unreal, grid.path)
 
     def read(rows: range, columns: range) -> Values:
         values = grid.read(rows, columns)
@@ -33,7 +37,7 @@ def in_metres(grid: Grid, options: DemOptions, context: Context) -> Grid:
             np.fmax.reduce(values, axis=None) > _NO_HEIGHT_AT_ALL
             or np.fmin.reduce(values, axis=None) < -_NO_HEIGHT_AT_ALL
         ):
-            raise InputError(f"a scale of {scale:g} and an offset of {offset:g} give no real heights", grid.path)
+            raise InputError(unreal, grid.path)
         return values.astype(np.float32, copy=False)
 
     place = grid.place and replace(grid.place, crs=crs.for_heights_in_metres(grid.place.crs))

@@ -13,7 +13,7 @@ from scenec.errors import InputError, quoted, suggestion
 from scenec.geo import crs
 from scenec.geo.units import METRES, unit_named
 from scenec.scene import Place
-from scenec_plugins.dem.grid import MOST_STRAY, Grid, Values, as_slice
+from scenec_plugins.dem.grid import FURTHEST, MOST_STRAY, Grid, Values, as_slice
 from scenec_plugins.dem.netcdf_files import Variable, open_variables
 from scenec_plugins.dem.options import DemOptions
 
@@ -35,7 +35,7 @@ def open_netcdf(path: Path, options: DemOptions) -> Grid:
 
     def read(rows: range, columns: range) -> Values:
         wanted = layer | {down: as_slice(rows), across: as_slice(columns)}
-        with open_variables(path) as variables:
+        with open_variables(path, is_checked=True) as variables, np.errstate(invalid="ignore", over="ignore"):
             stored = variables[name].values[tuple(wanted[axis] for axis in sorted(wanted))]
             return _emptied(stored.T if across < down else stored, grid)
 
@@ -98,10 +98,10 @@ def _place(across: str, down: str, grid: Variable, variables: dict[str, Variable
 
 def _start_and_step(name: str, axis: Variable, in_degrees: bool, path: Path) -> tuple[float, float]:
     limits.CELLS.check(axis.values.size, path)
-    values = axis.values[:].astype(float) * axis.attributes.get("scale_factor", 1) + axis.attributes.get(
-        "add_offset", 0
-    )
-    if np.isfinite(values).all():
+    scale, offset = axis.attributes.get("scale_factor", 1), axis.attributes.get("add_offset", 0)
+    with np.errstate(invalid="ignore", over="ignore"):
+        values = axis.values[:].astype(float) * scale + offset
+    if (np.abs(values) < FURTHEST).all():
         values = np.unwrap(values, period=360) if in_degrees else values
         even, step = np.linspace(values[0], values[-1], len(values), retstep=True)
         if np.abs(values - even).max() < MOST_STRAY * abs(step):
@@ -113,6 +113,7 @@ def _emptied(stored: NDArray[Any], grid: Variable) -> Values:
     """Floats, with NaN where the attributes say that a cell is empty."""
     attributes = grid.attributes
     values = stored.astype(np.result_type(stored.dtype, np.float32), order="C")
+    values[np.isnan(values)] = np.nan  # A signalling NaN would raise a warning at each later step.
     for key in {"_FillValue", "missing_value"} & set(attributes):
         values[np.isin(values, np.asarray(attributes[key], float).astype(values.dtype))] = np.nan
     if grid.text("_Unsigned").lower() == "true" and stored.dtype.kind == "i":

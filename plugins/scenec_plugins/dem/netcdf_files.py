@@ -4,7 +4,10 @@ GDAL's reader is not used: it drops axes that have plain names, mirrors a grid s
 what is cut off, and lets an HDF5 file pull in any other file as its data.
 """
 
+import io
 import math
+import os
+import struct
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -27,14 +30,38 @@ class Variable(NamedTuple):
         return str(self.attributes.get(attribute, "")).strip()
 
 
+class _Wary(io.FileIO):
+    """Stops the libraries where they would trust a damaged length."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        """SciPy asks for as much memory as a header says."""
+        return super().read(min(-1 if size is None else size, os.fstat(self.fileno()).st_size))
+
+    def readinto(self, buffer: Any) -> int:
+        """HDF5 goes round a heap for ever, deaf to Ctrl-C, if a step from one object to the next has no length."""
+        start, count = self.tell(), super().readinto(buffer) or 0
+        if count >= 16 and bytes(buffer[:5]) == b"GCOL\x01":
+            self.seek(start)
+            heap, at = self.read(int.from_bytes(bytes(buffer[8:16]), "little")), 16
+            while at + 16 <= len(heap):
+                number, size = struct.unpack_from("<H6xQ", heap, at)
+                step = 16 + size + -size % 8 if number else size
+                if not 0 < step <= len(heap) - at:
+                    raise ValueError(f"the heap at byte {start:,} is broken")
+                at += step
+            self.seek(start + count)
+        return count
+
+
 @contextmanager
-def open_variables(path: Path) -> Iterator[dict[str, Variable]]:
+def open_variables(path: Path, *, is_checked: bool = False) -> Iterator[dict[str, Variable]]:
+    """A file that has been opened once `is_checked`, and is then read faster."""
     with path.open("rb") as stream:
         is_classic = stream.read(3) == b"CDF"
     try:
-        with _classic(path) if is_classic else _hdf5(path) as variables:
+        with _classic(path) if is_classic else _hdf5(path, is_checked) as variables:
             yield variables
-    except (OSError, ValueError, TypeError, LookupError, RuntimeError, OverflowError) as error:
+    except (OSError, ValueError, TypeError, LookupError, RuntimeError, OverflowError, AttributeError) as error:
         raise InputError(f"is not a NetCDF file, or is damaged or cut short ({str(error)[:120]})", path) from error
 
 
@@ -43,13 +70,13 @@ def _classic(path: Path) -> Iterator[dict[str, Variable]]:
     from scipy.io import netcdf_file
 
     # SciPy warns when a file closes while its arrays live. They keep their memory map for as long as they need it.
-    with warnings.catch_warnings(action="ignore"), path.open("rb") as stream, netcdf_file(stream, mmap=True) as file:
+    with warnings.catch_warnings(action="ignore"), _Wary(path) as stream, netcdf_file(stream, mmap=True) as file:
         variables = {n: Variable(v.dimensions, _decoded(v._attributes), v.data) for n, v in file.variables.items()}
     yield variables
 
 
 @contextmanager
-def _hdf5(path: Path) -> Iterator[dict[str, Variable]]:
+def _hdf5(path: Path, is_checked: bool) -> Iterator[dict[str, Variable]]:
     import h5py
 
     variables = {}
@@ -63,7 +90,7 @@ def _hdf5(path: Path) -> Iterator[dict[str, Variable]]:
         dimensions = tuple(axis[0].name.lstrip("/") if len(axis) else "" for axis in item.dims)
         variables[name] = Variable(dimensions, _decoded(item.attrs), item)
 
-    with h5py.File(path, "r", locking=False) as file:
+    with _Wary(path) as stream, h5py.File(path if is_checked else stream, "r", locking=False) as file:
         file.visititems(add)  # It follows no link to another file.
         yield variables
 

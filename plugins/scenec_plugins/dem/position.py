@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from scenec.errors import InputError
 from scenec.geo import crs
 from scenec.geo.degrees import DOUBT, InDegrees, judge
 from scenec.geo.ground import is_mirrored, with_stated_system
@@ -12,9 +13,14 @@ from scenec.stages import Context
 from scenec_plugins.dem.grid import Grid
 from scenec_plugins.dem.options import DemOptions
 
+_SMALLEST_CELL, _LARGEST_CELL = 1e-15, 1e9
+
 
 def stated_place(grid: Grid, options: DemOptions) -> Grid:
     """The grid with north at the top and east at the right, and placed as the options say."""
+    for size in np.abs(grid.place.matrix[:2, :2]).max(axis=0) if grid.place else ():
+        if not _SMALLEST_CELL < size < _LARGEST_CELL:
+            raise InputError(f"gives its cells a size of {size:g}, which no map has", grid.path)
     if grid.place and grid.place.matrix[0, 0] < 0:
         grid = grid.flipped(1)
     if grid.place and is_mirrored(grid.place):

@@ -16,7 +16,7 @@ from scenec.geo.units import unit_named
 from scenec.scene import Place
 from scenec.stages import Context
 from scenec.text import Table, read_table
-from scenec_plugins.dem.grid import MOST_STRAY, Grid
+from scenec_plugins.dem.grid import FURTHEST, MOST_STRAY, Grid
 
 _COLUMNS = {
     "x": ("easting", "east", "longitude", "lon", "long", "lng", "e"),
@@ -29,7 +29,7 @@ _SCATTERED = "its points do not lie on a regular grid; grid them first, as with 
 def open_xyz(path: Path, context: Context) -> Grid:
     table = read_table(path, _COLUMNS, last_may_be_empty=True)
     x, y, z = table.values.T
-    if not (placed := (np.abs(x) < 1e15) & (np.abs(y) < 1e15)).all():
+    if not (placed := (np.abs(x) < FURTHEST) & (np.abs(y) < FURTHEST)).all():
         raise InputError("x and y are no place on a map", path, table.lines[int(placed.argmin())])
     (west, across, columns), (north, down, rows) = _lattice(x, table, path), _lattice(-y, table, path)
     shape = int(rows.max()) + 1, int(columns.max()) + 1
