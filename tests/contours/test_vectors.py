@@ -92,3 +92,28 @@ def test_a_line_on_the_edge_counts_and_degrees_are_recognised():
     assert field.size[1] == pytest.approx(1111, rel=0.02)
     assert east[-1] == pytest.approx(80, abs=0.5)
     assert 79.5 < east.min() < east.max() < 100
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ([[[0, 0], [1, 1]]], "feature 2, a line must be a list of points"),
+        ([[0, 0], [1e39, 1]], "feature 2, .* too large"),
+        ([[1e-320, 0], [0, 1]], "cover no ground"),
+        ([[1e-6, 0], [1e-6, 1]], "no ground between them"),
+    ],
+)
+def test_lines_that_make_no_map_are_refused(line, words):
+    features = [
+        {"properties": {"elev": level}, "geometry": {"type": "LineString", "coordinates": points}}
+        for level, points in enumerate(([[0, 0], [0, 1]], line))
+    ]
+    with pytest.raises(InputError, match=words):
+        scenec.read(write_text("a.geojson", json.dumps({"features": features})))
+
+
+def test_an_infinite_height_in_a_shapefile_is_refused():
+    as_shapefile()
+    Path("a.dbf").write_bytes(Path("a.dbf").read_bytes().replace(b" 500", b" inf"))
+    with pytest.raises(InputError, match="damaged"):
+        scenec.read("a.shp")

@@ -36,9 +36,11 @@ def read_lines(path: Path, attribute: str | None, context: Context) -> Lines:
                 continue
             for part in geometry["coordinates"] if kind == "MultiLineString" else [geometry["coordinates"]]:
                 points = np.array(part, float)
+                if points.ndim != 2 or points.shape[1] < 2:
+                    raise ValueError("a line must be a list of points, each with x and y")
                 height = _height(feature.get("properties") or {}, attribute, points)
-                if not (np.isfinite(points[:, :2]).all() and abs(height) < 1e9 and points.shape[1] > 1):
-                    raise ValueError("its points or its height are not finite")
+                if not ((np.abs(points[:, :2]) < 1e9).all() and abs(height) < 1e9):
+                    raise ValueError("its points or its height are not finite, or are too large")
                 lines.points.append(points[:, :2])
                 lines.heights.append(height)
         except (ValueError, TypeError, LookupError, AttributeError) as error:
@@ -85,6 +87,6 @@ def _shapefile(path: Path, context: Context) -> tuple[list[Any], str | None]:
         with path.open("rb") as shapes, table.open("rb") as records, warnings.catch_warnings(action="ignore"):
             reader = shapefile.Reader(shp=shapes, dbf=records, encodingErrors="replace")
             features = [entry.__geo_interface__ for entry in reader.iterShapeRecords()]
-    except (shapefile.ShapefileException, struct.error, ValueError, LookupError) as error:
+    except (shapefile.ShapefileException, struct.error, ValueError, LookupError, OverflowError) as error:
         raise InputError(f"is damaged or cut short ({str(error)[:120]})", path) from error
     return features, read_prj(projection, context)[0] if projection else None

@@ -28,7 +28,7 @@ def read_vectors(path: Path, options: LineOptions, context: Context) -> Scene:
     lines = read_lines(path, options.attribute, context)
     every, system = np.concatenate(lines.points), options.crs or lines.crs
     low, high = every.min(axis=0), every.max(axis=0)
-    if not (high > low).all():
+    if not (high - low > 1e-9).all():
         raise InputError("its lines cover no ground", path)
     if crs.is_geographic(system) and np.abs(every[:, 1]).max() > 90:
         raise InputError("its numbers are not degrees, as GeoJSON's should be; give its `crs`", path)
@@ -65,6 +65,8 @@ def _drawn(lines: list[Floats], shape: tuple[int, int]) -> Drawing:
         )
         parts.append(points := points[((points > -0.5) & (points < np.subtract(shape, 0.5))).all(axis=1)])
         labels[tuple(np.rint(points).astype(int).T)] = number
+    if labels.all():
+        raise InputError("its lines leave no ground between them; give a smaller `cell_size`")
     owners = np.arange(1, len(lines) + 1, dtype=np.int32).repeat([len(part) for part in parts])
     points = np.concatenate(parts).clip(0, np.subtract(shape, 1))
     return replace(Drawing.of((labels > 0).astype(np.float32), labels), points=points, point_lines=owners)
