@@ -26,6 +26,10 @@ outputs:
         (": 2", ": -2", 6, "greater than 0"),
         (": 2", ": 2,5", 6, "should be a number"),
         (": 2", ": .nan", 6, "finite"),
+        (": 2", ": !!int ''", 6, "not what its tag says"),
+        pytest.param(": 2", ": 0x" + "f" * 5000, 6, "too many digits", id="long number"),
+        ("out/hill.glb", '"\\ud800.glb"', 8, "no letter"),
+        (": 2", ": [&twice 1, &twice 2]", 6, "should be a number"),
         (": 2", ": true", 6, "cannot be true or false"),
         (": 2", ":", 6, "has no value"),
         (": 2", ": 2\n    Max-Error: 3", 7, "given twice"),
@@ -68,8 +72,10 @@ def test_a_missing_input_is_bad_input(cli):
         ("#" * 2**21, "PIPELINE_BYTES"),
         ("just words", "is not a pipeline"),
         ("inputs: [hill.tif]", "has no outputs"),
+        ("%YAML 1.3\n---\ninputs: hill.tif", "out of range"),
+        ('inputs: "\\UFFFFFFFF"', "out of range"),
     ],
-    ids=["aliases", "loop", "deep", "long", "words", "no outputs"],
+    ids=["aliases", "loop", "deep", "long", "words", "no outputs", "version", "escape"],
 )
 def test_what_is_no_pipeline_is_refused(cli, text, words):
     done = cli("run", write_text("job.yaml", text))
@@ -83,6 +89,7 @@ def test_what_is_no_pipeline_is_refused(cli, text, words):
     [
         ("max_error", "KEY=VALUE"),
         ("inputs.3.step=2", "has no item '3'"),
+        pytest.param(f"inputs.{'9' * 5000}.step=2", "has no item", id="long index"),
         ("input.0.step=2", "did you mean 'inputs'?"),
         ("max_eror=2", "did you mean 'max_error'?"),
         ("passes.0.max_error=much", "--set passes.0.max_error=much: max_error should be a number"),

@@ -58,7 +58,7 @@ class Setting:
     def _slot(self, holder: object, key: str, location: Location) -> str | int:
         name = ".".join(map(str, location))
         if isinstance(holder, list):
-            if not key.isdecimal() or int(key) >= len(holder):
+            if not key.isdecimal() or len(key) > 9 or int(key) >= len(holder):
                 raise self.mistake(f"{name} is a list of {len(holder)}, counted from 0, and has no item {quoted(key)}")
             return int(key)
         if not isinstance(holder, dict):

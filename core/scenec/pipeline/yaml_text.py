@@ -1,13 +1,14 @@
 """Reads YAML into a Document. It is loaded only when there is some, since `convert` has none."""
 
 import re
+import warnings
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.composer import MaxDepthExceededError
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.error import MantissaNoDotYAML1_1Warning, MarkedYAMLError, ReusedAnchorWarning, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from scenec import limits
@@ -18,6 +19,8 @@ from scenec.stages.paths import require_file
 # Text pasted from a web page has no-break spaces where YAML needs plain ones.
 _NO_BREAK = "\N{NO-BREAK SPACE}".encode()
 _PASTED_SPACES = re.compile(rb"(?:^|[:,-])(?: |%s)+" % _NO_BREAK, re.MULTILINE)
+_HALF_A_LETTER = re.compile(r"[\ud800-\udc7f\udd00-\udfff]")  # The other surrogates stand for bytes in file names.
+_MOST_DIGITS = 100
 
 
 def load(path: Path) -> Document:
@@ -35,9 +38,12 @@ def parse(text: bytes | str, file: Path | None = None) -> Document:
     yaml.max_depth = limits.PIPELINE_DEPTH.value
     document = Document({}, file)
     try:
-        if (root := yaml.compose(text)) is not None:
-            _check_expansion(root, file)
-            document.data = _plain(root, (), document, yaml)
+        with warnings.catch_warnings():  # These two are about things that have one plain meaning.
+            warnings.simplefilter("ignore", ReusedAnchorWarning)
+            warnings.simplefilter("ignore", MantissaNoDotYAML1_1Warning)
+            if (root := _composed(text, yaml, file)) is not None:
+                _check_expansion(root, file)
+                document.data = _plain(root, (), document, yaml)
     except MaxDepthExceededError:
         raise limits.PIPELINE_DEPTH.refusal(yaml.max_depth + 1, file) from None
     except MarkedYAMLError as error:
@@ -45,6 +51,14 @@ def parse(text: bytes | str, file: Path | None = None) -> Document:
     except YAMLError as error:
         raise UsageError(f"is not UTF-8 text ({' '.join(str(error).split()[:12])})", file) from None
     return document
+
+
+def _composed(text: bytes | str, yaml: YAML, file: Path | None) -> Node | None:
+    try:
+        root: Node | None = yaml.compose(text)
+    except (AssertionError, ValueError, OverflowError):  # ruamel has no error of its own for these.
+        raise UsageError("not valid YAML: a %YAML version or a \\U escape is out of range", file) from None
+    return root
 
 
 def _children(node: Node) -> list[Node]:
@@ -92,9 +106,13 @@ def _plain(node: Node, location: Location, document: Document, yaml: YAML) -> An
         document.blank.add(location)
     if str(node.tag).endswith(("timestamp", "value")):  # A file may be named 2020-01-01.
         return node.value
+    if str(node.tag).endswith("int") and len(node.value) > _MOST_DIGITS:
+        raise UsageError(f"{quoted(node.value)} has too many digits", document.file, line)
+    if _HALF_A_LETTER.search(node.value):
+        raise UsageError(f"{quoted(node.value)} has an escape that is no letter", document.file, line)
     try:
         return yaml.constructor.construct_object(node)
-    except (ValueError, KeyError):
+    except (ValueError, LookupError):
         raise UsageError(f"{quoted(node.value)} is not what its tag says", document.file, line) from None
 
 
