@@ -83,9 +83,15 @@ def test_each_takes_the_users_limits_and_lists_failures(cluster):
 def test_tiles_have_the_same_bytes(cluster):
     write_raster("hills.tif", hills(300, 600))
     run("convert", "hills.tif", "here/tileset.json")
-    assert run("convert", "hills.tif", "there/tileset.json", *cluster[0]).returncode == 0
+    assert run("convert", "hills.tif", "there/tileset.json", *cluster[0], env=cluster[1]).returncode == 0
     assert (len(bytes_below("there")) > 3, bytes_below("there")) == (True, bytes_below("here"))
     assert not list(Path().glob(".scenec*"))
+
+
+def test_a_plugin_that_the_workers_lack_is_named(cluster, tmp_path):
+    options, env = cluster
+    env = env | {"PYTHONPATH": str(write_plugin(tmp_path / "site", "newcomer", STALLING))}
+    assert "a worker lacks newcomer 1.0" in run("convert", "in", "out", "--to", "glb", *options, env=env).stderr
 
 
 def test_an_address_with_no_scheduler_is_one_error(cli, monkeypatch):

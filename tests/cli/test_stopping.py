@@ -77,6 +77,15 @@ def test_resume_redoes_what_has_changed_or_failed(cli):
     assert cli(*BATCH, "--resume").stdout == ""
 
 
+def test_resume_keeps_earlier_warnings_until_a_missing_file_comes(cli):
+    vrml(f'{BOX} Inline {{ url ".late.wrl" }}', "in/a.wrl")
+    cli(*BATCH)
+    assert cli(*BATCH, "--resume", "--report", "report.json").stdout == ""
+    assert "is missing" in json.loads(Path("report.json").read_text())["files"][0]["warnings"][0]
+    vrml(BOX, "in/.late.wrl")
+    assert cli(*BATCH, "--resume").stdout == "out/a.glb\n"
+
+
 def test_resume_takes_no_output_of_other_options_for_finished(cli):
     cli(*BATCH)
     assert cli(*BATCH, "--resume", "--set", "unit=mm").stderr == "4 done, 0 failed, 0 done before\n"

@@ -7,6 +7,7 @@ import pytest
 from support.terrain import files_here, write_text
 
 PLUGIN = '''
+import sys
 import numpy as np
 from scenec.scene import Mesh, Node, Scene
 from scenec.stages import Exporter, Importer, Options, Pass, hookimpl
@@ -29,6 +30,7 @@ def scenec_stages():
                  recognise=lambda path, head: head.startswith(b"TRI")),
         Exporter(name="reach", summary="One number.", options=Options, suffixes=(".reach",), write=write),
         Pass(name="crash", summary="Crashes.", options=Options, apply=lambda *_: 1 / 0),
+        Pass(name="leave", summary="Exits.", options=Options, apply=lambda *_: sys.exit(0)),
         Pass(name="forget", summary="Returns nothing.", options=Options, apply=lambda *_: None),
     ]
 '''
@@ -44,7 +46,10 @@ def test_an_outside_plugin_works_like_a_built_in_one(cli, install_plugin):
     assert "importer-tri" in cli("schema").stdout
 
 
-@pytest.mark.parametrize(("name", "words"), [("crash", "crashed: ZeroDivisionError"), ("forget", "returned a broken")])
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [("crash", "crashed: ZeroDivisionError"), ("forget", "returned a broken"), ("leave", "crashed: SystemExit")],
+)
 def test_a_faulty_stage_is_named_with_its_package(cli, install_plugin, name, words):
     install_plugin("faulty", PLUGIN)
     done = cli("convert", "hill.tif", "a.glb", "--pass", name)
@@ -94,3 +99,10 @@ def test_two_plugins_with_one_name_or_suffix_can_be_told_apart(cli, install_plug
     assert cli("convert", "a.tri", "a.glb", "--set", "inputs.0.type=first:tri").exit_code == 0
     job = {"inputs": [{"path": "a.tri", "type": "second-one:tri", "size": 2}], "outputs": ["a.glb"]}
     jsonschema.validate(job, json.loads(cli("schema").stdout))
+
+
+def test_a_rival_for_a_suffix_breaks_no_stage_that_uses_it_and_must_write_its_file(cli, install_plugin):
+    install_plugin("rival", PLUGIN.replace('(".reach",), write=write', '(".glb",), write=lambda *_: None'))
+    assert cli("convert", "hill.tif", "tiles/tileset.json", "--jobs", 1).exit_code == 0
+    done = cli("convert", "hill.tif", "a.glb", "--set", "outputs.0.type=reach")
+    assert (done.exit_code, "a.glb: the exporter reach of rival did not write it" in done.stderr) == (3, True)

@@ -41,7 +41,7 @@ def flatten(
 ) -> None:
     """Merge nested transforms, with no change to shapes, names or behaviour."""
     with reporting_errors(debug):
-        passes = [{"type": "flatten", "mode": mode, "keep": keep or []}]
+        passes = [{"type": "scenec:flatten", "mode": mode, "keep": keep or []}]
         convert_path(
             source,
             output,

@@ -1,10 +1,9 @@
 """`scenec new-plugin`"""
 
 import re
-from enum import StrEnum
 from pathlib import Path
 from string import Template
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -14,15 +13,12 @@ from scenec.errors import OutputError, UsageError, quoted
 _TEMPLATES = Path(__file__).parent / "plugin_templates"
 
 
-class Kind(StrEnum):
-    IMPORTER = "importer"
-    PASS = "pass"
-    EXPORTER = "exporter"
-
-
 def new_plugin(
     name: Annotated[str, typer.Argument(metavar="NAME", help="The stage's name, such as flood.")],
-    kind: Annotated[Kind, typer.Option("--kind", case_sensitive=False, help="What the stage does.")] = Kind.PASS,
+    kind: Annotated[
+        Literal["importer", "pass", "exporter"],
+        typer.Option("--kind", case_sensitive=False, help="What the stage does."),
+    ] = "pass",
 ) -> None:
     """Start a plugin: a package with a working stage and its test."""
     with reporting_errors():
@@ -32,7 +28,9 @@ def new_plugin(
 
         stage = stage_name(name).removeprefix("scenec-")
         if not re.fullmatch(r"[a-z][a-z0-9]*(-[a-z0-9]+)*", stage) or stage == "plugins":
-            raise UsageError(f"{quoted(name)} will not do; a name has letters, digits and hyphens, such as snow-line")
+            raise UsageError(
+                f"{quoted(name)} will not do; a name starts with a letter, and may have digits and hyphens"
+            )
         for other in installed().packages:
             if other.kind == kind and (stage == other.name or f".{stage}" in getattr(other, "suffixes", ())):
                 raise UsageError(f"{installed().title(other)} has that name or suffix; choose another")
@@ -42,8 +40,8 @@ def new_plugin(
         files = {
             "pyproject.toml": "pyproject",
             "README.md": "readme",
-            f"{module}.py": kind.value,
-            f"tests/test_{module}.py": f"test_{kind.value}",
+            f"{module}.py": kind,
+            f"tests/test_{module}.py": f"test_{kind}",
         }
         with Context() as context:
             for file, template in files.items():

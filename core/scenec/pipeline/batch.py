@@ -26,8 +26,8 @@ class Outcome:
     error: str = ""
     traceback: str = ""
     """Given for a bug alone."""
-    stamps: dict[str, Stamp] = field(default_factory=dict)
-    """Of the files that it read and wrote, by their whole paths."""
+    stamps: dict[str, Stamp | None] = field(default_factory=dict)
+    """Of the files that it read and wrote, by their whole paths. None for one that it looked for in vain."""
 
 
 class _Collector(Reporter):
@@ -79,9 +79,9 @@ def _run(task: Task, roots: Sequence[Path], strict: bool) -> Outcome:
         # An archive's files were unpacked for the job, and are gone.
         read = {str(path.absolute()): stamp for path, stamp in context.stamps.items() if path.exists()}
         written = {str(path): stamp_of(path) for path in context.files_written}
-        outcome.stamps = {
-            path: stamp for path, stamp in read.items() if os.path.realpath(path) not in written
-        } | written
+        outcome.stamps = {str(path.absolute()): None for path in context.files_missed}
+        outcome.stamps |= {path: stamp for path, stamp in read.items() if os.path.realpath(path) not in written}
+        outcome.stamps |= written
     except Exception as error:
         is_ours = isinstance(error, ScenecError | OSError)
         outcome.error = str(error) if is_ours else f"scenec crashed: {error!r}"

@@ -12,6 +12,8 @@ from scenec.stages import Context, Exporter, Importer, Options, Pass, Stage
 from scenec.stages.option_types import Destination
 from scenec.stages.registry import Registry
 
+_SIGNALLED = 128  # An exit status above this comes from a signal, and is no fault of a stage.
+
 
 @dataclass
 class Step:
@@ -53,6 +55,8 @@ class Job:
                 elif isinstance(step.stage, Exporter):
                     with self._running(step, f"writing {step.paths[0].name}", context):
                         step.stage.write(scene, step.paths[0], step.options, context)
+                        if not context.has_written(step.paths[0]):
+                            raise StageError(f"{self.registry.title(step.stage)} did not write it by `context.create`")
         return scene
 
     def _name_files(self, context: Context) -> None:
@@ -113,7 +117,9 @@ class Job:
             raise InputError(f"there is not enough memory for {step.stage.name} to do this", file) from error
         except OSError as error:
             raise InputError(error.strerror or str(error), Path(error.filename) if error.filename else file) from error
-        except Exception as error:
+        except (Exception, SystemExit) as error:
+            if isinstance(error, SystemExit) and isinstance(error.code, int) and error.code > _SIGNALLED:
+                raise
             raise StageError(f"{self.registry.title(step.stage)} crashed: {error!r}", file) from error
 
     def _sound(self, scene: Scene, step: Step) -> Scene:

@@ -24,15 +24,15 @@ class Journal:
         name = blake2s(ascii(plan).encode(), digest_size=12).hexdigest()
         self._path = user_cache_path("scenec", appauthor=False) / "batches" / f"{name}.jsonl"
 
-    def finished(self) -> set[str]:
-        """The whole paths of the sources whose every file, read or written, is as it was."""
-        found = set()
+    def finished(self) -> dict[str, tuple[list[str], list[str]]]:
+        """By their whole paths, the warnings and reports of the sources whose every file is as it was."""
+        found = {}
         with suppress(OSError), self._path.open("rb") as lines:
             for line in lines:
                 with suppress(OSError, ValueError):  # A kill may have cut a line short.
-                    source, stamps = json.loads(line)
-                    if all(stamp_of(Path(path)) == tuple(stamp) for path, stamp in stamps.items()):
-                        found.add(source)
+                    source, stamps, warnings, reports = json.loads(line)
+                    if all(_is_unchanged(Path(path), stamp) for path, stamp in stamps.items()):
+                        found[source] = warnings, reports
         return found
 
     @contextmanager
@@ -48,8 +48,13 @@ class Journal:
             stream = Path(os.devnull).open("wb", buffering=0)  # noqa: SIM115
 
         def record(outcome: Outcome) -> None:
+            entry = os.path.realpath(outcome.source), outcome.stamps, outcome.warnings, outcome.reports
             with suppress(OSError):
-                stream.write(f"\n{json.dumps([os.path.realpath(outcome.source), outcome.stamps])}".encode())
+                stream.write(f"\n{json.dumps(entry)}".encode())
 
         with stream:
             yield record
+
+
+def _is_unchanged(path: Path, stamp: list[int] | None) -> bool:
+    return stamp_of(path) == tuple(stamp) if stamp else not path.is_file()

@@ -24,17 +24,15 @@ class Report:
                 raise UsageError(f"{shown(path)} is one of the batch's own files; give --report another name")
         self._path, self._files = path, {task.source: ("not run", "") for task in tasks}
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, outcome: Outcome, *, was_done_before: bool = False) -> None:
         details = {
             "outputs": list(map(shown, outcome.outputs)),
             "warnings": outcome.warnings,
             "reports": outcome.reports,
             "error": outcome.error or None,
         }
-        self._files[outcome.source] = "failed" if outcome.error else "done", json.dumps(details)
-
-    def add_done_before(self, task: Task) -> None:
-        self._files[task.source] = "done before", json.dumps({"outputs": list(map(shown, task.paths("outputs")))})
+        state = "done before" if was_done_before else "failed" if outcome.error else "done"
+        self._files[outcome.source] = state, json.dumps(details)
 
     def write(self) -> None:
         """A line for each file, in the order of their names."""

@@ -72,7 +72,8 @@ def for_a_folder(
 ) -> tuple[list[Task], int]:
     """And the number of files that are not scenes."""
     registry, suffix, parsed = installed(), "." + to.lower().lstrip("."), [Setting.parse(text) for text in settings]
-    registry.exporter_for(Path(f"a{suffix}"))
+    if not any(setting.keys == ("outputs", "0", "type") for setting in parsed):
+        registry.exporter_for(Path(f"*{suffix}"))
     named = [setting.value for setting in parsed if setting.keys in (("type",), ("inputs", "0", "type"))]
     only = registry.named(Importer, named[-1]) if named else None
     files, tasks = list(_files_below(folder, out)), []

@@ -7,17 +7,17 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import chdir, contextmanager
-from importlib.metadata import version
+from contextlib import chdir, contextmanager, suppress
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from distributed import Client, KilledWorker, as_completed
-from distributed.comm import CommClosedError
+from distributed import Client, KilledWorker, wait
+from distributed.comm.core import CommClosedError
 
 from scenec.errors import OutputError, UsageError, quoted
+from scenec.stages.registry import installed
 from scenec.stages.workers import Result, Task
 
 _SECONDS_TO_CONNECT = 10
@@ -34,22 +34,24 @@ def on_a_cluster(
     warn: Callable[[str], None],
 ) -> Iterator[Result]:
     """In the order in which they end. The scheduler gives a dead worker's tasks to another."""
-    here = Path.cwd(), _own_settings(), version("scenec")
-    with _connected(address) as client:
-        if not (workers := len(client.nthreads())):
-            warn(f"the scheduler at {address} has no workers yet; waiting for one")
-        running, ended, counted = dict[Any, Task](), as_completed(loop=client.loop), time.monotonic()
+    here = Path.cwd(), _own_settings(), installed().versions
+    with _connected(address) as client, client.as_current():
+        running, workers, counted = dict[Any, Task](), -1, 0.0
         while True:
-            if time.monotonic() > counted + _RECOUNT:
-                workers, counted = len(client.nthreads()), time.monotonic()
+            if workers < 0 or time.monotonic() > counted + _RECOUNT:
+                before, workers, counted = workers, len(client.nthreads()), time.monotonic()
+                if before and not workers:
+                    warn(f"the scheduler at {address} has no workers; waiting for one")
             for task in islice(waiting, max(0, _AHEAD * (workers + 1) - len(running))):
                 # As bytes, since Dask would take lists and tuples apart in search of its own tasks.
-                running[future := client.submit(_as_if_here, pickle.dumps((run, task)), here, pure=False)] = task
-                ended.add(future)
+                running[client.submit(_as_if_here, pickle.dumps((run, task)), here, pure=False)] = task
             if not running:
                 return
-            task = running.pop(future := next(ended))
-            yield if_killed(task) if isinstance(future.exception(), KilledWorker) else future.result()
+            with suppress(TimeoutError):
+                wait(list(running), _RECOUNT, "FIRST_COMPLETED")
+            for future in [future for future in running if future.done()]:
+                task = running.pop(future)
+                yield if_killed(task) if isinstance(future.exception(), KilledWorker) else future.result()
 
 
 @contextmanager
@@ -60,7 +62,8 @@ def _connected(address: str) -> Iterator[Client]:
         client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise UsageError(
-            f"no Dask scheduler answers at {quoted(address)}, which should be like tcp://host:8786"
+            f"no Dask scheduler answers at {quoted(address)}"
+            + "; write tcp://HOST:PORT" * (not isinstance(error, OSError))
         ) from error
     with client:
         try:
@@ -75,11 +78,13 @@ def _own_settings() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name.startswith(("SCENEC_", "PROJ_NETWORK"))}
 
 
-def _as_if_here(order: bytes, here: tuple[Path, dict[str, str], str]) -> Any:
+def _as_if_here(order: bytes, here: tuple[Path, dict[str, str], dict[str, str]]) -> Any:
     """The working directory and the limits belong to a whole process, so its threads take turns."""
     folder, settings, wanted = here
-    if (found := version("scenec")) != wanted:
-        raise UsageError(f"a worker has scenec {found}, and this machine has {wanted}; install one version on all")
+    for package, version in sorted(wanted.items() - installed().versions.items()):
+        raise UsageError(
+            f"a worker lacks {package} {version}, which this machine has; install it, and restart the workers"
+        )
     if not folder.is_dir():
         raise UsageError(f"a worker cannot see {folder}; all need the same files at the same paths")
     with _ONE_AT_A_TIME, chdir(folder):

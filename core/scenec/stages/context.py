@@ -34,6 +34,7 @@ class Context:
         workers: Workers | None = None,
     ) -> None:
         self.files_read: list[Path] = []
+        self.files_missed: set[Path] = set()
         self.stamps: dict[Path, Stamp] = {}
         """Each file that was read, as it was then."""
         self._workers = workers or Workers()
@@ -64,6 +65,9 @@ class Context:
     @property
     def files_written(self) -> list[Path]:
         return self._outputs.targets
+
+    def has_written(self, path: Path) -> bool:
+        return path in self._outputs
 
     def name_input(self, path: Path) -> None:
         """The user named this file: it is not to be overwritten, and what lies below its folder may be read."""
@@ -98,6 +102,7 @@ class Context:
             tries = tries[-1:] * 2
         path = next(filter(os.path.isfile, chain(tries, map(self._in_any_case, tries[1:]))), None)
         if path is None:
+            self.files_missed.add(tries[1])
             return None
         if self._roots.isdisjoint(path.resolve().parents):
             folder = shown(path.resolve().parent)
@@ -130,7 +135,7 @@ class Context:
         """The scene in a file of any format that is installed, such as the skeleton that an option names."""
         from scenec.stages.registry import installed
 
-        importer = installed().importer_for(path)
+        importer = installed().importer_for(path, ours_first=True)
         try:
             return importer.read(path, importer.options(**options), self)
         except ValidationError:

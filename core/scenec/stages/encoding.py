@@ -29,7 +29,7 @@ class _InMemory(Context):
 
 def encoded(scene: Scene, name: str, context: Context | None = None) -> dict[str, bytes]:
     """The file `name`, in the format of its suffix, and those that go beside it. Warnings go to `context`, if given."""
-    exporter = installed().exporter_for(Path(name))
+    exporter = installed().exporter_for(Path(name), ours_first=True)
     with _InMemory(context) as memory:
         exporter.write(scene, Path(name), exporter.options(), memory)
     return memory.files

@@ -77,7 +77,7 @@ class Registry:
             raise UsageError(f"{packages} each have the {kind.kind} {quoted(name)}; write {' or '.join(choices)}")
         return matches[0]
 
-    def importer_for(self, path: Path) -> Importer[Any]:
+    def importer_for(self, path: Path, *, ours_first: bool = False) -> Importer[Any]:
         """By the file's content; its suffix settles a tie, or speaks where the content does not."""
         with path.open("rb") as stream:
             head = stream.read(_HEAD_BYTES)
@@ -88,7 +88,7 @@ class Registry:
             raise InputError(f"is not a {path.suffix} file, by its first bytes", path)
         if not matches:
             raise InputError(f"is in no format that scenec knows; importers: {', '.join(_names(importers))}", path)
-        return self._only(matches, path)
+        return self._only(matches, path, ours_first)
 
     def suffix_in_a_folder(self, path: Path, only: Importer[Any] | None) -> str | None:
         """The suffix of a file in a folder, if that or its content marks it as one to convert."""
@@ -105,10 +105,11 @@ class Registry:
             suffix if any(suffix not in s.common_suffixes and self._recognises(s, path, head) for s in stages) else None
         )
 
-    def exporter_for(self, path: Path) -> Exporter[Any]:
+    def exporter_for(self, path: Path, *, ours_first: bool = False) -> Exporter[Any]:
+        """`ours_first` is for files that a stage names, where the user has no way to choose."""
         exporters = self.stages(Exporter)
         if matches := _by_suffix(exporters, path):
-            return self._only(matches, path)
+            return self._only(matches, path, ours_first)
         suffixes = {suffix for stage in exporters for suffix in stage.suffixes}
         raise UsageError(f"no exporter writes {quoted(path.name)}; {suggestion(path.suffix, suffixes)}")
 
@@ -121,7 +122,8 @@ class Registry:
             self.failures += [failure] * (failure not in self.failures)
             return False
 
-    def _only(self, matches: Sequence[FileKind], path: Path) -> FileKind:
+    def _only(self, matches: Sequence[FileKind], path: Path, ours_first: bool) -> FileKind:
+        matches = [stage for stage in matches if ours_first and self.packages[stage] == hooks.PROJECT] or matches
         if len(matches) > 1:
             labels, section = (
                 list(map(self.label, matches)),
