@@ -103,3 +103,10 @@ def test_flags_may_follow_their_field_with_no_space():
 def test_a_matrix_that_overflows_is_refused():
     with pytest.raises(scenec.InputError, match=r"in.wrl:2:13: this matrix"):
         old("MatrixTransform { matrix 1e30 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1e-30 }")
+
+
+@pytest.mark.filterwarnings("ignore::scenec.ScenecWarning")
+def test_a_field_named_children_holds_only_nodes():
+    assert len(list(world_meshes(old("children Cube { } Sphere { }")))) == 2
+    with pytest.raises(scenec.InputError, match="expected a node"):
+        old("children 5 Sphere { }")

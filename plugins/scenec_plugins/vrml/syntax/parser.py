@@ -231,7 +231,9 @@ class _Parser:
             self._strangers.add((node.type, name))
             self._warn(f"{node.type} has no field {quoted(name)}, so it has no effect", self._at - 1)
         first = self._at + (after == "[")
-        if _NAMING(self._tokens[first]) or (self._tokens[first] and self._tokens[first + 1] == "{"):
+        if is_old and name == "children":  # They share their list with those that no field names.
+            self._value(node, name, "MFNode")
+        elif _NAMING(self._tokens[first]) or (self._tokens[first] and self._tokens[first + 1] == "{"):
             self._value(node, name, "MFNode" if after == "[" else "SFNode")
         elif self._next() in ("}", "]", "{", END):
             raise self._expected(f"a value for {name}")
