@@ -94,3 +94,8 @@ def test_faults_are_named(name, text, message):
 def test_a_header_that_fits_no_map_is_refused(right, wrong, words):
     with pytest.raises(InputError, match=words):
         read_field(write_text("a.asc", ASC.replace(right, wrong)))
+
+
+def test_points_with_no_heights_are_refused():
+    with pytest.raises(InputError, match="no point with a height"):
+        read_field(write_text("a.xyz", "x,y,depth\n0,0,NA\n1,0,NA\n0,1,NA\n1,1,NA\n"))

@@ -29,6 +29,8 @@ _SCATTERED = "its points do not lie on a regular grid; grid them first, as with 
 def open_xyz(path: Path, context: Context) -> Grid:
     table = read_table(path, _COLUMNS, last_may_be_empty=True)
     x, y, z = table.values.T
+    if not np.isfinite(z).any():
+        raise InputError("has no point with a height", path)
     if not (placed := (np.abs(x) < FURTHEST) & (np.abs(y) < FURTHEST)).all():
         raise InputError("x and y are no place on a map", path, table.lines[int(placed.argmin())])
     (west, across, columns), (north, down, rows) = _lattice(x, table, path), _lattice(-y, table, path)
@@ -48,7 +50,7 @@ def open_xyz(path: Path, context: Context) -> Grid:
     system, factor = _system(table, path, context)
     heading = table.names[2] if table.names else ""
     grid = Grid.of(path, values, Place(np.diag([factor, factor, 1]) @ matrix, system), unit_named(heading))
-    return replace(grid, holds_depths="depth" in heading.lower() and bool(np.nanmedian(z) > 0))
+    return replace(grid, holds_depths="depth" in heading.lower() and bool(np.median(z[np.isfinite(z)]) > 0))
 
 
 def _lattice(coordinates: NDArray[np.float64], table: Table, path: Path) -> tuple[float, float, NDArray[np.int64]]:
