@@ -5,6 +5,7 @@ import pytest
 
 from scenec import InputError, OutputError, ScenecWarning
 from scenec.stages import Context
+from scenec.stages.paths import require_file
 from support.terrain import files_here, write_text
 
 
@@ -113,3 +114,8 @@ def test_what_cannot_be_had_is_one_warning_or_with_strict_an_error(origin, refer
     assert len(caught) == 1
     with pytest.raises(InputError, match=why):
         reading(origin, strict=True).linked_file(reference, origin)
+
+
+def test_a_name_that_is_too_long_is_bad_input():
+    with pytest.raises(InputError):
+        require_file(Path("a" * 300))

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import scenec
-from scenec.scene import HeightField, Material, Mesh, Node, Scene, Texture, Transform, find_fault
+from scenec.scene import Channel, HeightField, Material, Mesh, Node, Scene, Texture, Transform, find_fault
 from support.terrain import field_of, slope, terrain
 
 
@@ -68,3 +68,10 @@ def test_cycles_and_bad_transforms_are_faults():
     loop.children.append(loop)
     assert find_fault(Scene([loop])) == "node 'loop' stands under itself"
     assert "unit quaternion" in find_fault(Scene([Node(transform=Transform(rotation=(0, 1, 0, 1.57)))]))
+
+
+def test_a_cubic_turn_between_opposite_quaternions_stays_a_turn():
+    values = np.array([[[0] * 4, [0, 0, 0, way], [0] * 4] for way in (1, -1)], float)
+    assert Channel(Node(), "rotation", np.array([0.0, 1]), values, "cubic").at(np.array([0.5])).tolist() == [
+        [0, 0, 0, 1]
+    ]

@@ -159,14 +159,20 @@ def ground_scale(crs: str | None, x: float, y: float) -> Floats:
     step = 1 / unit if unit else 1e-7 / radians
     around = np.array([x, y]) + step * np.array([(1, 0), (-1, 0), (0, 1), (0, -1)])
     longitudes, latitudes = convert(around, crs, globe.to_wkt()).T * radians
+    off_the_map = InputError(
+        f"its middle, ({x:.10g}, {y:.10g}), is off the map of {name_of(crs)}; give the right `crs`"
+    )
     if not np.all(np.abs(latitudes) < math.pi / 2):
-        raise InputError(f"its middle, ({x:.10g}, {y:.10g}), is off the map of {name_of(crs)}; give the right `crs`")
+        raise off_the_map
     # Earth-centred coordinates have no seam at a pole or the date line.
     across = ellipsoid.a / np.sqrt(1 - ellipsoid.es * np.sin(latitudes) ** 2)
     ring, up = across * np.cos(latitudes), across * (1 - ellipsoid.es) * np.sin(latitudes)
     ends = np.column_stack([ring * np.cos(longitudes), ring * np.sin(longitudes), up])
     steps = (ends[::2] - ends[1::2]) / (2 * step)
-    scale: Floats = np.linalg.cholesky(steps @ steps.T, upper=True).astype(float)
+    try:
+        scale: Floats = np.linalg.cholesky(steps @ steps.T, upper=True).astype(float)
+    except np.linalg.LinAlgError:  # Far out, all points project to one.
+        raise off_the_map from None
     if abs(scale[0, 1]) < _TRUE_ENOUGH * scale[0, 0]:
         scale[0, 1] = 0
     if unit and np.abs(scale / unit - np.eye(2)).max() < _TRUE_ENOUGH:

@@ -44,9 +44,10 @@ class Channel:
         curve = (
             a[:, 1] + (b[:, 1] - a[:, 1]) * t**2 * (3 - 2 * t) + span * t * (1 - t) * ((1 - t) * a[:, 2] - t * b[:, 0])
         )
-        return np.asarray(
-            curve / np.linalg.norm(curve, axis=1, keepdims=True) if self.property == "rotation" else curve
-        )
+        if self.property != "rotation":
+            return np.asarray(curve)
+        lengths = np.linalg.norm(curve, axis=1, keepdims=True)  # A curve from q to -q passes through 0.
+        return np.asarray(np.divide(curve, lengths, out=a[:, 1].copy(), where=lengths > 0))
 
 
 class Marker(NamedTuple):

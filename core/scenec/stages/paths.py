@@ -31,8 +31,11 @@ def typed_path(text: str | os.PathLike[str], folder: Path) -> Path:
 
 def require_file(path: Path) -> None:
     """Refuse what is not a regular file with something in it. A pipe or a device might never end."""
-    if path.is_dir():
-        raise InputError("is a folder, not a file", path)
+    try:
+        if path.is_dir():
+            raise InputError("is a folder, not a file", path)
+    except OSError as error:  # such as a name that is too long
+        raise InputError(str(error.strerror), path) from None
     if not path.exists():
         siblings = {entry.name.lower(): entry.name for entry in path.parent.iterdir()} if path.parent.is_dir() else {}
         near = get_close_matches(path.name.lower(), siblings, n=1, cutoff=0.75)

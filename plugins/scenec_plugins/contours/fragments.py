@@ -18,7 +18,6 @@ from scenec_plugins.contours.shores import chessboard
 
 _BRIDGE, _SHORT = 8, 8  # the weight of a short bridge, against a link along a line of a dense map; and its pixels
 _BY_HAND, _LABEL = 30, 3  # how many clicks on a dense map each counts for
-_IN_A_ROUND, _MOST_ROUNDS = 400, 25  # A sheet has too many fragments to sort out in the usual rounds.
 _OFF_A_LEVEL, _MISSED = 0.3, 0.3  # of an interval
 
 
@@ -40,9 +39,8 @@ class Mending:
         if len(set(told)) < 2 or not len(self._network.across.weights):
             return None
         base, weight = told.min(), _BY_HAND if is_by_hand else _LABEL
-        rounds = min(_MOST_ROUNDS, len(self._network.sizes) // _IN_A_ROUND)
         levels, misses, _ = fitted_levels(
-            self._network, clicked.repeat(weight), (told.repeat(weight) - base) / interval, rounds
+            self._network, clicked.repeat(weight), (told.repeat(weight) - base) / interval
         )
         is_sure = (np.abs(levels - levels.round()) < _OFF_A_LEVEL) & (misses < _MISSED)
         heights = np.where(is_sure, base + interval * levels.round(), np.nan)

@@ -86,7 +86,18 @@ def _shapefile(path: Path, context: Context) -> tuple[list[Any], str | None]:
     try:
         with path.open("rb") as shapes, table.open("rb") as records, warnings.catch_warnings(action="ignore"):
             reader = shapefile.Reader(shp=shapes, dbf=records, encodingErrors="replace")
-            features = [entry.__geo_interface__ for entry in reader.iterShapeRecords()]
+            features = list(filter(None, (_feature(shape, reader.record(shape.oid)) for shape in reader.iterShapes())))
     except (shapefile.ShapefileException, struct.error, ValueError, LookupError, OverflowError) as error:
         raise InputError(f"is damaged or cut short ({str(error)[:120]})", path) from error
     return features, read_prj(projection, context)[0] if projection else None
+
+
+def _feature(shape: Any, record: Any) -> dict[str, Any] | None:
+    """None if it is deleted. pyshp's own pairing then goes out of step, and its GeoJSON has no third coordinate."""
+    if record is None:
+        return None
+    geometry = shape.__geo_interface__ if shape.points else None
+    if len(heights := getattr(shape, "z", ())) and len(shape.parts):
+        parts = np.split(np.column_stack([np.array(shape.points)[:, :2], heights]), list(shape.parts)[1:])
+        geometry = {"type": "MultiLineString", "coordinates": [part.tolist() for part in parts]}
+    return {"type": "Feature", "properties": record.as_dict(), "geometry": geometry}

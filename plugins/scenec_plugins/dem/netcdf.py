@@ -32,6 +32,7 @@ def open_netcdf(path: Path, options: DemOptions) -> Grid:
         shape = grid.values.shape[down], grid.values.shape[across]
         place = _place(grid.dimensions[across], grid.dimensions[down], grid, variables, path)
         scale, offset = float(grid.attributes.get("scale_factor", 1)), float(grid.attributes.get("add_offset", 0))
+        grid = grid._replace(values=None)  # They may map an unpacked file, which Windows could then not delete.
 
     def read(rows: range, columns: range) -> Values:
         wanted = layer | {down: as_slice(rows), across: as_slice(columns)}

@@ -17,8 +17,8 @@ from scenec_plugins.contours.fringes.signs import cheapest_signs, patches
 _ALONG_A_LINE, _AT_A_CLICK = 12.0, 50.0
 _TURNING_BACK, _DOWN_FROM_WATER = 0.4, 1.0
 _OUTLIERS = (np.inf, 0.3, 0.1, 0.1, 0.1)  # For each round, the miss in levels beyond which a link pulls no harder.
-_PATCHES = 250
-_CALM = 0.02  # Patches are small where links are missed by more than this, and large elsewhere.
+_PATCHES, _IN_A_PATCH = (250, 1500), 1500  # the fewest and the most; and the points in each
+_MOST_WORK = 1e8  # patches times pieces, since each patch takes a solve
 _AT_ONCE = 32  # patches whose effect is solved for together
 
 
@@ -32,7 +32,7 @@ class Levels(NamedTuple):
     """As the lines alone give it, when the clicks have chosen their higher sides and no more."""
 
 
-def fitted_levels(network: Network, clicked: Numbers, levels: Floats, more_rounds: int = 0) -> Levels:
+def fitted_levels(network: Network, clicked: Numbers, levels: Floats) -> Levels:
     across, along, count = network.across, network.along, len(network.sizes)
     # Two pieces that face one band agree on its middle: level + sign * side / 2. That holds over a crest too.
     ends = np.hstack([across.pieces, along.pieces, [clicked, clicked]])
@@ -45,10 +45,10 @@ def fitted_levels(network: Network, clicked: Numbers, levels: Floats, more_round
 
     bonds, sizes, random = _bonds(network), network.sizes, np.random.default_rng(0)
     signs, misses = None, np.zeros(len(trust))
-    touching, trouble = abs(on_levels).T, np.zeros(count)
-    for outlier in (*_OUTLIERS, *_OUTLIERS[-1:] * more_rounds):
+    most = int(np.clip(min(sizes.sum() / _IN_A_PATCH, _MOST_WORK / count), *_PATCHES))
+    for outlier in _OUTLIERS:
         weights = trust / np.hypot(1, misses * ~is_click / outlier)
-        members = patches(bonds, sizes * (_CALM + trouble), signs, _PATCHES, random)
+        members = patches(bonds, sizes, signs, most, random)
         loads = sparse.hstack([on_signs @ members, sparse.csr_array(-targets[:, None])], format="csc")
         weighted = on_levels.T @ (diagonal := sparse.diags_array(weights))
         solve = _solver(weighted @ on_levels)
@@ -61,7 +61,8 @@ def fitted_levels(network: Network, clicked: Numbers, levels: Floats, more_round
         chosen = cheapest_signs(costs, random)
         signs, found = members @ chosen[:-1], -solve(forces @ chosen)
         misses = np.abs(on_levels @ found + loads @ chosen)
-        trouble = (touching @ (trust * misses) + 1) / (touching @ trust + 1)
+    touching = abs(on_levels).T
+    trouble = (touching @ (trust * misses) + 1) / (touching @ trust + 1)
     weighted = on_levels.T @ sparse.diags_array(np.where(is_click, 1e-3, trust))
     unaided = -_solver(weighted @ on_levels)(weighted @ (loads @ chosen))
     return Levels(found + levels.mean(), trouble, unaided + levels.mean())

@@ -21,7 +21,7 @@ Interface = dict[str, Field]
 def nodes_of(version: int) -> dict[str, Interface]:
     """Version 1 or 97."""
     nodes: dict[str, Interface] = {}
-    for line in Path(__file__).with_name(f"nodes-{version}.txt").read_text().splitlines()[1:]:
+    for line in Path(__file__).with_name(f"nodes-{version}.txt").read_text("utf-8").splitlines()[1:]:
         if not line.startswith(" "):
             interface = nodes[line] = {}
             continue
