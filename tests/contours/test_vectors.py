@@ -65,14 +65,14 @@ def test_an_attribute_with_an_odd_name_is_asked_for():
 
 def test_a_shapefile_with_heights_in_its_points_and_a_deleted_record():
     expected = read_field(as_shapefile()).heights
-    Path("a.dbf").unlink()
-    with shapefile.Writer("a") as writer:
+    Path("a.prj").rename("b.prj")
+    with shapefile.Writer("b") as writer:
         writer.field("name", "C", 7)
         for name, (level, line) in [("deleted", (9999, np.eye(2))), *(("kept", entry) for entry in true_lines())]:
             writer.linez([np.column_stack([line, np.full(len(line), level)]).tolist()])
             writer.record(name)
-    Path("a.dbf").write_bytes(Path("a.dbf").read_bytes().replace(b" deleted", b"*deleted"))
-    assert np.array_equal(read_field("a.shp").heights, expected, equal_nan=True)
+    Path("b.dbf").write_bytes(Path("b.dbf").read_bytes().replace(b" deleted", b"*deleted"))
+    assert np.array_equal(read_field("b.shp").heights, expected, equal_nan=True)
 
 
 def test_a_shapefile_cut_short_is_refused():

@@ -27,10 +27,10 @@ def run_and_sum_up(tasks: Sequence[Task], plan: object, manner: Manner, passed_o
     journal = Journal((plan, manner.settings and (manner.settings, Path.cwd()), manner.strict, installed().versions))
     finished, left = journal.finished() if manner.resume else {}, []
     for task in tasks:
-        if not (finished and (told := finished.get(os.path.realpath(task.source)))):
+        if not (finished and (told := finished.get(os.path.realpath(task.name)))):
             left.append(task)
         elif report:
-            report.add(Outcome(task.source, list(task.paths("outputs")), *told), was_done_before=True)
+            report.add(Outcome(task.source, task.paths("outputs"), *told), was_done_before=True)
     with ExitStack() as stack:
         if report:  # One that was stopped has its report too.
             stack.callback(report.write)

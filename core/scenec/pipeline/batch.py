@@ -14,7 +14,7 @@ from scenec.stages import Context, Reporter
 from scenec.stages.paths import Stamp, stamp_of
 from scenec.stages.workers import KILLED, Workers, run_each
 
-_MOST_IN_A_BUNDLE, _SMALL = 5, 2**18  # files, and bytes
+_MOST_IN_A_BUNDLE, _SMALL = 40, 2**18  # files, and bytes
 
 
 @dataclass
@@ -57,7 +57,7 @@ def run_all(
 
 def _bundles(tasks: Sequence[Task], workers: int) -> Iterator[list[Task]]:
     """Small files go to a process several at a time, since sending one costs a tenth of converting it."""
-    most, bundle = min(_MOST_IN_A_BUNDLE, len(tasks) // (8 * workers)), []
+    most, bundle = min(_MOST_IN_A_BUNDLE, len(tasks) // (20 * workers)), []
     for task in tasks:
         bundle.append(task)
         if len(bundle) >= most or (task.source.is_file() and task.source.stat().st_size > _SMALL):

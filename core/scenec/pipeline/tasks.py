@@ -4,10 +4,11 @@ import copy
 import glob
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from scenec.errors import InputError, ScenecError, UsageError, quoted, shown
 from scenec.pipeline.check import check
@@ -21,37 +22,48 @@ from scenec.stages.registry import installed
 _PLACEHOLDERS = ("path", "stem")
 
 
-@dataclass(frozen=True)
-class Task:
-    """A job that is not checked yet. It can be sent to another process."""
+class Task(NamedTuple):
+    """A job that is not checked yet. It can be sent to another process, and is small, since there may be a million."""
 
-    source: Path
+    name: str
+    """The source's path."""
     document: Document
+    """One for all of a batch."""
     settings: Sequence[Setting]
-    fills_in: bool = False
-    """Whether `{path}` and `{stem}` stand for the source."""
+    output: str | None = None
+    """Given for a folder's file. Otherwise `{path}` and `{stem}` in the document stand for the source."""
+
+    @property
+    def source(self) -> Path:
+        return Path(self.name)
 
     def job(self) -> Job:
         document, settings = self._filled_in()
         return check(document, installed(), settings)
 
+    def paths(self, section: str) -> list[Path]:
+        """As far as they can be told without a check."""
+        if self.output and all(setting.is_bare for setting in self.settings):
+            return [Path(self.name if section == "inputs" else self.output)]
+        return list(_paths(*self._filled_in(), section))
+
     def _filled_in(self) -> tuple[Document, list[Setting]]:
         document = copy.deepcopy(self.document)
-        if not self.fills_in:
+        if self.output:
+            document.data |= {"inputs": [self.source], "outputs": [Path(self.output)]}
             return document, list(self.settings)
         document.data = _filled(document.data, self.source)
         return document, [replace(setting, value=_filled(setting.value, self.source)) for setting in self.settings]
 
-    def paths(self, section: str) -> Iterator[Path]:
-        """As far as they can be told without a check."""
-        document, settings = self._filled_in()
-        spell_out(document)
-        for setting in (setting for setting in settings if not setting.is_bare):
-            setting.apply(document)
-        for entry in document.data[section]:
-            for given in entry["path"] if isinstance(entry.get("path"), list) else [entry.get("path")]:
-                if isinstance(given, Path) or (isinstance(given, str) and given.strip() and given.isprintable()):
-                    yield typed_path(given, document.folder)
+
+def _paths(document: Document, settings: Sequence[Setting], section: str) -> Iterator[Path]:
+    spell_out(document)
+    for setting in (setting for setting in settings if not setting.is_bare):
+        setting.apply(document)
+    for entry in document.data[section]:
+        for given in entry["path"] if isinstance(entry.get("path"), list) else [entry.get("path")]:
+            if isinstance(given, Path) or (isinstance(given, str) and given.strip() and given.isprintable()):
+                yield typed_path(given, document.folder)
 
 
 def for_each(pipeline: Path, pattern: str, settings: Sequence[str]) -> list[Task]:
@@ -61,8 +73,8 @@ def for_each(pipeline: Path, pattern: str, settings: Sequence[str]) -> list[Task
     if not (sources := sorted(match for match in matches if not match.is_dir())):
         raise InputError(f"no file matches {quoted(pattern)}")
     document, parsed = load(pipeline), [Setting.parse(text) for text in settings]
-    tasks = [Task(source, document, parsed, fills_in=True) for source in sources]
-    if list(tasks[0].paths("inputs")) == list(replace(tasks[0], fills_in=False).paths("inputs")):
+    tasks = [Task(str(source), document, parsed) for source in sources]
+    if tasks[0].paths("inputs") == list(_paths(copy.deepcopy(document), parsed, "inputs")):
         raise UsageError('with --each, an input needs "{path}" or "{stem}" in its path', pipeline)
     return _checked(tasks, in_place=True)
 
@@ -76,20 +88,23 @@ def for_a_folder(
         registry.exporter_for(Path(f"*{suffix}"))
     named = [setting.value for setting in parsed if setting.keys in (("type",), ("inputs", "0", "type"))]
     only = registry.named(Importer, named[-1]) if named else None
-    files, tasks = list(_files_below(folder, out)), []
-    for path in files:
-        if (own := registry.suffix_in_a_folder(path, only)) is not None:
-            output = out / path.relative_to(folder).with_name(path.name[: len(path.name) - len(own)] + suffix)
-            tasks.append(Task(path, Document({"inputs": [path], "passes": list(passes), "outputs": [output]}), parsed))
+    document, tasks, passed_over = Document({"passes": list(passes)}), [], 0
+    for parent, names in _files_below(folder, out):
+        mirror = out / parent.relative_to(folder)
+        for name in names:
+            if (own := registry.suffix_in_a_folder(path := parent / name, only)) is None:
+                passed_over += 1
+            else:
+                tasks.append(Task(str(path), document, parsed, str(mirror / (name[: len(name) - len(own)] + suffix))))
     if not tasks:
         raise InputError(
             "holds no file that scenec converts; for pictures, text or archives, add --set type=NAME", folder
         )
-    return _checked(tasks, in_place=False), len(files) - len(tasks)
+    return _checked(tasks, in_place=False), passed_over
 
 
-def _files_below(folder: Path, out: Path) -> Iterator[Path]:
-    """But for hidden ones, and the results of an earlier run."""
+def _files_below(folder: Path, out: Path) -> Iterator[tuple[Path, list[str]]]:
+    """Each folder and its files; but for hidden ones, and the results of an earlier run."""
 
     def refuse(error: OSError) -> None:
         raise error
@@ -98,15 +113,16 @@ def _files_below(folder: Path, out: Path) -> Iterator[Path]:
         folders[:] = sorted(
             name for name in folders if name[0] != "." and Path(parent, name).resolve() != out.resolve()
         )
-        yield from (Path(parent, name) for name in sorted(names) if name[0] != ".")
+        yield Path(parent), [name for name in sorted(names) if name[0] != "."]
 
 
 def _checked(tasks: list[Task], *, in_place: bool) -> list[Task]:
-    sources = {_place(task.source): task for task in tasks}
+    real_folder = cache(os.path.realpath)
+    sources = {_place(task.name, real_folder): task for task in tasks}
     writers: dict[str, Task] = {}
     for task in tasks:
         for output in task.paths("outputs"):
-            if (other := writers.setdefault(place := _place(output), task)) is not task:
+            if (other := writers.setdefault(place := _place(str(output), real_folder), task)) is not task:
                 raise UsageError(f"{shown(other.source)} and {shown(task.source)} would both become {shown(output)}")
             if place in sources and not (in_place and sources[place] is task):
                 raise UsageError(
@@ -114,7 +130,7 @@ def _checked(tasks: list[Task], *, in_place: bool) -> list[Task]:
                 )
     # A mistake in the pipeline would fail every file, and is better said once.
     mistakes = []
-    for task in {task.source.suffix.lower(): task for task in reversed(tasks)}.values():
+    for task in {task.name.rpartition(".")[2].lower(): task for task in reversed(tasks)}.values():
         try:
             further = set(task.job().outputs) - set(task.paths("outputs"))  # such as a plot
             second = next((other for other in tasks if other is not task), None)
@@ -130,8 +146,9 @@ def _checked(tasks: list[Task], *, in_place: bool) -> list[Task]:
     return tasks
 
 
-def _place(path: Path) -> str:
-    whole = os.path.realpath(path)
+def _place(path: str, real_folder: Callable[[str], str]) -> str:
+    folder, name = os.path.split(path)
+    whole = os.path.realpath(path) if os.path.islink(path) else os.path.join(real_folder(folder), name)  # noqa: PTH114, PTH118
     return whole.casefold() if sys.platform in ("darwin", "win32") else whole
 
 

@@ -33,6 +33,7 @@ class Registry:
         self.tracebacks: list[str] = []
         self.versions: dict[str, str] = {}
         """Of the packages."""
+        self._importers: list[Importer[Any]] = []
 
     def add(self, plugin: object, package: str) -> None:
         """Take the stages of a module or object that implements the hook."""
@@ -52,6 +53,7 @@ class Registry:
             for stage in stages:
                 _check_declaration(stage)
         self.packages |= dict.fromkeys(stages, package)
+        self._importers = self.stages(Importer)
 
     def stages(self, kind: type[Kind]) -> list[Kind]:
         return sorted((stage for stage in self.packages if isinstance(stage, kind)), key=lambda stage: stage.name)
@@ -81,7 +83,7 @@ class Registry:
         """By the file's content; its suffix settles a tie, or speaks where the content does not."""
         with path.open("rb") as stream:
             head = stream.read(_HEAD_BYTES)
-        importers = self.stages(Importer)
+        importers = self._importers
         by_content = [stage for stage in importers if self._recognises(stage, path, head)]
         matches = _by_suffix(by_content or importers, path) or by_content
         if len(matches) > 1 and not by_content:
@@ -92,9 +94,15 @@ class Registry:
 
     def suffix_in_a_folder(self, path: Path, only: Importer[Any] | None) -> str | None:
         """The suffix of a file in a folder, if that or its content marks it as one to convert."""
-        stages = [only] if only else self.stages(Importer)
-        suffixes = [s for stage in stages for s in stage.suffixes if only or s not in stage.common_suffixes]
-        if found := max((suffix for suffix in suffixes if path.name.lower().endswith(suffix)), key=len, default=None):
+        stages, name = [only] if only else self._importers, path.name.lower()
+        fitting = [
+            (s, stage)
+            for stage in stages
+            if name.endswith(tuple(stage.suffixes))
+            for s in stage.suffixes
+            if name.endswith(s)
+        ]
+        if found := max((s for s, stage in fitting if only or s not in stage.common_suffixes), key=len, default=None):
             return found
         if not path.is_file() or not os.access(path, os.R_OK):
             return None
