@@ -3,6 +3,7 @@
 The peer is scenec itself on one worker. Memory is that of the largest process, apart from Dask's own.
 """
 
+import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -27,15 +28,21 @@ def write_parts(folder, count):
 
 
 def main(folder):
-    def cost(count, label, *options):
-        command = [SCENEC, "convert", str(count), f"{count} {label}", "--to", "glb", *options]
-        found = measure({label: command}, folder, repeats=1)[label]
-        print(f"{count:6} files, {label:16}{found}", flush=True)
-        return found
+    def costs(count, repeats, options):
+        commands = {
+            label: [SCENEC, "convert", str(count), f"{count} {label}", "--to", "glb", *own]
+            for label, own in options.items()
+        }
+        os.sync()  # Or writing out the last run's files would take a core from this one.
+        found = measure(commands, folder, repeats)
+        for label, cost in found.items():
+            print(f"{count:6} files, {label:16}{cost}", flush=True)
+        return found.values()
 
     for count in (FEW, MANY):
         write_parts(folder / str(count), count)
-    few, one, two = cost(FEW, "2 processes", "--jobs", "2"), *(cost(MANY, f"{n} processes", "--jobs", n) for n in "12")
+    (few,) = costs(FEW, 3, {"2 processes": ["--jobs", "2"]})
+    one, two = costs(MANY, 3, {"1 process": ["--jobs", "1"], "2 processes": ["--jobs", "2"]})
     against("two processes' time, as a share of one's", two.seconds / one.seconds, 1 / 1.7)
     against("memory for ten times the files", two.megabytes / few.megabytes, 1.25)
     seconds = []
@@ -43,7 +50,8 @@ def main(folder):
         with LocalCluster(
             n_workers=count, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
         ) as cluster:
-            seconds.append(cost(MANY, f"{count} Dask workers", "--scheduler", cluster.scheduler_address).seconds)
+            (cost,) = costs(MANY, 1, {f"{count} on Dask": ["--scheduler", cluster.scheduler_address]})
+        seconds.append(cost.seconds)
     against("two Dask workers' time, as a share of one's", seconds[1] / seconds[0], 1 / 1.7)
 
 
