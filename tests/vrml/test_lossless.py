@@ -12,7 +12,7 @@ from PIL import Image
 import scenec
 from scenec import InputError, ScenecWarning
 from scenec.scene import Material, Primitive
-from support.outside import read_vrml
+from support.outside import gltf_faults, read_vrml
 from support.random_scenes import RandomScene
 from support.terrain import files_here, write_text
 from support.vrml import BOX, TRIANGLE, as_gltf, as_vrml, same_triangles, scene_of, triangles, vrml
@@ -109,6 +109,25 @@ def test_a_name_that_would_come_to_mean_another_node_is_changed():
 def test_numbers_keep_their_last_digit(numbers):
     text = as_vrml(scene_of(f"ScalarInterpolator {{ key [ {' '.join(map(repr, numbers))} ] }}"))
     assert list(map(float, text.partition("[")[2].partition("]")[0].replace(",", " ").split())) == numbers
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "ProximitySensor { size 1e100 1e100 1e100 }",
+        "Group { bboxSize 1e100 1e100 1e100 }",
+        "TimeSensor { stopTime 1e100 }",
+        "LOD { range 1e100 level [ Group { } Group { } ] }",
+        "PointLight { radius 1e100 } SpotLight { radius 1e100 }",
+        "NavigationInfo { visibilityLimit 1e100 } Viewpoint { }",
+    ],
+)
+@pytest.mark.filterwarnings("ignore::scenec.ScenecWarning")
+def test_a_huge_number_for_endless_is_kept(body):
+    scene = scene_of(f"{body} Shape {{ geometry Box {{ }} }}")
+    assert "1e100" in as_vrml(scene).replace("e+", "e")
+    scenec.write(scene, "a.glb")
+    assert gltf_faults("a.glb") == []
 
 
 @pytest.mark.parametrize("seed", range(40))

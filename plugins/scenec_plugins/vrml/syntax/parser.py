@@ -12,7 +12,15 @@ from scenec.errors import InputError, quoted
 from scenec_plugins.vrml.syntax.elements import LINKS, Document, Element, Proto, Route, Scope
 from scenec_plugins.vrml.syntax.standard import CHILDREN, Field, nodes_of
 from scenec_plugins.vrml.syntax.tokens import END, ROUTE, Text, described
-from scenec_plugins.vrml.syntax.values import NODE_TYPES, NUMBER_STARTS, READERS, BadValueError, Strings, Verbatim
+from scenec_plugins.vrml.syntax.values import (
+    NODE_TYPES,
+    NUMBER_STARTS,
+    READERS,
+    BadValueError,
+    Strings,
+    Verbatim,
+    endless_value,
+)
 
 Warn = Callable[[str, int], None]
 """Takes a message and a token's number."""
@@ -175,8 +183,10 @@ class _Parser:
             try:
                 value = node.fields[name] = read(token)
             except BadValueError as error:
-                within = error.within if self._at == start + 1 else 0
-                raise self._text.error(f"in {name}, {error}", start, within) from None
+                if (value := endless_value(error, node.type, name, kind)) is None:
+                    within = error.within if self._at == start + 1 else 0
+                    raise self._text.error(f"in {name}, {error}", start, within) from None
+                node.fields[name] = value
             if type(value) is Strings:
                 value.origin = self._text.path
         elif kind == "MFNode" and token == "[":

@@ -21,6 +21,15 @@ _NUMBER = r"[-+]?(?:0[xX][\da-fA-F]+|(?:\d++\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)"
 _STRAY = re.compile(rf"(?:[\s,]++|{_NUMBER}(?![\w.]))*+", re.ASCII)
 _STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"', re.DOTALL)
 _OUT_OF_RANGE = "a number is not finite, or is too large for single precision"
+_ENDLESS_FIELDS = {"bboxSize", "stopTime", "range", "visibilityLimit", "visibilityRange", "maxBack", "maxFront"}
+_ENDLESS_NODES = {
+    "ProximitySensor",
+    "VisibilitySensor",
+    "PlaneSensor",
+    "CylinderSensor",
+    "ScalarInterpolator",
+    "Script",
+}
 _TRUTHS = {"TRUE": True, "FALSE": False, "1": True, "0": False}
 NUMBER_STARTS = frozenset("+-.0123456789")
 
@@ -41,6 +50,14 @@ class BadValueError(ValueError):
     def __init__(self, message: str, within: int = 0) -> None:
         super().__init__(message)
         self.within = within
+
+
+class TooLargeError(BadValueError):
+    """Past single precision, where arithmetic on shapes would overflow."""
+
+    def __init__(self, numbers: tuple[float, ...] | NDArray[np.float64]) -> None:
+        super().__init__(_OUT_OF_RANGE)
+        self.numbers = numbers
 
 
 def _numbers(text: str) -> list[float]:
@@ -66,7 +83,7 @@ def _vector(count: int, text: str) -> tuple[float, ...]:
     if len(numbers) != count:
         raise BadValueError(f"expected {count} number{'s' * (count > 1)}, not {len(numbers)}")
     if not (math.hypot(*numbers) < LARGEST_NUMBER or all(abs(number) < LARGEST_NUMBER for number in numbers)):
-        raise BadValueError(_OUT_OF_RANGE)
+        raise TooLargeError(numbers)
     return numbers
 
 
@@ -84,9 +101,20 @@ def _rows(width: int, text: str) -> NDArray[np.float64]:
     numbers = _array(text, np.float64)
     if len(numbers) % width:
         raise BadValueError(f"expected {width} numbers for each value, but there are {len(numbers):,} in all")
+    rows = numbers if width == 1 else numbers.reshape(-1, width)
     if not np.maximum.reduce(np.abs(numbers), initial=0) < LARGEST_NUMBER:
-        raise BadValueError(_OUT_OF_RANGE)
-    return numbers if width == 1 else numbers.reshape(-1, width)
+        raise TooLargeError(rows)
+    return rows
+
+
+def endless_value(error: BadValueError, node_type: str, field: str, kind: str) -> Any:
+    """The value after all, where authors write a huge number for "endless" and no shape depends on it; or None."""
+    is_free = (
+        field in _ENDLESS_FIELDS or node_type in _ENDLESS_NODES or (field == "radius" and node_type.endswith("Light"))
+    )
+    if not (isinstance(error, TooLargeError) and is_free and np.isfinite(error.numbers).all()) or kind == "SFInt32":
+        return None
+    return error.numbers[0] if kind in ("SFFloat", "SFTime") else error.numbers
 
 
 def _integers(text: str) -> NDArray[np.int64]:
