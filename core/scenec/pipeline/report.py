@@ -12,7 +12,6 @@ from scenec.stages import Context
 from scenec.stages.outputs import writable_folder
 
 _STATES = ("done", "failed", "done before", "not run")
-_BLANK: dict[str, object] = {"outputs": [], "warnings": [], "reports": [], "error": None}
 
 
 class Report:
@@ -22,24 +21,26 @@ class Report:
             others = (task.document.file, *task.paths("inputs"), *task.paths("outputs"))
             if any(other and other.name == path.name and other.resolve() == path.resolve() for other in others):
                 raise UsageError(f"{shown(path)} is one of the batch's own files; give --report another name")
-        self._path, self._files = path, {task.source: ("not run", "") for task in tasks}
+        self._path = path
+        self._files: dict[Path, tuple[str, str] | None] = dict.fromkeys(task.source for task in tasks)
 
     def add(self, outcome: Outcome, *, was_done_before: bool = False) -> None:
-        details = {
-            "outputs": list(map(shown, outcome.outputs)),
-            "warnings": outcome.warnings,
-            "reports": outcome.reports,
-            "error": outcome.error or None,
-        }
         state = "done before" if was_done_before else "failed" if outcome.error else "done"
-        self._files[outcome.source] = state, json.dumps(details)
+        self._files[outcome.source] = _entry(outcome, state)
 
     def write(self) -> None:
         """A line for each file, in the order of their names."""
-        counts = Counter(state for state, _ in self._files.values())
+        entries = [entry or _entry(Outcome(source), "not run") for source, entry in self._files.items()]
+        counts = Counter(state for state, _ in entries)
         with Context() as context, context.create(self._path) as stream:
-            stream.write(f'{{"counts": {json.dumps({state: counts[state] for state in _STATES})}, "files": ['.encode())
-            for number, (source, (state, details)) in enumerate(self._files.items()):
-                entry = {"source": shown(source), "state": state, **_BLANK, **json.loads(details or "{}")}
-                stream.write(f"{',' * bool(number)}\n{json.dumps(entry)}".encode())
-            stream.write(b"\n]}\n")
+            stream.write(
+                f'{{"counts": {json.dumps({state: counts[state] for state in _STATES})}, "files": [\n'.encode()
+            )
+            stream.write(",\n".join(line for _, line in entries).encode() + b"\n]}\n")
+
+
+def _entry(outcome: Outcome, state: str) -> tuple[str, str]:
+    """Its state, and its line of JSON, which takes less memory than the outcome."""
+    facts = {"source": shown(outcome.source), "state": state, "outputs": list(map(shown, outcome.outputs))}
+    told = {"warnings": outcome.warnings, "reports": outcome.reports, "error": outcome.error or None}
+    return state, json.dumps(facts | told)

@@ -95,14 +95,8 @@ class Registry:
     def suffix_in_a_folder(self, path: Path, only: Importer[Any] | None) -> str | None:
         """The suffix of a file in a folder, if that or its content marks it as one to convert."""
         stages, name = [only] if only else self._importers, path.name.lower()
-        fitting = [
-            (s, stage)
-            for stage in stages
-            if name.endswith(tuple(stage.suffixes))
-            for s in stage.suffixes
-            if name.endswith(s)
-        ]
-        if found := max((s for s, stage in fitting if only or s not in stage.common_suffixes), key=len, default=None):
+        suffixes = [s for stage in stages for s in stage.suffixes if only or s not in stage.common_suffixes]
+        if found := max(filter(name.endswith, suffixes), key=len, default=None):
             return found
         if not path.is_file() or not os.access(path, os.R_OK):
             return None

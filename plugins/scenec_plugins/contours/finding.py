@@ -13,7 +13,7 @@ from scenec_plugins.contours.drawing import Drawing, Labels, band_labels, line_l
 from scenec_plugins.contours.edges import Area, cropped_area, inside_frame, inside_margin
 from scenec_plugins.contours.edits import edited
 from scenec_plugins.contours.fragments import Mending
-from scenec_plugins.contours.gaps import bridged
+from scenec_plugins.contours.gaps import bridged, ends_of
 from scenec_plugins.contours.ink import faintest_ink, find_lines, ink_strength
 from scenec_plugins.contours.lettering import lettering, tangles
 from scenec_plugins.contours.options import ContourOptions
@@ -68,10 +68,10 @@ def traced(image: Image.Image, picks: list[Pick], options: ContourOptions) -> Tr
         if printed and np.count_nonzero(letters) > _MOST_TANGLED * np.count_nonzero(lines):
             return None
         heights = {line: pick.height for line, pick in on_lines(picks, fragments, radius)[0].items()}
-        lines, bridges = bridged(fragments, covered := covered | letters, heights)
+        lines, bridges = bridged(fragments, ends := ends_of(fragments), covered := covered | letters, heights)
         on_letters = ndimage.maximum_filter(letters, 3)
         letter_ink = np.empty((0, 0), np.float32) if picks else strength * on_letters
-        mending = Mending(fragments, covered, lines, bridges, letter_ink)
+        mending = Mending(fragments, ends, covered, lines, bridges, letter_ink)
         strength[on_letters & (lines == 0)] = 0
     area = area or cropped_area(image.size, None)
     found = Traced(edited(line_labels(lines > 0), options.edits), strength, area, bool(printed), mending, hollows)

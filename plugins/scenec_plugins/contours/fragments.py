@@ -11,7 +11,7 @@ from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.drawing import NEIGHBOURS, Labels
 from scenec_plugins.contours.fringes.levels import fitted_levels
 from scenec_plugins.contours.fringes.links import Links, Network, summed
-from scenec_plugins.contours.gaps import Bridge, bridged, ends_of
+from scenec_plugins.contours.gaps import Bridge, Ends, bridged
 from scenec_plugins.contours.lettering import Mask
 from scenec_plugins.contours.picks import Pick
 from scenec_plugins.contours.shores import chessboard
@@ -25,6 +25,7 @@ _OFF_A_LEVEL, _MISSED = 0.3, 0.3  # of an interval
 class Mending:
     fragments: Labels
     """What is left of the lines when lettering and tangles are cleared."""
+    ends: Ends
     covered: Mask
     """Where something may hide a line."""
     extended: Labels
@@ -51,7 +52,7 @@ class Mending:
     def rebridged(self, heights: Floats) -> Labels:
         """With no bridge between fragments of different heights."""
         known = {line: heights[line] for line in np.flatnonzero(~np.isnan(heights)).tolist()}
-        return bridged(self.fragments, self.covered, known)[0]
+        return bridged(self.fragments, self.ends, self.covered, known)[0]
 
     def by_line(self, heights: Floats, lines: Labels) -> Floats:
         """Each line takes the height of most of its ink."""
@@ -65,7 +66,7 @@ class Mending:
     def _network(self) -> Network:
         """A fragment's front is its side of the first colour."""
         lines, covered = self.fragments, ndimage.maximum_filter(self.covered, 9)
-        board, owners, distances = chessboard(lines, covered, ends_of(lines)[0])
+        board, owners, distances = chessboard(lines, covered, self.ends.places)
         pairs, colors, gaps = [], [], []
         for before, after in NEIGHBOURS:
             meet = (owners[before] != owners[after]) & (board[before] * board[after] > 0) & ~covered[before]

@@ -26,9 +26,19 @@ class Bridge(NamedTuple):
     """Row and column."""
 
 
-def bridged(lines: Labels, covered: Mask, heights: Mapping[int, float]) -> tuple[Labels, list[Bridge]]:
+class Ends(NamedTuple):
+    """Where lines stop short of the picture's edge."""
+
+    places: NDArray[np.int64]
+    ways: Floats
+    """The way that each points."""
+    widths: Floats
+    """Of their lines."""
+
+
+def bridged(lines: Labels, loose: Ends, covered: Mask, heights: Mapping[int, float]) -> tuple[Labels, list[Bridge]]:
     """The lines with their bridges. No bridge touches another line, or joins two that have different `heights`."""
-    ends, ways, widths = ends_of(lines)
+    ends, ways, widths = loose
     drawn, bridges, used = lines.copy(), [], set[int]()
     joined, known = DisjointSet(range(lines.max() + 1)), dict(heights)
     near_cover, owners = ndimage.maximum_filter(covered, 9), lines[tuple(ends.T)].tolist()
@@ -67,8 +77,7 @@ def _route(
     return tuple((np.array(search.traceback(goal - corner)) + corner).T)
 
 
-def ends_of(lines: Labels) -> tuple[NDArray[np.int64], Floats, Floats]:
-    """Where lines stop short of the picture's edge, the way that each end points, and its line's width."""
+def ends_of(lines: Labels) -> Ends:
     middle, ends, ways = middles_of(lines), [], []
     for row, column in (np.argwhere(neighbours_of(middle)[1:-1, 1:-1] == 1) + 1).tolist():
         top, left = max(row - _BACK, 0), max(column - _BACK, 0)
@@ -81,7 +90,7 @@ def ends_of(lines: Labels) -> tuple[NDArray[np.int64], Floats, Floats]:
             ways.append(way / np.linalg.norm(way))
     places, widths = np.array(ends, int).reshape(-1, 2), np.bincount(lines.ravel())
     widths = widths / np.bincount(lines[middle], minlength=len(widths)).clip(1)
-    return places, np.array(ways).reshape(-1, 2), widths[lines[tuple(places.T)]]
+    return Ends(places, np.array(ways).reshape(-1, 2), widths[lines[tuple(places.T)]])
 
 
 def _likeliest(

@@ -35,13 +35,8 @@ def known_lines(
     found: Traced, picks: list[Pick], options: ContourOptions, path: Path, context: Context, *, is_rough: bool = False
 ) -> KnownLines:
     """`is_rough` leaves out the slow steps, for a preview."""
-    strength, area, printed, mending, is_by_hand = (
-        found.strength,
-        found.area,
-        found.is_printed,
-        found.mending,
-        bool(picks),
-    )
+    strength, area, printed, mending = found.strength, found.area, found.is_printed, found.mending
+    is_by_hand = bool(picks)
     picks, spots = _without_spots(picks or _labels(mending, options.interval), found, options)
     if options.interval and not is_by_hand:
         wrong = misfits(picks, found.lines, options.interval)
@@ -80,8 +75,10 @@ def _best_drawing(
         heights = mending.heights(chosen, options.interval, is_by_hand=is_by_hand)
     if not mending or heights is None:
         return found.drawing, np.full(len(found.drawing.sides), np.nan)
-    lines = found.lines if is_rough else edited(line_labels(mending.rebridged(heights) > 0), options.edits)
-    return found.drawing if is_rough else Drawing.of(found.strength, lines), mending.by_line(heights, lines)
+    if is_rough:
+        return found.drawing, mending.by_line(heights, found.lines)
+    lines = edited(line_labels(mending.rebridged(heights) > 0), options.edits)
+    return Drawing.of(found.strength, lines), mending.by_line(heights, lines)
 
 
 def _without_spots(picks: list[Pick], found: Traced, options: ContourOptions) -> tuple[list[Pick], list[Pick]]:

@@ -16,7 +16,7 @@ from scenec_plugins.contours.inference import Nesting, Reading, cheapest_reading
 from scenec_plugins.contours.picks import Pick
 from scenec_plugins.contours.plate import plate_surface
 
-_OFF_A_LEVEL = 0.05  # of an interval
+OFF_A_LEVEL = 0.05  # of an interval
 _MOST_LEVELS = 2000
 _BOLD, _THIN = 1.5, 1.3  # times the usual line's ink
 _CLOSE, _MOSTLY = 0.35, 0.6  # of an interval, and of a line
@@ -30,7 +30,7 @@ def interval_shown(drawing: Drawing, heights: Floats) -> float | None:
     low, high = heights_on_shores(drawing, heights)
     steps = np.delete(high - low, list(nesting_of(drawing).broken))
     steps = steps[steps > 0]
-    return float(steps.min()) if len(steps) and np.ptp(steps) < _OFF_A_LEVEL * steps.min() else None
+    return float(steps.min()) if len(steps) and np.ptp(steps) < OFF_A_LEVEL * steps.min() else None
 
 
 def inferred(
@@ -46,7 +46,7 @@ def inferred(
     lines = np.flatnonzero(~np.isnan(heights))
     base = heights[lines].min()
     steps = (heights[lines] - base) / interval
-    if steps.max() > _MOST_LEVELS or np.abs(steps - steps.round()).max() > _OFF_A_LEVEL or not steps.any():
+    if steps.max() > _MOST_LEVELS or np.abs(steps - steps.round()).max() > OFF_A_LEVEL or not steps.any():
         return heights, []
     nesting, clicked = (
         nesting_of(drawing)._replace(ticked=ticked),

@@ -9,9 +9,8 @@ import numpy as np
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.bands import Limits
 from scenec_plugins.contours.drawing import Drawing
+from scenec_plugins.contours.levels import OFF_A_LEVEL
 from scenec_plugins.contours.picks import Pick
-
-_OFF_A_LEVEL = 0.05  # of an interval
 
 
 def between_levels(picks: list[Pick], interval: float | None) -> list[Pick]:
@@ -21,7 +20,7 @@ def between_levels(picks: list[Pick], interval: float | None) -> list[Pick]:
     steps = np.array([pick.height for pick in picks]) / interval
     phase, count = Counter((steps % 1).round(2).tolist()).most_common(1)[0]
     steps -= phase * (2 * count > len(picks))
-    return [pick for pick, off in zip(picks, np.abs(steps - steps.round()), strict=True) if off > _OFF_A_LEVEL]
+    return [pick for pick, off in zip(picks, np.abs(steps - steps.round()), strict=True) if off > OFF_A_LEVEL]
 
 
 def on_rings(spots: list[Pick], drawing: Drawing, interval: float, base: float) -> list[Pick]:

@@ -103,7 +103,7 @@ class Preview:
         known = known_lines(found, picks, options, self._path, context, is_rough=is_rough)
         left_out = (found.lines > 0) & (known.drawing.lines == 0)
         self._lines = np.where(left_out, found.lines + len(known.heights), known.drawing.lines)
-        heights = np.pad(known.heights, (0, len(found.drawing.sides)), constant_values=np.nan)
+        heights = np.pad(known.heights, (0, found.lines.max() + 1), constant_values=np.nan)
         surface = surface_of(known, self._step, options, self._path, context, lambda done: None, _RELIEF_SIDE**2 // 2)
         return surface[
             tuple(slice(part.start // self._step[0], part.stop // self._step[0]) for part in known.area)
