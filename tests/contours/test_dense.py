@@ -10,9 +10,10 @@ from PIL import ImageDraw, ImageOps
 
 from contour_drawing import draw, jacksboro
 from scenec import InputError, ScenecWarning
-from scenec_plugins.contours.fringes import pieces
-from scenec_plugins.contours.fringes.signs import cheapest_signs
-from support.contours import read_picture
+from scenec_plugins.contours.segment import segmenter
+from support.contours import may_doubt, read_picture
+
+pytestmark = may_doubt
 
 DENSE = 14  # metres between lines, which puts them 5 pixels apart, and under 2 on the steepest slopes
 
@@ -39,15 +40,14 @@ def error_in_intervals(heights, interval, part=np.s_[:]):
 
 
 def test_a_dense_scan_gives_terrain_from_nine_spot_heights():
-    with pytest.warns(ScenecWarning, match="`method: fringes` is used"):
-        heights = read_picture(printed(DENSE)[0], "map.jpg", picks=spot_heights(), interval=DENSE).heights
+    heights = read_picture(printed(DENSE)[0], "map.jpg", picks=spot_heights(), interval=DENSE).heights
     assert error_in_intervals(heights, DENSE) < 0.7
     assert max(abs(heights[y, x] - height) for x, y, height in spot_heights()) < DENSE / 4
 
 
-@pytest.mark.parametrize("tile", [512, 144])
+@pytest.mark.parametrize("tile", [1024, 64])
 def test_a_dense_drawing_in_one_ink_whole_or_in_tiles(tile, monkeypatch):
-    monkeypatch.setattr(pieces, "_TILE", tile)
+    monkeypatch.setattr(segmenter, "_TILE", tile)
     picture = draw(hills(), DENSE, 0.8, 1.6)[0]
     heights = read_picture(picture, picks=spot_heights(), interval=DENSE, method="fringes").heights
     assert error_in_intervals(heights, DENSE) < 0.7
@@ -63,16 +63,14 @@ def test_a_crop_of_a_dense_map_keeps_its_picks_in_place():
 
 @pytest.mark.parametrize("options", [{"picks": spot_heights()}, {"picks": None, "interval": DENSE}])
 def test_a_dense_map_says_what_it_needs(options):
-    with pytest.raises(
-        InputError, match="needs `picks` of several heights" if "interval" in options else "needs `interval`"
-    ):
+    with pytest.raises(InputError, match="needs `picks`" if "interval" in options else "needs `interval`"):
         read_picture(printed(DENSE)[0], "map.jpg", **options)
 
 
 @pytest.mark.parametrize(
     ("extra", "interval", "words"),
     [
-        ([(120, 110, 6000)], DENSE, r"do not bear out the pick 6000 at \(120, 110\)"),
+        ([(120, 110, 6000)], DENSE, r"no ground with a line every 14 fits .*6000 at \(120, 110\)"),
         ([(41, 40, 100)], DENSE, "one place has two heights"),
         ([], 5 * DENSE, "check `interval`"),
         ([], DENSE / 3, "check `interval`"),
@@ -87,7 +85,7 @@ def test_picks_that_the_lines_contradict_are_refused(extra, interval, words):
 
 def test_a_mistyped_height_on_a_scan_is_refused():
     sheet, ((x, y, height), *picks) = printed(40, 1.4)
-    with pytest.raises(InputError, match=f"far too few lines lie between the pick {height * 10}"):
+    with pytest.raises(InputError, match=f"no ground with a line every 40 fits .* and {height * 10} at"):
         read_picture(sheet, "map.jpg", picks=[(x, y, height * 10), *picks], interval=40, ink="#aa6e3c")
 
 
@@ -96,12 +94,3 @@ def test_a_scan_with_roads_over_its_lines_needs_few_clicks():
     with warnings.catch_warnings(action="ignore"):
         heights = read_picture(sheet, "map.jpg", picks=picks[::3], interval=40).heights
     assert error_in_intervals(heights, 40) < 0.25
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_the_signs_are_those_that_trying_them_all_finds(seed):
-    random = np.random.default_rng(seed)
-    costs = (half := random.normal(size=(11, 11))) + half.T
-    every, found = np.array(list(product((1, -1), repeat=11))), cheapest_signs(costs, random)
-    assert found @ costs @ found == pytest.approx(np.vecdot(every @ costs, every).min())
-    assert found[-1] == 1

@@ -42,8 +42,7 @@ def test_gaps_in_lines_make_no_terraces():
 
 def test_a_click_on_every_third_line_makes_no_terraces():
     picture, picks = draw(PLANE, 20)
-    with pytest.warns(ScenecWarning, match="have no click"):
-        heights = read_picture(picture, picks=picks[::3]).heights
+    heights = read_picture(picture, picks=picks[::3]).heights
     assert np.abs(heights - PLANE)[50:-50, 50:-50].max() < 1.5
 
 

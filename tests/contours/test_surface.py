@@ -9,8 +9,8 @@ from scipy.sparse.linalg import spsolve
 
 from contour_drawing import draw, jacksboro
 from scenec import ScenecWarning
-from scenec_plugins.contours import multigrid
-from scenec_plugins.contours.lattice import Lattice
+from scenec_plugins.contours.surface import multigrid
+from scenec_plugins.contours.surface.lattice import Lattice
 from support.contours import HOLLOW, INTERVAL, SUMMIT, drawn, landscape, read_picture
 
 
@@ -65,7 +65,7 @@ def test_a_lone_ring_is_a_hill():
 
 
 def test_bending_is_the_plates_energy():
-    lattice = Lattice((200, 300), 2.0)
+    lattice = Lattice((101, 151), 2.0)
     y, x = np.mgrid[: lattice.shape[0], : lattice.shape[1]] * 2.0
     bending = lattice.bending(np.ones(lattice.shape))
     bowl, plane = (x**2 + 3 * x * y).ravel(), (2 * x - y + 5).ravel()
@@ -79,5 +79,5 @@ def test_multigrid_agrees_with_a_direct_solve():
     matrix = (lattice.bending(random.uniform(0.5, 2, lattice.shape)) + sparse.diags_array(held * 1.0)).tocsr()
     loads = held * random.normal(size=len(held))
     assert_allclose(
-        multigrid.solve(matrix, loads, lattice.shape, None, 1e-10), spsolve(matrix.tocsc(), loads), atol=1e-6
+        multigrid.solve(matrix, loads, lattice.shape, 0 * loads, 1e-10), spsolve(matrix.tocsc(), loads), atol=1e-6
     )

@@ -3,12 +3,15 @@
 from functools import cache
 
 import numpy as np
+import pytest
 
 from contour_drawing import draw
 from support.terrain import read_field
 
 INTERVAL = 20
 SUMMIT, HOLLOW = (70, 75), (130, 190)
+
+may_doubt = pytest.mark.filterwarnings("ignore:.*the picture does not settle")
 
 
 def landscape():

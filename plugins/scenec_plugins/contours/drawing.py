@@ -1,110 +1,127 @@
-"""The lines of a picture, the bands of paper between them, and which touches which."""
+"""Steps 1 to 3, which need no heights: from a picture to linked pieces of contour."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import ndimage
+from PIL import Image
 
+from scenec.errors import InputError
 from scenec.spatial.rotation import Floats
+from scenec_plugins.contours.arrays import Bytes, Mask
+from scenec_plugins.contours.control.numbers import Number, read_numbers
+from scenec_plugins.contours.frame.neatline import Frame, find_frame
+from scenec_plugins.contours.frame.view import View, standard_view
+from scenec_plugins.contours.options import ContourOptions, Edit
+from scenec_plugins.contours.pieces.edits import edited
+from scenec_plugins.contours.pieces.gaps import bridged, is_loose, mended
+from scenec_plugins.contours.pieces.index_lines import (
+    ROOM_FOR_MORE,
+    ROOMY,
+    IndexLines,
+    find_bold_pieces,
+    find_index_lines,
+)
+from scenec_plugins.contours.pieces.lines import Lines
+from scenec_plugins.contours.pieces.network import Network
+from scenec_plugins.contours.segment.inks import in_one_ink
+from scenec_plugins.contours.segment.segmenter import COARSE, Marks, segment
 
-Labels = NDArray[np.int32]
+_NEARLY_ALL, _MOST = 0.98, 0.6  # of the lines' length
+_SKIPPED = 0.008  # of the bands' squares
 
-NEIGHBOURS = ((np.s_[:, :-1], np.s_[:, 1:]), (np.s_[:-1], np.s_[1:]))
-_RIDGE_STEPS, _RIDGE_STRIDE = 4, 1.3
-_WIDEST_SPACING = 1.5  # times the median band's width
+
+@dataclass(frozen=True)
+class Tracing:
+    """What the picture shows, before a user's edits."""
+
+    view: View
+    frame: Frame
+    lines: Lines
+    marks: Marks
+    numbers: list[Number]
 
 
 @dataclass(frozen=True)
 class Drawing:
-    lines: Labels
-    """For each pixel its line, from 1, or 0 on paper."""
-    bands: Labels
-    """For each pixel its band, from 1, or 0 on ink."""
-    shores: NDArray[np.int64]
-    """Rows of (band, line) that touch."""
-    crossings: NDArray[np.int64]
-    """Rows of (band, band, line between them, the length of that stretch of line)."""
-    points: Floats
-    """(row, column) along the middles of the lines, to a fraction of a pixel."""
-    point_lines: Labels
+    view: View
+    frame: Frame
+    marks: Marks
+    numbers: list[Number]
+    network: Network
+    is_bold: Mask
+    """By piece."""
+    index_lines: IndexLines | None
+    is_whole: Mask
+    """By line: whether it closes, or runs from frame to frame."""
 
-    @classmethod
-    def of(cls, strength: NDArray[np.float32], lines: Labels) -> "Drawing":
-        ink = lines > 0
-        bands = band_labels(lines)
-        pixels = np.nonzero(ink)
-        nearest_paper = ndimage.distance_transform_edt(ink, return_distances=False, return_indices=True)[:, ink]
-        nearest_band = bands.copy()
-        nearest_band[pixels] = bands[tuple(nearest_paper)]
-        depth = np.zeros(ink.shape, np.float32)
-        depth[pixels] = np.hypot(*(nearest_paper - pixels))
-        middle = np.nonzero(ink & (depth > ndimage.maximum_filter(depth, 3) - 0.5))
-        points = _on_the_ridge(np.column_stack(middle).astype(float), strength)
-        return cls(lines, bands, shores_of(lines, bands), _crossings(lines, nearest_band), points, lines[middle])
+    @cached_property
+    def is_clean(self) -> bool:
+        """Whether the lines can be counted, so that a height which they contradict is surely wrong."""
+        across = self.network.across
+        skipped = (across.squares * across.straightness**8)[self.is_skipped].sum()
+        return bool(self._whole_share > _NEARLY_ALL and skipped < _SKIPPED * across.squares.sum() + 1)
+
+    @cached_property
+    def is_mostly_whole(self) -> bool:
+        """On a map of broken lines, even those that look whole may have been joined wrongly."""
+        return self._whole_share > (_MOST if self.network.spacing > ROOMY else _NEARLY_ALL)
 
     @property
-    def sides(self) -> NDArray[np.int64]:
-        """By line, how many bands it touches. A line with only one has a gap, or stops short of the edge."""
-        return np.bincount(self.shores[:, 1], minlength=self.lines.max() + 1)
+    def _whole_share(self) -> float:
+        return float(np.average(self.is_whole, weights=self.network.lines.sizes))
 
     @property
-    def lines_at_the_edge(self) -> set[int]:
-        return {*self.lines[[0, -1]].ravel().tolist(), *self.lines[:, [0, -1]].ravel().tolist()}
+    def is_skipped(self) -> Mask:
+        """By link. Where two index lines face each other, the thin ones between them may have been left out."""
+        across = self.network.across
+        is_wide = across.widths > ROOM_FOR_MORE * self.network.spacing
+        return np.asarray(self.is_bold[across.pieces].all(axis=0) & is_wide & bool(self.index_lines))
 
     @property
-    def line_spacing(self) -> float:
-        """The mean distance between lines, in pixels: the paper's area over their length. Blank sheet counts little."""
-        shores = np.bincount(_touching(self.lines, self.bands)[0], minlength=self.bands.max() + 1)[1:]
-        lengths = np.maximum(1, shores * np.pi / 8)  # A line has two sides, each a staircase 4 / pi as long.
-        paper = np.bincount(self.bands.ravel())[1:]
-        usual = np.quantile(paper / lengths, 0.5, weights=lengths, method="inverted_cdf")
-        return float(min(1, _WIDEST_SPACING * usual * lengths.sum() / paper.sum()) * self.bands.size / lengths.sum())
+    def is_counted(self) -> Mask:
+        """By line, whether it is surely one line."""
+        return self.is_whole & self.is_mostly_whole
+
+    def mark_at(self, mark: Bytes, places: Floats) -> Bytes:
+        """One of the `marks`, at those rows and columns."""
+        samples = ((places + 0.5) // COARSE).astype(int).clip(0, np.subtract(mark.shape, 1))
+        return mark[samples[..., 0], samples[..., 1]]
+
+    def marked(self, mark: Bytes) -> Floats:
+        """The rows and columns within the frame at which one of the `marks` is seen."""
+        places = (np.argwhere(mark > 127) + 0.5) * COARSE - 0.5
+        return places[self.frame.depths(places) > 0]
 
 
-def _on_the_ridge(points: Floats, strength: NDArray[np.float32]) -> Floats:
-    """Climbs the blurred ink, whose ridge is the true line. Within a wide line it is level, and points stay."""
-    blurred = ndimage.gaussian_filter(strength, 1, mode="nearest")
-    slopes, last = np.gradient(blurred), np.array(strength.shape) - 1
-    for _ in range(_RIDGE_STEPS):
-        here, *rises = (ndimage.map_coordinates(image, points.T, order=1) for image in (blurred, *slopes))
-        points = np.clip(points + _RIDGE_STRIDE * np.column_stack(rises) / np.maximum(here, 1e-3)[:, None], 0, last)
-    return points
+def trace_picture(image: Image.Image, options: ContourOptions, advance: Callable[[float], None]) -> Tracing:
+    """`advance` hears shares of 1."""
+    view = standard_view(image, options.crop, options.paper)
+    lines, marks = segment(view.cells, advance)
+    lines = _some(mended(lines))
+    lines = _some(in_one_ink(lines, view, options.ink))
+    frame = find_frame(view.cells, lines)
+    lines = _some(lines.only(frame.depths(lines.points) > -0.5))
+    lines = _some(bridged(lines, frame, view.cells.shape, marks.number))
+    return Tracing(view, frame, lines, marks, read_numbers(view.cells, marks))
 
 
-def line_labels(ink: NDArray[np.bool_]) -> Labels:
-    """Ink joins at corners too, and paper does not, so a line one pixel wide parts two bands."""
-    return np.asarray(ndimage.label(ink, np.ones((3, 3), bool))[0])
+def _some(lines: Lines) -> Lines:
+    if not len(lines.sizes):
+        raise InputError("shows no contour lines; if its shades are heights, give `type: dem`")
+    return lines
 
 
-def band_labels(lines: Labels) -> Labels:
-    return np.asarray(ndimage.label(lines == 0)[0])
-
-
-def shores_of(lines: Labels, bands: Labels) -> NDArray[np.int64]:
-    return counted(_touching(lines, bands))[:, :2]
-
-
-def _touching(lines: Labels, bands: Labels) -> Labels:
-    """The band and the line at each edge between paper and ink."""
-    pairs = []
-    for before, after in NEIGHBOURS:
-        edge = (lines[before] > 0) != (lines[after] > 0)
-        pairs.append([labels[before][edge] + labels[after][edge] for labels in (bands, lines)])
-    return np.concatenate(pairs, axis=1)
-
-
-def _crossings(lines: Labels, nearest_band: Labels) -> NDArray[np.int64]:
-    triples = []
-    for before, after in NEIGHBOURS:
-        meet = nearest_band[before] != nearest_band[after]
-        sides = np.sort([nearest_band[before][meet], nearest_band[after][meet]], axis=0)
-        triples.append([*sides, np.maximum(lines[before][meet], lines[after][meet])])
-    return counted(np.concatenate(triples, axis=1))
-
-
-def counted(columns: Labels) -> NDArray[np.int64]:
-    """The distinct rows of a table, each followed by its count. NumPy's own way with rows is far slower."""
-    sizes = tuple(columns.max(axis=1, initial=0) + 1)
-    keys, counts = np.unique(np.ravel_multi_index(tuple(columns), sizes), return_counts=True)
-    return np.column_stack([*np.unravel_index(keys, sizes), counts])
+def link_lines(tracing: Tracing, edits: Sequence[Edit]) -> Drawing:
+    """With the user's corrections."""
+    view, frame = tracing.view, tracing.frame
+    shape = view.cells.shape
+    lines = _some(edited(tracing.lines, edits, view))
+    is_whole = lines.is_ring.copy()
+    is_whole[~lines.is_ring] = ~is_loose(lines, frame).reshape(-1, 2).any(axis=1)
+    network = Network.of(lines, shape)
+    rows, columns = lines.cells(shape)
+    is_bold = find_bold_pieces(network, tracing.marks.index[rows // COARSE, columns // COARSE], view.cells)
+    index_lines = find_index_lines(network, is_bold)
+    return Drawing(view, frame, tracing.marks, tracing.numbers, network, is_bold, index_lines, is_whole)

@@ -1,101 +1,79 @@
-"""From a picture and its picks to terrain."""
+"""From a picture to terrain, by the one route that every picture takes."""
 
 import math
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
-from PIL import Image
 
-from scenec.errors import InputError
 from scenec.geo.isolines import isolines
-from scenec.geo.picture import read_picture
 from scenec.geo.units import METRES, unit_named
 from scenec.scene import HeightField, Scene
-from scenec.spatial.rotation import Floats
 from scenec.stages import Context
-from scenec_plugins.contours.bands import band_limits
-from scenec_plugins.contours.edges import Area
-from scenec_plugins.contours.finding import traced
-from scenec_plugins.contours.known_lines import KnownLines, known_lines
+from scenec_plugins.contours.arrays import Singles
+from scenec_plugins.contours.check.agreement import agreement, check_doubt
+from scenec_plugins.contours.check.proof import proof_sheet
+from scenec_plugins.contours.control.picks import holds_depths, load_picks, within_crop
+from scenec_plugins.contours.drawing import Drawing, link_lines, trace_picture
+from scenec_plugins.contours.frame.page import open_map
 from scenec_plugins.contours.options import ContourOptions
-from scenec_plugins.contours.picks import Pick, holds_depths, load_picks, within_crop
-from scenec_plugins.contours.placing import placed_terrain
-from scenec_plugins.contours.plate import MOST_NODES, ROUNDS, plate_surface
-from scenec_plugins.contours.profile import profile_surface
-from scenec_plugins.contours.spots import agreeing_with, with_spots
+from scenec_plugins.contours.reading import Reading, read_heights
+from scenec_plugins.contours.surface.placing import Area, placed_terrain
+from scenec_plugins.contours.surface.plate import MOST_NODES, plate_surface
+from scenec_plugins.contours.surface.profile import crossings_of, profile_surface
+from scenec_plugins.contours.surface.spots import through_picks
 
 _DEFAULT_SAMPLES = 2_000_000
+_SKEW = 0.02  # of the map's size. The ground beyond a frame that leans is left out from this far on.
 
 
 def read_contours(path: Path, options: ContourOptions, context: Context) -> Scene:
+    """Also reports how well the terrain agrees with the picture."""
     picks, heading = load_picks(options.picks or [])
-    picture, picks = read_picture(path, context), within_crop(picks, options.crop, path, context)
-    width, height = picture.image.size
-    if min(width, height) < 2:
-        raise InputError(f"its {width} x {height} pixels make no surface")
-    step = options.grid_step or (math.ceil(math.sqrt(width * height / _DEFAULT_SAMPLES)),) * 2
+    is_depth = bool(picks) and holds_depths(heading, [pick.height for pick in picks])
+    picture = open_map(path, options, context)
+    picks = within_crop(picks, options.crop, path, context)
+    step = options.grid_step or (math.ceil(math.sqrt(math.prod(picture.image.size) / _DEFAULT_SAMPLES)),) * 2
 
-    with context.progress("tracing lines, fitting the surface", 1 + ROUNDS) as advance:
-        found = traced(picture.image, picks, options)
-        advance(1)
-        if found:
-            known = known_lines(found, picks, options, path, context)
-            surface, area = surface_of(known, step, options, path, context, advance), known.area
-            levels = np.unique(known.heights[~np.isnan(known.heights)])
-        else:
-            surface, area, levels = _from_fringes(picture.image, picks, step, options, path, context)
+    with context.progress("finding lines, heights and ground", 4) as advance:
+        tracing = trace_picture(picture.image, options, lambda share: advance(2 * share))
+        drawing = link_lines(tracing, options.edits)
+        del tracing  # Its lines would be a second copy.
+        reading = read_heights(drawing, picks, options, path, context, advance, is_depth=is_depth)
+        check_doubt(reading, drawing, path, context)
+        area = Area.within(drawing.frame, drawing.view, step)
+        surface = surface_of(reading, drawing, area, options.method, advance)
+    rows, columns = area.in_cells(drawing.view)
+    context.report(f"{path.name}: {agreement(surface, rows, columns, reading, drawing)}")
+    if options.proof:
+        with context.create(options.proof.path) as stream:
+            proof_sheet(picture.image, drawing, reading).save(stream, "PNG", compress_level=1)
 
-    unit = METRES[options.height_unit or unit_named(heading) or "m"] * (-1 if holds_depths(heading, levels) else 1)
-    surface *= unit
-    scene = Scene([placed_terrain(surface, area, picture, step, options, context)])
+    unit = METRES[options.height_unit or unit_named(heading) or "m"] * (-1 if is_depth else 1)
+    levels = reading.levels(surface)
+    if drawing.frame.depths(np.array([(row, column) for row in rows[[0, -1]] for column in columns[[0, -1]]])).min() < (
+        margin := -_SKEW * max(np.ptp(rows), np.ptp(columns))
+    ):
+        surface[drawing.frame.depths(np.stack(np.meshgrid(rows, columns, indexing="ij"), axis=2)) < margin] = np.nan
+    scene = Scene([placed_terrain(surface * np.float32(unit), area, picture, options, context)])
     if options.lines:
         scene.roots[0].content.append(isolines(scene.find(HeightField)[0], levels * unit))
     return scene
 
 
-def _from_fringes(
-    image: Image.Image, picks: list[Pick], step: tuple[int, int], options: ContourOptions, path: Path, context: Context
-) -> tuple[NDArray[np.float32], Area, Floats]:
-    """Also the heights of its lines."""
-    from scenec_plugins.contours.fringes.reading import DenseMap
-
-    dense = DenseMap.of(image, options)
-    surface = dense.fitted(picks, interval := options.interval, step, path, context).surface
-    if options.method != "fringes":
-        context.warn(
-            "its lines are too dense or broken to trace one by one, so `method: fringes` is used; "
-            "far from a pick, heights may be some intervals off",
-            path,
-        )
-    assert interval
-    return surface, dense.area, np.arange(np.ceil(surface.min() / interval), surface.max() / interval) * interval
-
-
 def surface_of(
-    known: KnownLines,
-    step: tuple[int, int],
-    options: ContourOptions,
-    path: Path,
-    context: Context,
+    reading: Reading,
+    drawing: Drawing,
+    area: Area,
+    method: str,
     advance: Callable[[float], None],
     most_nodes: int = MOST_NODES,
-) -> NDArray[np.float32]:
-    drawing, heights, _, spots = known
-    if options.method == "profile":
-        return profile_surface(drawing.lines, heights, step)
-    interval = _usual_step(heights, options, path, context)
-    limits = band_limits(drawing, heights, interval, is_even=options.interval is not None)
-    limits = agreeing_with(spots, limits, drawing, heights)
-    return plate_surface(*with_spots(drawing, heights, list(spots)), limits, interval, step, advance, most_nodes)
-
-
-def _usual_step(heights: Floats, options: ContourOptions, path: Path, context: Context) -> float:
-    levels = np.unique(heights[~np.isnan(heights)])
-    if len(levels) > 1:
-        return options.interval or float(np.quantile(np.diff(levels), 0.5, method="lower"))
-    if options.interval is None:
-        raise InputError("all its picks have one height, which tells nothing of the relief; give `interval`")
-    context.warn("all its picks have one height, so the ground is taken to rise from the picture's edge", path)
-    return options.interval
+) -> Singles:
+    """On the area's samples, in the picks' own numbers."""
+    contours = reading.contours
+    spots = [own for own in reading.control if own.pick and not own.is_on_line]
+    if method == "profile":
+        return profile_surface(crossings_of(contours, spots, drawing.view, area), (area.columns.step, area.rows.step))
+    rows, columns = area.in_cells(drawing.view)
+    surface = plate_surface(contours, spots if drawing.is_clean else [], rows, columns, advance, most_nodes)
+    return surface if drawing.is_clean else through_picks(surface, rows, columns, spots, contours)

@@ -1,8 +1,10 @@
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveFloat
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from scenec.stages import ColorName, Crs, InputFile, Options, SizePair, StepPair, Unit
+from scenec.stages import ColorName, Crs, InputFile, Options, OutputFile, SizePair, StepPair, Unit
+
+PDF_MARK = b"%PDF-"
 
 Edit = tuple[Literal["join", "cut", "erase"], float, float, float, float]
 Count = Annotated[int, Field(ge=2)]
@@ -10,11 +12,11 @@ Count = Annotated[int, Field(ge=2)]
 
 class ContourOptions(Options):
     picks: Annotated[list[tuple[float, float, float]], Field(min_length=1)] | InputFile | None = None
-    """Clicks near lines: x and y in pixels from the top left, and the line's height. Either a list, or the path of a
-    CSV file. If not given, the heights printed in the lines are read, which needs the extra `ocr`."""
+    """Known heights, on lines or between them: x and y in pixels from the top left, and the height. Either a list, or
+    the path of a CSV file. Not needed where the picture has labels or a colour bar."""
     interval: PositiveFloat | None = None
-    """The height between neighbouring lines. With it, lines that have no click are worked out from the others.
-    If not given, it is taken from clicks on neighbouring lines; or steps may be uneven, if every line has a click."""
+    """The height between neighbouring lines. If not given, it follows from the picks, the labels or the colour bar;
+    or steps may be uneven, if every line has a height."""
     pixel_size: SizePair | None = None
     """The ground that a pixel covers. Not needed where a world file or a GeoTIFF places the picture."""
     height_unit: Unit | None = None
@@ -29,21 +31,33 @@ class ContourOptions(Options):
     two million samples."""
     method: Literal["plate", "profile", "fringes"] = "plate"
     """`plate` is a smooth surface that stays between its lines. `profile` is Huang and Wang's interpolation along
-    rows and columns. `fringes` needs no whole lines, and is taken in any case where they are too dense to trace."""
+    rows and columns. `fringes` is the same as `plate`."""
     search_radius: float = Field(default=5, gt=0, le=100)
     """How many pixels a click may lie from its line."""
     paper: ColorName | None = None
-    """The colour between the lines. If not given, the picture's commonest."""
+    """The colour behind a transparent picture. If not given, white; or black, behind pale lines."""
     ink: ColorName | None = None
-    """The colour of the contour lines on a printed map. If not given, that of the lines at the picks."""
+    """The colour of the contour lines on a printed map. If given, lines of other hues are left out."""
     crop: tuple[NonNegativeInt, NonNegativeInt, Count, Count] | None = None
-    """The map's left, top, width and height in pixels, to leave out a sheet's collar. Picks still count from the
+    """The map's left, top, width and height in pixels, where its frame is not found or only a part is wanted. Picks still count from the
     picture's own corner."""
     edits: list[Edit] = Field(default=[])
     """Corrections, as `scenec label` saves them: `join`, `cut` or `erase`, and the x and y of each end of a
     stroke."""
     lines: bool = False
     """Whether the scene also gets the contours, as lines at their heights."""
+    proof: OutputFile | None = None
+    """A `.png` file for the picture with the lines that were found, their heights, and the doubtful places."""
+    page: PositiveInt | None = None
+    """The page of a PDF that has several, from 1."""
+    dpi: float = Field(default=200, ge=10, le=2400)
+    """The pixels in an inch of a PDF's page."""
+
+    @model_validator(mode="after")
+    def _proof_is_a_png(self) -> Self:
+        if self.proof and self.proof.path.suffix.lower() != ".png":
+            raise ValueError("`proof` must end in .png")
+        return self
 
 
 class LineOptions(Options):

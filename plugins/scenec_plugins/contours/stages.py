@@ -6,9 +6,9 @@ from pathlib import Path
 from scenec.geo.picture_kinds import holds_heights, picture_format
 from scenec.scene import Scene
 from scenec.stages import Context, Exporter, Importer, Stage, hookimpl
-from scenec_plugins.contours.options import ContourOptions, GeoJsonOptions, LineOptions
+from scenec_plugins.contours.options import PDF_MARK, ContourOptions, GeoJsonOptions, LineOptions
 
-_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".gif", ".webp")
+_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".gif", ".webp", ".pdf")
 
 
 def _read(path: Path, options: ContourOptions, context: Context) -> Scene:
@@ -17,8 +17,12 @@ def _read(path: Path, options: ContourOptions, context: Context) -> Scene:
     return read_contours(path, options, context)
 
 
+def _is_a_map(path: Path, head: bytes) -> bool:
+    return head.startswith(PDF_MARK) or (picture_format(head) is not None and not holds_heights(path, head))
+
+
 def _read_lines(path: Path, options: LineOptions, context: Context) -> Scene:
-    from scenec_plugins.contours.vectors import read_vectors
+    from scenec_plugins.contours.vectors.importer import read_vectors
 
     return read_vectors(path, options, context)
 
@@ -28,7 +32,7 @@ def _is_lines(path: Path, head: bytes) -> bool:
 
 
 def _write(scene: Scene, path: Path, options: GeoJsonOptions, context: Context) -> None:
-    from scenec_plugins.contours.geojson import write_geojson
+    from scenec_plugins.contours.vectors.geojson import write_geojson
 
     write_geojson(scene, path, options.interval, context)
 
@@ -38,11 +42,11 @@ def scenec_stages() -> list[Stage]:
     return [
         Importer(
             name="contours",
-            summary="Terrain from a picture of contour lines, and the heights of some of them.",
+            summary="Terrain from a picture or PDF of contour lines.",
             options=ContourOptions,
             suffixes=_SUFFIXES,
             common_suffixes=_SUFFIXES,
-            recognise=lambda path, head: picture_format(head) is not None and not holds_heights(path, head),
+            recognise=_is_a_map,
             read=_read,
         ),
         Importer(

@@ -2,7 +2,6 @@ const element = (id) => document.getElementById(id);
 const ask = async (name, body) => (await fetch(name, { method: "POST", body: JSON.stringify(body) })).json();
 const numberIn = (id) => (element(id).value === "" ? null : Number(element(id).value));
 const NEAR = 6; // pixels on the screen
-const PAUSE = 3000; // milliseconds with no change, after which the lines are found anew
 
 const state = await ask("state", null);
 const unsent = {};
@@ -51,23 +50,19 @@ function apply(parts) {
   const number = ++changes;
   element("status").textContent = "Working…";
   fillIn();
-  const send = (name) => {
-    sending = sending.then(async () => {
-      if (number !== changes) return;
-      const sent = { ...unsent };
-      const answer = await ask(name, sent).catch(() => ({ notes: ["scenec has stopped; this change is not saved."] }));
-      for (const id of ["lines", "relief"]) if (answer[id]) element(id).src = answer[id];
-      element("relief").hidden = !answer.relief;
-      element("notes").textContent = answer.notes.join("\n");
-      if (answer.saved) for (const key in sent) if (unsent[key] === sent[key]) delete unsent[key];
-      if (number !== changes) return;
-      Object.assign(state, answer.state);
-      fillIn();
-      element("status").textContent = answer.saved ? `Saved in ${answer.saved}` : "Not saved";
-      if (answer.is_rough) setTimeout(send, PAUSE, "refine");
-    });
-  };
-  send("update");
+  sending = sending.then(async () => {
+    if (number !== changes) return;
+    const sent = { ...unsent };
+    const answer = await ask("update", sent).catch(() => ({ notes: ["scenec has stopped; this change is not saved."] }));
+    for (const id of ["lines", "relief"]) if (answer[id]) element(id).src = answer[id];
+    element("relief").hidden = !answer.relief;
+    element("notes").textContent = answer.notes.join("\n");
+    if (answer.saved) for (const key in sent) if (unsent[key] === sent[key]) delete unsent[key];
+    if (number !== changes) return;
+    Object.assign(state, answer.state);
+    fillIn();
+    element("status").textContent = answer.saved ? `Saved in ${answer.saved}` : "Not saved";
+  });
 }
 
 function change(parts) {

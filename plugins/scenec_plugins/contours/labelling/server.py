@@ -30,7 +30,6 @@ def server_for(work: Work, port: int) -> tuple[ThreadingHTTPServer, str]:
     actions: dict[str, Callable[[Any], Any]] = {
         "state": lambda _: work.state,
         "update": work.update,
-        "refine": lambda _: work.shown(),
         "crossings": work.preview.crossings,
         "ink": work.preview.ink_at,
     }

@@ -10,12 +10,12 @@ from ruamel.yaml.comments import CommentedSeq
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from scenec.errors import InputError
-from scenec.geo.picture import read_picture
 from scenec.geo.units import METRES, unit_named
 from scenec.stages import Context
+from scenec_plugins.contours.control.picks import holds_depths, load_picks
+from scenec_plugins.contours.frame.page import open_map
 from scenec_plugins.contours.labelling.preview import Preview
 from scenec_plugins.contours.options import ContourOptions
-from scenec_plugins.contours.picks import holds_depths, load_picks
 
 _KEPT = ("picks", "edits", "interval", "pixel_size", "height_unit", "ink", "crop")
 
@@ -25,9 +25,8 @@ class Work:
         self._path, self._pipeline = picture, pipeline
         with Context() as context:
             context.name_input(picture)
-            self.image = read_picture(picture, context).image
+            self.image = open_map(picture, self._options(self._opened()[1]), context).image
         self.preview = Preview(self.image, picture)
-        self._options(self._opened()[1])
 
     @property
     def state(self) -> dict[str, Any]:
@@ -63,15 +62,11 @@ class Work:
                 entry[name] = state[name] / METRES[unit] if (unit := self._options(entry).ground_unit) else state[name]
             else:
                 entry[name] = _on_one_line(state[name]) if isinstance(state[name], list) else state[name]
-        self._options(entry)
+        options = self._options(entry)
         with Context() as context, context.create(self._pipeline) as stream:
             (yaml := YAML()).indent(mapping=2, sequence=4, offset=2)
             yaml.dump(document, stream)
-        return self.shown(may_be_rough=True)
-
-    def shown(self, *, may_be_rough: bool = False) -> dict[str, Any]:
-        options = self._options(self._opened()[1])
-        answer = self.preview.of(load_picks(options.picks or [])[0], options, may_be_rough=may_be_rough)
+        answer = self.preview.of(load_picks(options.picks or [])[0], options)
         return answer | {"saved": self._pipeline.name, "state": self.state}
 
     def _opened(self) -> tuple[Any, dict[str, Any]]:

@@ -1,0 +1,1 @@
+"""Step 7: the ground, compared with the picture and the control."""

@@ -1,0 +1,1 @@
+"""Step 4: all that tells a piece's height, or its higher side."""

@@ -1,0 +1,70 @@
+"""The user's clicks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from scenec.errors import InputError
+from scenec.stages import Context
+from scenec.text import read_table
+from scenec_plugins.contours.control.heights import Control, Pick, Source
+from scenec_plugins.contours.drawing import Drawing
+
+_COLUMNS = {
+    "x": ("column", "col", "px"),
+    "y": ("row", "py"),
+    "height": ("z", "elevation", "elev", "altitude", "alt", "level", "h", "depth", "value"),
+}
+_HIGHEST = 1e9
+_LINE_WIDTH = 2  # cells
+
+
+def load_picks(given: Sequence[tuple[float, float, float]] | Path) -> tuple[list[Pick], str]:
+    """The picks, and the heading of their column of heights if they have one."""
+    if isinstance(given, Path):
+        table = read_table(given, _COLUMNS)
+        picks = [Pick(x, y, h, given, line) for (x, y, h), line in zip(table.values.tolist(), table.lines, strict=True)]
+        heading = table.names[2] if table.names else ""
+    else:
+        picks, heading = [Pick(*pick) for pick in given], ""
+    for pick in picks:
+        if not abs(pick.height) < _HIGHEST:
+            raise pick.error(f"the pick {pick} has no real height")
+        if not abs(pick.x) + abs(pick.y) < _HIGHEST:
+            raise pick.error(f"the pick {pick} is on no pixel")
+    return picks, heading
+
+
+def within_crop(picks: list[Pick], crop: tuple[int, int, int, int] | None, path: Path, context: Context) -> list[Pick]:
+    """The others are warned of."""
+    if not crop or not picks:
+        return picks
+    left, top, width, height = crop
+    kept = [pick for pick in picks if -1 <= pick.x - left <= width and -1 <= pick.y - top <= height]
+    if not kept:
+        raise InputError("all its picks lie outside `crop`; they count from the picture's own corner")
+    if len(kept) < len(picks):
+        context.warn(f"{len(picks) - len(kept)} picks lie outside `crop`, and are not used", path)
+    return kept
+
+
+def holds_depths(heading: str, heights: ArrayLike) -> bool:
+    """Whether positive numbers go down."""
+    return "depth" in heading.lower() and bool(np.nanmedian(np.asarray(heights)) >= 0)
+
+
+def picks_as_control(picks: Sequence[Pick], drawing: Drawing, radius: float) -> list[Control]:
+    """Each on the nearest line, or as a spot height if none is within `radius` pixels."""
+    control = []
+    for pick in picks:
+        place = drawing.view.to_cells(np.array([pick.y, pick.x]))
+        reach = max(radius / drawing.view.scale, _LINE_WIDTH) + _LINE_WIDTH / 2
+        if not ((place > -reach) & (place < np.subtract(drawing.view.cells.shape[:2], 1) + reach)).all():
+            height, width = drawing.view.extent
+            raise pick.error(f"the click at {pick.pixel} is outside the picture of {width} x {height} pixels")
+        found = Control.at(place, pick.height, drawing.network, Source.PICK)
+        control.append(replace(found, is_on_line=found.distance <= reach, pick=pick))
+    return control

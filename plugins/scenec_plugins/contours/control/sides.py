@@ -1,0 +1,60 @@
+"""What tells a line's higher side: ticks, water, the tops of labels, and that most rings are hills.
+
+Each gives a *lean* for every piece: the log odds that its front is the higher.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from scenec.spatial.rotation import Floats
+from scenec_plugins.contours.control.labels import Label
+from scenec_plugins.contours.drawing import Drawing
+from scenec_plugins.contours.pieces.network import Network
+
+_HILL, _TICK, _WATER, _LABEL_TOP = 3.2, 1.0, 0.8, 3.0  # for a ring; a sample of tick; a spacing of bank; a label
+_FEWEST_TICKS = 6  # samples on a line
+_UPSIDE_DOWN, _SOME = 0.3, 0.12  # a sine, and a share of the labels
+
+
+def rings_are_hills(network: Network) -> Floats:
+    """Spread over each ring's pieces."""
+    lines = network.lines
+    inward = -np.bincount(lines.owners, np.einsum("ij,ij->i", lines.points, lines.normals), len(lines.sizes))
+    return np.asarray((_HILL * np.sign(inward) * lines.is_ring / lines.sizes)[network.owners] * network.sizes)
+
+
+def ticks_point_down(drawing: Drawing) -> Floats:
+    """A line with one or two is not believed."""
+    network = drawing.network
+    places = drawing.marked(drawing.marks.tick)
+    points = network.points_near(places)
+    sides = network.lines.sides_of(places, points)
+    by_line = np.bincount(network.lines.owners[points], sides, len(network.lines.sizes))
+    leans = -_TICK * np.bincount(network.pieces[points], sides, len(network.sizes))
+    return np.asarray(leans * (abs(by_line) >= _FEWEST_TICKS)[network.owners])
+
+
+def water_lies_low(drawing: Drawing) -> Floats:
+    """Ground rises away from streams and lakes."""
+    network, lines = drawing.network, drawing.network.lines
+    water = drawing.marked(drawing.marks.water)
+    stride = max(2, int(network.spacing / 2))
+    distances, nearest = KDTree(water).query(lines.points[::stride], distance_upper_bound=3 * network.spacing)
+    is_near = nearest < len(water)
+    points, distances = np.flatnonzero(is_near) * stride, distances[is_near]
+    away = np.vecdot(lines.points[points] - water[nearest[is_near]], lines.normals[points]) / distances.clip(2)
+    leans = _WATER * away * np.exp(-distances / network.spacing) * stride / network.spacing
+    return np.bincount(network.pieces[points], leans, len(network.sizes)).astype(float)
+
+
+def label_tops_point_up(labels: Sequence[Label], network: Network) -> Floats:
+    """A map that prints some labels upside down does so for this reason. A plot keeps them all readable."""
+    leans = np.zeros(len(network.sizes))
+    if sum(label.number.up[0] > _UPSIDE_DOWN for label in labels) > max(1, _SOME * len(labels)):
+        for label in labels:
+            leans[network.pieces[label.point]] += _LABEL_TOP * np.sign(
+                label.number.up @ network.lines.normals[label.point]
+            )
+    return leans

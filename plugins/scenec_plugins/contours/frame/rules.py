@@ -1,0 +1,68 @@
+"""Finds long straight edges, such as a frame's, near the top of a picture."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from scenec.spatial.rotation import Floats
+from scenec_plugins.contours.arrays import Mask, Singles
+
+_STEEPEST, _SEGMENTS = 0.1, 48  # a rule's slope, and the parts in which it is followed
+_EDGE, _COVERED = 7, 0.85  # a step in shade that shows a rule, and the share of its length that must show it
+_DASH = 5  # samples between one dash and the next
+
+
+class Rule(NamedTuple):
+    """row = start + slope * column, in cells, just below a straight edge."""
+
+    start: float
+    slope: float
+
+    def rows(self, columns: Floats) -> Floats:
+        """At those columns."""
+        return self.start + self.slope * columns
+
+    def depths(self, places: Floats) -> Floats:
+        """How far below it each row and column lies."""
+        return places[:, 0] - self.rows(places[:, 1])
+
+
+class Edges:
+    """The steps in colour from each row to the next. `shades` has a sample for every `reduction` cells."""
+
+    def __init__(self, shades: Singles, reduction: int) -> None:
+        self._steps = np.diff(shades, axis=0)
+        self._reduction = reduction
+
+    def rules(self, span: Floats, depth: float) -> list[list[Rule]]:
+        """Those above `depth` that run between two columns, from the top down; each by its edges, the lowest first."""
+        first, last = (span / self._reduction).astype(int).clip(0, self._steps.shape[1])
+        strip = self._steps[: max(0, int(depth / self._reduction)), first:last]
+        if last - first < _SEGMENTS or not len(strip):
+            return []
+        starts = np.linspace(0, last - first, _SEGMENTS + 1).astype(int)
+        means = np.add.reduceat(strip, starts[:-1], axis=1) / np.diff(starts)[:, None]
+        strengths = np.pad(abs(means).max(axis=2), ((0, 1), (0, 0)))  # The last row stands for all beyond the strip.
+        half = (last - first) / 2
+        slopes = np.arange(-int(_STEEPEST * half), int(_STEEPEST * half) + 1) / half
+        shifts = np.rint(slopes[:, None] * ((starts[1:] + starts[:-1]) / 2 - half)).astype(int)
+        along = ((np.arange(len(strip))[:, None, None] + shifts).clip(-1, len(strip)), np.arange(_SEGMENTS))
+        is_covered = (ndimage.maximum_filter1d(strengths, 3, axis=0) > _EDGE)[along].mean(axis=2) > _COVERED
+        # Crowded contours make edges everywhere too, but theirs go both ways.
+        scores = is_covered * abs(np.pad(means.mean(axis=2), ((0, 1), (0, 0)))[along].mean(axis=2))
+        scores[scores < _EDGE] = 0
+        rules = []
+        for (run,) in ndimage.find_objects(ndimage.label(scores.any(axis=1))[0]):
+            best = scores[run].max(axis=0).argmax()
+            rows = run.start + np.flatnonzero(scores[run, best] > scores[run, best].max() / 3)[::-1]
+            tops = (rows + 2 - slopes[best] * (first + half)) * self._reduction - 0.5
+            rules.append([Rule(top, slopes[best]) for top in tops])
+        return rules
+
+    def is_drawn(self, rule: Rule, columns: Floats) -> Mask:
+        """Whole or in dashes, at each of those columns, which are a cell apart."""
+        rows = rule.rows(columns) / self._reduction - np.arange(4)[:, None]
+        places = zip((rows, columns / self._reduction), self._steps.shape, strict=False)
+        steps = self._steps[*(at.astype(int).clip(0, side - 1) for at, side in places)]
+        return np.asarray(ndimage.grey_closing(abs(steps).max(axis=(0, 2)), _DASH * self._reduction) > _EDGE)

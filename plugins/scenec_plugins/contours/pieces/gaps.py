@@ -1,0 +1,154 @@
+"""Joins lines across the gaps that labels, crossings and faint ink leave."""
+
+import numpy as np
+from scipy import ndimage
+from scipy.spatial import KDTree
+
+from scenec.spatial.rotation import Floats
+from scenec_plugins.contours.arrays import Bytes, Mask, Numbers, group_means, ranks_in_runs
+from scenec_plugins.contours.frame.neatline import Frame
+from scenec_plugins.contours.pieces.chains import chained
+from scenec_plugins.contours.pieces.lines import Lines
+from scenec_plugins.contours.segment.segmenter import COARSE
+
+_TOUCHING, _LONGEST_LABEL = 3, 90  # cells
+_NEAR, _LONGEST_GAP = 0.3, 2.5  # spacings. Near ends may meet at any angle, as at the tip of a spur.
+_SHARPEST, _SHARPEST_AT_A_LABEL = 1.1, 2.2  # radians between a line's end and the way across its gap
+_RIVALS, _ROUNDS = 6, 3
+_TIP = 7  # points, over which an end's direction is taken
+_SURE, _SPECK = 0.5, 6  # a certainty, and the cells of such line that a mark needs to count
+_SCRAP = 0.6  # spacings. A line that is shorter than this, and loose at both ends, is some other mark.
+
+
+def mended(lines: Lines) -> Lines:
+    """Joined where their ends touch, and rid of specks."""
+    pairs, _, _ = _likely_pairs(lines, np.arange(len(lines.ends)), _TOUCHING, _TOUCHING)
+    lines = joined(lines, _matched(pairs))
+    sure = np.bincount(lines.owners, lines.certainty > _SURE, len(lines.sizes))
+    lines = lines.only(((sure >= _SPECK) & (sure > 0.3 * lines.sizes))[lines.owners])
+    return lines.only(_is_past_the_hook(lines))
+
+
+def bridged(lines: Lines, frame: Frame, shape: tuple[int, ...], numbers: Bytes) -> Lines:
+    """With wider gaps closed, and scraps left out. `numbers` is where the segmenter sees labels."""
+    spacing = lines.spacing(shape)
+    longest = _LONGEST_GAP * spacing
+    near = float(np.clip(_NEAR * spacing, _TOUCHING, 4 * _TOUCHING))
+    loose = np.flatnonzero(is_loose(lines, frame))
+    pairs, gaps, turns = _likely_pairs(lines, loose, near, max(longest, _LONGEST_LABEL))
+    bridges = _bridges(lines.points[lines.ends][pairs], _outward(lines)[pairs], None)
+    rows, columns = bridges.cells(shape)
+    is_label = ndimage.maximum_filter(numbers, 5)[rows // COARSE, columns // COARSE] > 127
+    in_label = group_means(bridges.owners, is_label, len(pairs))
+    is_aimed = (turns < _SHARPEST) | (in_label > 0.4)
+    is_short = gaps * (1 - 0.9 * in_label) < longest
+    is_good = (gaps <= near) | (is_aimed & is_short & ~_crosses(bridges, lines, shape))
+    lines = joined(lines, _matched(pairs[is_good]))
+
+    is_scrap = np.zeros(len(lines.sizes), bool)
+    is_scrap[~lines.is_ring] = is_loose(lines, frame).reshape(-1, 2).all(axis=1)
+    is_scrap &= lines.sizes < _SCRAP * spacing
+    return lines.only(~(is_scrap | (lines.sizes < _TOUCHING))[lines.owners])
+
+
+def is_loose(lines: Lines, frame: Frame) -> Mask:
+    """For each of `lines.ends`, whether it stops short of the frame."""
+    return frame.depths(lines.points[lines.ends]) > 2 * _TOUCHING
+
+
+def joined(lines: Lines, pairs: Numbers, certainty: float | None = None) -> Lines:
+    """With a curve between each of the (pairs, 2) of `lines.ends`. The longer the curve, the less certain it is."""
+    ends = lines.ends
+    bridges = _bridges(lines.points[ends][pairs], _outward(lines)[pairs], certainty)
+    every = Lines.together([lines, bridges])
+    count = len(every.sizes)
+    # Line n has the tips 2n and 2n + 1. A chain of tips gives the lines in order, and which way each runs.
+    tips = (2 * lines.owners[ends] + np.arange(len(ends)) % 2)[pairs]
+    rings = 2 * np.flatnonzero(every.is_ring)
+    first = np.concatenate([tips.ravel(), rings, 2 * np.arange(count)])
+    second = np.concatenate([np.arange(2 * len(lines.sizes), 2 * count), rings + 1, 2 * np.arange(count) + 1])
+    order, tip_counts, is_ring = chained(2 * count, first, second)
+    parts, is_reversed = np.divmod(order[::2], 2)
+    sizes = every.sizes[parts]
+    firsts = every.starts[parts] + is_reversed * (sizes - 1)
+    points = firsts.astype(np.int32).repeat(sizes) + (1 - 2 * is_reversed).astype(np.int8).repeat(
+        sizes
+    ) * ranks_in_runs(sizes)
+    totals = np.bincount(np.arange(len(is_ring)).repeat(tip_counts // 2), sizes, len(is_ring)).astype(int)
+    return Lines(every.points[points], every.certainty[points], totals, is_ring)
+
+
+def _is_past_the_hook(lines: Lines) -> Mask:
+    """A faint end often hooks toward whatever hid the line."""
+    is_kept = np.ones(len(lines.points), bool)
+    inward = np.resize([1, -1], len(lines.ends))
+    is_doubtful = np.ones(len(inward), bool)
+    for step in range(_TIP):
+        points = lines.along(step * inward, lines.ends)
+        is_doubtful &= lines.certainty[points] < _SURE
+        is_kept[points[is_doubtful]] = False
+    return is_kept
+
+
+def _outward(lines: Lines) -> Floats:
+    ends = lines.ends
+    ways = lines.points[ends] - lines.points[lines.along(np.resize([_TIP, -_TIP], len(ends)), ends)]
+    return np.asarray(ways / np.hypot(*ways.T).clip(1e-6)[:, None], float)
+
+
+def _bridges(places: Floats, outward: Floats, certainty: float | None) -> Lines:
+    """Hermite curves. Both arguments are (gaps, 2 ends, 2)."""
+    gaps = np.hypot(*(places[:, 1] - places[:, 0]).T)
+    sizes = np.rint(gaps * (1.15 + 0.15 * np.vecdot(outward[:, 0], outward[:, 1]))).astype(int).clip(2) - 1
+    owners = np.arange(len(gaps)).repeat(sizes)
+    t = ((ranks_in_runs(sizes) + 1) / (sizes[owners] + 1))[:, None]
+    start, end = places[owners].swapaxes(0, 1)
+    leaving, arriving = (outward * gaps[:, None, None])[owners].swapaxes(0, 1)
+    points = start + t * t * (3 - 2 * t) * (end - start) + t * (1 - t) * ((1 - t) * leaving + t * arriving)
+    # Two lines that fade out side by side look like one that turns back.
+    straightness = 0.55 - 0.35 * np.vecdot(outward[:, 0], outward[:, 1])
+    certainties = np.full(len(gaps), certainty) if certainty else _TOUCHING / gaps.clip(_TOUCHING) * straightness
+    return Lines(points.astype(np.float32), certainties[owners].astype(np.float32), sizes, np.zeros(len(gaps), bool))
+
+
+def _likely_pairs(lines: Lines, ends: Numbers, near: float, reach: float) -> tuple[Numbers, Floats, Floats]:
+    """Pairs of those ends, the best first; with the length of each gap, and the sharper turn into it."""
+    places = lines.points[lines.ends].astype(float)
+    rivals = KDTree(places[ends]).query(places[ends], _RIVALS + 1, distance_upper_bound=reach)[1].ravel()
+    is_found = rivals < len(ends)
+    first, second = np.sort([ends.repeat(_RIVALS + 1)[is_found], ends[rivals[is_found]]], axis=0)
+    pairs = np.column_stack(np.divmod(np.unique((first << 32 | second)[first != second]), 1 << 32))
+
+    ways = (places[pairs[:, 1]] - places[pairs[:, 0]]) @ (1, 1j)
+    gaps = abs(ways)
+    turns = np.angle((_outward(lines) @ (1, 1j))[pairs] * (1, -1) * ways.conj()[:, None])
+    # An arc turns its two ends opposite ways. Turns the same way mean a jump to the next line.
+    costs = (gaps + 2) * (1 + 0.1 * np.diff(turns)[:, 0] ** 2 + 1.5 * abs(turns.sum(axis=1)))
+    sharper = abs(turns).max(axis=1)
+    own, other = pairs.T // 2
+    is_a_dash = (own == other) & (lines.sizes[~lines.is_ring][own] < 1.2 * gaps + _SPECK)
+    likely = np.flatnonzero(~is_a_dash & ((gaps <= near) | (sharper < _SHARPEST_AT_A_LABEL)))
+    likely = likely[np.argsort(costs[likely], kind="stable")]
+    return pairs[likely], gaps[likely], sharper[likely]
+
+
+def _crosses(bridges: Lines, lines: Lines, shape: tuple[int, ...]) -> Mask:
+    is_inked = np.zeros(shape[:2], bool)
+    rows, columns = lines.cells(shape)
+    is_inked[rows, columns] = True
+    is_inked[rows[lines.along(1)], columns] = True  # so that nothing slips through at a corner
+    ranks = ranks_in_runs(bridges.sizes)
+    is_clear_of_ends = (ranks > 1) & (ranks < bridges.sizes[bridges.owners] - 2)
+    return np.bincount(bridges.owners, is_inked[bridges.cells(shape)] & is_clear_of_ends, len(bridges.sizes)) > 0
+
+
+def _matched(pairs: Numbers) -> Numbers:
+    """Those whose ends suit each other better than any other. `pairs` come best first."""
+    chosen = []
+    for _ in range(_ROUNDS):
+        ranks = np.arange(len(pairs))[:, None]
+        best = np.full(pairs.max(initial=0) + 1, len(pairs))
+        np.minimum.at(best, pairs, ranks)
+        chosen.append(pairs[(best[pairs] == ranks).all(axis=1)])
+        pairs = pairs[~np.isin(pairs, chosen[-1]).any(axis=1)]
+    return np.concatenate(chosen)

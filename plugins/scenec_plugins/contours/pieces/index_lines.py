@@ -1,0 +1,65 @@
+"""Finds the bold lines, which come at every few levels, and are still seen where the thin ones between are lost."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from scenec.spatial.rotation import Floats
+from scenec_plugins.contours.arrays import Bytes, Mask, group_means
+from scenec_plugins.contours.pieces.links import Links, facing_links, nearest_points
+from scenec_plugins.contours.pieces.network import Network
+
+ROOMY = 10  # cells between lines
+ROOM_FOR_MORE = 1.8  # spacings between two bold lines
+
+_SEEN_BOLD, _MORE_INK = 85, 1.45  # the segmenter's mark, of 255; and times the usual line's ink
+_SHARE = (0.04, 0.4)  # of the lines' length
+_PERIOD_ODDS = np.array([0, 0, 0, 0, 1, 5, 0, 0, 0, 0, 1])  # Where one line of five is lost, four are counted.
+_AGREED = 0.4  # of the gaps between bold lines, which must give one period
+_COARSE = 2  # cells
+
+
+@dataclass(frozen=True)
+class IndexLines:
+    period: int
+    """Intervals from one to the next."""
+    across: Links
+
+
+def find_bold_pieces(network: Network, marks: Bytes, cells: Bytes) -> Mask:
+    """`marks` is the segmenter's word on each point. None is bold if too few or too many would be."""
+    lines = network.lines
+
+    def by_piece(values: Bytes | Floats) -> Floats:
+        of_lines = group_means(lines.owners, values, len(lines.sizes))
+        return (group_means(network.pieces, values, len(network.sizes)) + of_lines[network.owners]) / 2
+
+    # Far apart, the segmenter has no neighbour to compare a line with, but its ink can be measured.
+    if network.spacing < ROOMY:
+        is_bold = by_piece(marks) > _SEEN_BOLD
+    else:
+        places = ((lines.points + aside * lines.normals).T for aside in (-3, 3, -0.8, 0, 0.8))
+        shades = np.array([ndimage.map_coordinates(cells[..., 1], at, np.float32, 1, "nearest") for at in places])
+        ink = by_piece(abs(shades[:2].mean(axis=0) - shades[2:].mean(axis=0)))
+        is_bold = ink > _MORE_INK * np.quantile(ink, 0.4, weights=network.sizes, method="inverted_cdf")
+    return np.asarray(is_bold & (_SHARE[0] < np.average(is_bold, weights=network.sizes) < _SHARE[1]))
+
+
+def find_index_lines(network: Network, is_bold: Mask) -> IndexLines | None:
+    """None unless the bold pieces recur evenly."""
+    points = np.flatnonzero(is_bold[network.pieces]).astype(np.int32)
+    if not len(points):
+        return None
+    rows, columns = (at[points] // _COARSE for at in network.lines.cells(network.nearest.shape))
+    nearest = points[nearest_points(rows, columns, network.nearest[::_COARSE, ::_COARSE].shape)]
+    across = facing_links(network.lines, network.pieces, nearest, _COARSE)
+    steps = network.steps_between(across.points)
+    votes = np.bincount(steps, across.squares * across.straightness**8, len(_PERIOD_ODDS))
+    period = int(np.argmax(votes[: len(_PERIOD_ODDS)] * _PERIOD_ODDS))
+    if not period or votes[period - 1 : period + 1].sum() <= _AGREED * votes[3:].sum():
+        return None
+    # More lines than the period lie between two bold ones where one between them was taken for thin.
+    # Far fewer, with no room for more, lie there where a thin one was taken for bold.
+    is_kept = (steps <= period) & ((steps >= period - 1) | (across.widths > ROOM_FOR_MORE * network.spacing))
+    return IndexLines(period, Links(*(values[..., is_kept] for values in across)))

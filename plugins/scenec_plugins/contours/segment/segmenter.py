@@ -1,0 +1,77 @@
+"""Runs the segmenter over a view, a tile at a time."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise, product
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from scenec_plugins.contours.arrays import Bytes
+from scenec_plugins.contours.inference import load_network
+from scenec_plugins.contours.pieces.lines import Lines
+from scenec_plugins.contours.segment.ridges import FINE, trace_ridges
+from scenec_plugins.contours.segment.strokes import complete_strokes
+
+COARSE = 2  # cells in a sample of the marks
+
+_WEIGHTS = Path(__file__).with_name("segmenter.onnx")
+_TILE, _MARGIN, _STRIDE = 1024, 48, 16  # cells. The network halves its input four times.
+_TILES_AT_ONCE = 2  # The network uses every core, so this only keeps them busy while lines are traced.
+
+Window = tuple[slice, slice]
+
+
+class Marks(NamedTuple):
+    """How likely each is, from 0 to 255, at every `COARSE` cells."""
+
+    number: Bytes
+    water: Bytes
+    index: Bytes
+    """A bold line."""
+    tick: Bytes
+    spot: Bytes
+    """The symbol of a spot height."""
+    cliff: Bytes
+    """Ground so steep that its lines run together, or are left out."""
+
+
+def segment(cells: Bytes, advance: Callable[[float], None]) -> tuple[Lines, Marks]:
+    """The middles of the contours, cut at the borders of tiles; and the other marks. `advance` hears shares of 1."""
+    network = load_network(_WEIGHTS)
+    marks = np.zeros((len(Marks._fields), *(-(-side // COARSE) for side in cells.shape[:2])), np.uint8)
+
+    def read_tile(core: Window) -> Lines:
+        window = tuple(slice(max(0, part.start - _MARGIN), part.stop + _MARGIN) for part in core)
+        tile = cells[window]
+        padded = np.pad(tile, [*((0, -side % _STRIDE) for side in tile.shape[:2]), (0, 0)], "edge")
+        pixels = np.ascontiguousarray(padded.transpose(2, 0, 1)[None], np.float32) / 255
+        line_odds, mark_odds = network.run(None, {"pixels": pixels})
+        inner = [
+            slice(part.start - whole.start, part.stop - whole.start) for part, whole in zip(core, window, strict=True)
+        ]
+        found = mark_odds[0, : len(marks), *_coarse(inner)]
+        marks[:, *_coarse(list(core))] = 127.5 * (1 + np.tanh(found / 2))
+        complete_strokes(line_odds[0, 0], padded, mark_odds[0, 0] > 0)
+        lines = trace_ridges(line_odds[0, 0], tuple(slice(FINE * part.start, FINE * part.stop) for part in inner))
+        return lines.moved(np.array([part.start for part in window]))
+
+    tiles = list(product(*map(_parts, cells.shape[:2])))
+    traced = []
+    with ThreadPoolExecutor(_TILES_AT_ONCE) as threads:
+        for lines in threads.map(read_tile, tiles):
+            traced.append(lines)
+            advance(1 / len(tiles))
+    return Lines.together(traced), Marks(*marks)
+
+
+def _parts(length: int) -> list[slice]:
+    """Of about equal size, and starting at multiples of the stride."""
+    count = -(-length // (_TILE + 2 * _MARGIN))
+    starts = [length * number // count // _STRIDE * _STRIDE for number in range(count)]
+    return [slice(*ends) for ends in pairwise([*starts, length])]
+
+
+def _coarse(window: list[slice]) -> list[slice]:
+    return [slice(part.start // COARSE, -(-part.stop // COARSE)) for part in window]

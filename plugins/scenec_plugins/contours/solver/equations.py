@@ -1,0 +1,113 @@
+"""All that is known of the levels h and the signs s of the pieces, as linear equations.
+
+A level is a height in intervals. A sign is 1 if the piece's front is its higher side. The middle of the band on
+side f of a piece is then h + s f / 2, and two pieces that face one band agree on that: on a slope, and over a crest.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from scenec.spatial.rotation import Floats
+from scenec_plugins.contours.arrays import Numbers
+from scenec_plugins.contours.control.heights import Control, Source
+from scenec_plugins.contours.control.interval import Ladder
+from scenec_plugins.contours.control.survey import ON_THE_INK
+from scenec_plugins.contours.drawing import Drawing
+from scenec_plugins.contours.pieces.links import Links
+from scenec_plugins.contours.pieces.network import Network
+
+# The cost of a miss of one level, against that in one square of band
+_ALONG_A_LINE, _BETWEEN_INDEX_LINES = 6.0, 1.0
+_WHOLE = 20.0  # times as much where both lines are whole, since those are seldom miscounted
+_AT_A_LINE = {Source.PICK: 100.0, Source.LABEL: 30.0, Source.COLOR: 30.0}
+_IN_A_BAND, _NEAR_A_LINE = 30.0, 1.0  # for a spot height whose band is certain, and for any other
+_ON_A_CLIFF = 1.2  # cells between lines that have run together
+_CROWDED, _RATIO = 3.3, 1.5
+_HALVES = np.array([[0.5], [-0.5]])
+
+
+class Equations(NamedTuple):
+    """on_levels @ h + on_signs @ s = targets. The control's come last."""
+
+    on_levels: sparse.csr_array
+    on_signs: sparse.csr_array
+    targets: Floats
+    trust: Floats
+
+
+class _Rows(NamedTuple):
+    pieces: Numbers
+    """(2, rows)"""
+    on_signs: Floats
+    trust: Floats
+
+
+def equations_of(drawing: Drawing, control: Sequence[Control], ladder: Ladder) -> Equations:
+    """Links over bands and along lines, and known heights."""
+    network = drawing.network
+    is_whole = drawing.is_counted[network.owners]
+    across = network.across
+    along, certainty = network.along
+    links = [
+        _over_bands(
+            across, _steps_across(network), np.where(drawing.is_skipped, 0.01, 1) / _steps_across(network) ** 2, drawing
+        ),
+        _Rows(along, np.zeros(along.shape), _ALONG_A_LINE * (certainty**3 + 3 * _WHOLE * is_whole[along[0]])),
+    ]
+    if index := drawing.index_lines:
+        links.append(_over_bands(index.across, index.period, _BETWEEN_INDEX_LINES, drawing))
+    pieces, on_signs, trust = map(np.hstack, zip(*links, strict=True))
+
+    offsets, targets, own_trust = np.array([_known(own, drawing, ladder) for own in control]).reshape(-1, 3).T
+    known = network.pieces[[own.point for own in control]][None]
+    count = len(network.sizes)
+    on_levels = np.broadcast_to(2 * _HALVES, pieces.shape)
+    return Equations(
+        sparse.vstack([_matrix(pieces, on_levels, count), _matrix(known, np.ones(known.shape), count)], "csr"),
+        sparse.vstack([_matrix(pieces, on_signs, count), _matrix(known, offsets, count)], "csr"),
+        np.append(np.zeros(len(trust)), targets),
+        np.append(trust, own_trust),
+    )
+
+
+def _steps_across(network: Network) -> Floats:
+    """Between bands so narrow that lines are barely told apart, a wide one has lost some."""
+    ratios = network.across.widths / network.next_widths
+    return np.where((network.next_widths < _CROWDED) & (ratios > _RATIO), ratios, 1)
+
+
+def _over_bands(links: Links, period: Floats | int, trust: Floats | float, drawing: Drawing) -> _Rows:
+    """Over a cliff, the lines that have run together are reckoned from its width."""
+    first, second = drawing.network.lines.points[links.points]
+    shares = np.linspace(0.15, 0.85, 4)[:, None, None]
+    cliff = drawing.mark_at(drawing.marks.cliff, first + shares * (second - first)).mean(axis=0) / 255
+    steps = np.maximum(period, cliff * links.widths / _ON_A_CLIFF)
+    certainty = drawing.network.certainty[links.pieces].min(axis=0) ** 4 * links.straightness**4
+    certainty *= 1 + _WHOLE * drawing.is_counted[drawing.network.owners[links.pieces]].all(axis=0)
+    return _Rows(links.pieces, _HALVES * steps * links.sides, trust * links.squares * certainty * (period / steps) ** 3)
+
+
+def _known(control: Control, drawing: Drawing, ladder: Ladder) -> tuple[float, float, float]:
+    """How far it lies toward the next line in front, its level, and the trust in it."""
+    level = float(ladder.levels(control.height))
+    if control.is_on_line:
+        return 0, round(level), _AT_A_LINE[control.source]
+    network = drawing.network
+    side = float(network.lines.sides_of(control.place, np.array(control.point)))
+    if (
+        drawing.is_clean
+        and control.source == Source.PICK
+        and control.distance > ON_THE_INK
+        and not ladder.holds(control.height)
+    ):
+        return side / 2, np.floor(level) + 0.5, _IN_A_BAND
+    return side * min(0.5, control.distance / network.spacing), level, _NEAR_A_LINE
+
+
+def _matrix(pieces: Numbers, factors: ArrayLike, count: int) -> sparse.csr_array:
+    rows = np.tile(np.arange(pieces.shape[1]), len(pieces))
+    return sparse.csr_array((np.ravel(factors), (rows, pieces.ravel())), shape=(pieces.shape[1], count))

@@ -1,0 +1,1 @@
+"""Step 6: ground through the lines."""

@@ -1,0 +1,1 @@
+"""Contour lines that are already digitised, in and out."""

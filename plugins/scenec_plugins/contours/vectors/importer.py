@@ -1,0 +1,61 @@
+"""Terrain from contour lines that are already digitised. They get the surface that a picture gets."""
+
+from pathlib import Path
+
+import numpy as np
+
+from scenec import limits
+from scenec.errors import InputError
+from scenec.geo import crs
+from scenec.geo.ground import ground_steps, terrain_node
+from scenec.geo.units import METRES
+from scenec.scene import Place, Scene
+from scenec.spatial.rotation import Floats
+from scenec.stages import Context
+from scenec_plugins.contours.options import LineOptions
+from scenec_plugins.contours.pieces.lines import Lines
+from scenec_plugins.contours.pieces.network import Network
+from scenec_plugins.contours.surface.bands import Contours
+from scenec_plugins.contours.surface.placing import guessed
+from scenec_plugins.contours.surface.plate import plate_surface
+from scenec_plugins.contours.vectors.files import read_lines
+
+_BETWEEN_LINES, _SIDES = 24, (200, 2000)  # cells, on average; and the fewest and the most on the longer side
+
+
+def read_vectors(path: Path, options: LineOptions, context: Context) -> Scene:
+    lines = read_lines(path, options.attribute, context)
+    every, system = np.concatenate(lines.points), options.crs or lines.crs
+    low, high = every.min(axis=0), every.max(axis=0)
+    if not (high - low > 1e-9).all():
+        raise InputError("its lines cover no ground", path)
+    if crs.is_geographic(system) and np.abs(every[:, 1]).max() > 90:
+        raise InputError("its numbers are not degrees, as GeoJSON's should be; give its `crs`", path)
+    unit_map = Place(np.array([[1, 0, (low + high)[0] / 2], [0, -1, (low + high)[1] / 2], [0, 0, 1]]), system)
+    size = (high - low) * (metres := np.linalg.norm(ground_steps(unit_map, 0, 0), axis=0))
+    length = sum(np.linalg.norm(np.diff(points, axis=0) * metres, axis=1).sum() for points in lines.points)
+    cell = options.cell_size or np.clip(size.prod() / max(length, 1e-9) / _BETWEEN_LINES, *(size.max() / _SIDES)[::-1])
+    columns, rows = (int(count) for count in np.maximum(np.rint(size / cell), 1) + 1)
+    limits.CELLS.check(rows * columns, path, "give a larger `cell_size`")
+    across, down = (high - low) / (columns - 1, rows - 1)
+    traced = _sampled([((p - (low[0], high[1])) / (across, -down))[:, ::-1] for p in lines.points])
+    if len(traced.points) > rows * columns:
+        raise InputError("its lines leave no ground between them; give a smaller `cell_size`")
+    contours = Contours.of_known_lines(Network.of(traced, (rows, columns)), np.array(lines.heights))
+    with context.progress("fitting the surface", 1) as advance:
+        surface = plate_surface(contours, [], np.arange(float(rows)), np.arange(float(columns)), advance)
+    place = Place(np.array([[across, 0, low[0]], [0, -down, high[1]], [0, 0, 1]]), system)
+    surface *= METRES[options.height_unit or "m"]
+    return Scene([terrain_node(path.stem, surface, place if system else guessed(place, surface, path, context))])
+
+
+def _sampled(lines: list[Floats]) -> Lines:
+    """With a point in about every cell, as a picture's lines have."""
+    parts = []
+    rings = np.array([np.array_equal(line[0], line[-1]) for line in lines])
+    for line, is_ring in zip(lines, rings, strict=True):
+        along = np.append(0, np.linalg.norm(np.diff(line, axis=0), axis=1).cumsum())
+        places = np.linspace(0, along[-1], int(along[-1]) + 3, endpoint=not is_ring)
+        parts.append(np.column_stack([np.interp(places, along, axis) for axis in line.T]))
+    points = np.concatenate(parts, dtype=np.float32)
+    return Lines(points, np.ones(len(points), np.float32), np.array([len(part) for part in parts]), rings)

@@ -1,0 +1,97 @@
+"""How a map is drawn: as a printed sheet, or as a plot."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.colors import Colormap, hsv_to_rgb
+
+from training.ground import log_uniform
+
+_COLORMAPS = (
+    *("viridis", "viridis", "terrain", "terrain", "gist_earth", "plasma", "inferno", "cividis", "jet", "turbo"),
+    *("coolwarm", "RdBu", "RdYlGn", "Spectral", "Blues", "YlOrBr", "Greens", "gray", "copper", "BrBG", "rainbow"),
+)
+
+
+@dataclass
+class Style:
+    is_printed: bool
+    spacing: float
+    """Pixels between lines."""
+    paper: np.ndarray
+    ink: np.ndarray
+    other_ink: np.ndarray
+    """For frames and words."""
+    width: float
+    """Of a line. 0 where only fills show the contours."""
+    index_period: int
+    """0 for no bold lines."""
+    index_width: float
+    digit_height: float
+    dashes: tuple[float, ...] = ()
+    line_colors: Colormap | None = None
+    fills: Colormap | None = None
+    is_gradual: bool = False
+    """Whether the fills blend into each other."""
+    shading: float = 0
+
+
+def color(random: np.random.Generator, *ranges: tuple[float, float]) -> np.ndarray:
+    """Within ranges of hue, saturation and value."""
+    hue, saturation, value = (random.uniform(*limits) for limits in ranges)
+    return hsv_to_rgb((hue % 1, saturation, value))
+
+
+def printed(random: np.random.Generator) -> Style:
+    """Brown lines on pale paper."""
+    spacing = log_uniform(random, 2.6, 9) if random.random() < 0.62 else log_uniform(random, 9, 45)
+    width = min(log_uniform(random, 0.55, 2), spacing / 3)
+    is_aged = random.random() < 0.4
+    return Style(
+        is_printed=True,
+        spacing=spacing,
+        paper=color(random, (0.09, 0.16), (0.05, 0.42) if is_aged else (0, 0.05), (0.88, 1)),
+        ink=color(random, (0.02, 0.11), (0.35, 1), (0.35, 0.88)),
+        other_ink=color(random, (0, 1), (0, 0.4), (0, 0.25)),
+        width=width,
+        index_period=random.choice([5, 5, 5, 5, 4, 0]),
+        index_width=width * random.uniform(1.5, 2.5),
+        digit_height=log_uniform(random, 6.5, 14),
+        shading=random.uniform(0.1, 0.5) * (random.random() < 0.2),
+    )
+
+
+def plotted(random: np.random.Generator) -> Style:
+    """Any ink on any paper, with or without fills."""
+    spacing = log_uniform(random, 7, 95)
+    width = min(log_uniform(random, 0.6, 4.5), spacing / 4)
+    is_dark = random.random() < 0.13
+    paper = np.ones(3) if random.random() < 0.7 else color(random, (0, 1), (0, 0.25), (0.7, 1))
+    ink = np.zeros(3) if random.random() < 0.5 else color(random, (0, 1), (0, 1), (0.1, 0.7))
+    style = Style(
+        is_printed=False,
+        spacing=spacing,
+        paper=1 - paper if is_dark else paper,
+        ink=1 - ink if is_dark else ink,
+        other_ink=np.full(3, float(is_dark)),
+        width=width,
+        index_period=random.choice([0, 0, 0, 5, 5, 4]),
+        index_width=min(6, width * random.uniform(1.6, 2.4)),
+        digit_height=log_uniform(random, 6.5, 22),
+    )
+    colormap = colormaps[random.choice(_COLORMAPS) + random.choice(["", "", "_r"])]
+    kind = random.choice(["plain", "coloured", "fills", "both", "gradual"], p=[0.45, 0.15, 0.17, 0.12, 0.11])
+    if kind == "coloured":
+        style.line_colors = colormap
+    elif kind != "plain":
+        style.fills = colormap
+        style.is_gradual = kind == "gradual"
+        style.shading = random.uniform(0.2, 0.7) * (random.random() < (0.7 if style.is_gradual else 0.1))
+        style.ink = np.ones(3) if random.random() < 0.15 else ink
+    if kind == "fills":
+        style.width = style.index_period = 0
+    if random.random() < 0.2:
+        pattern = [(3.7, 1.6), (3.7, 1.6), (1, 1.65), (6.4, 1.6, 1, 1.6), (5, 4)][random.integers(5)]
+        style.dashes = tuple(max(width, 1) * random.uniform(0.8, 1.3) * np.array(pattern))
+    return style

@@ -1,0 +1,85 @@
+"""Plots as matplotlib makes them, and PDF pages."""
+
+import numpy as np
+import pytest
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.figure import Figure
+from PIL import Image
+from scipy import ndimage
+
+from contour_plots import STYLES, plot
+from scenec import InputError
+from support.contours import INTERVAL, landscape, may_doubt, read_picture
+from support.terrain import read_field, write_text
+
+
+def error_and_overhang(field, drawn):
+    """In intervals; and the pixels by which the terrain and the plot's box differ. A pixel is a metre."""
+    left, top = field.place.matrix[:2, 2] * (1, -1)
+    box = np.array([left, top, left + field.shape[1] - 1, top + field.shape[0] - 1])
+    rows, columns = drawn.pixels(landscape().shape)
+    found = ndimage.map_coordinates(
+        field.heights, np.meshgrid(rows - top, columns - left, indexing="ij"), mode="nearest"
+    )
+    return np.sqrt(np.mean((found - landscape()) ** 2)) / INTERVAL, abs(box - drawn.box).max()
+
+
+@may_doubt
+@pytest.mark.parametrize("style", STYLES)
+def test_a_plot_needs_no_option(style):
+    drawn = plot(landscape(), INTERVAL, style)
+    write_text("map.pgw", "1\n0\n0\n-1\n0\n0\n")
+    field = read_picture(drawn.image, picks=None, pixel_size=None, grid_step=1, crs="EPSG:32633")
+    error, overhang = error_and_overhang(field, drawn)
+    assert error < 0.25
+    assert overhang < 0.01 * drawn.image.width
+
+
+@may_doubt
+def test_the_ground_beyond_a_leaning_frame_is_a_hole():
+    turned = plot(landscape(), INTERVAL, "black").image.rotate(4, Image.Resampling.BICUBIC, fillcolor="white")
+    heights = read_picture(turned, picks=None).heights
+    assert np.isnan(heights[[0, 0, -1, -1], [0, -1, 0, -1]]).any()
+    assert np.isnan(heights).mean() < 0.1
+    assert np.nanmax(heights) == pytest.approx(landscape().max(), abs=INTERVAL / 2)
+
+
+def write_pdf(*signs):
+    with PdfPages("map.pdf") as pages:
+        for sign in signs:
+            axes = Figure((4, 3)).add_axes((0, 0, 1, 1), frameon=False, xticks=[], yticks=[])
+            lines = axes.contour(
+                sign * landscape()[::-1], range(-600, 620, INTERVAL), colors="k", linewidths=0.6, linestyles="-"
+            )
+            axes.clabel(lines, fontsize=6)
+            pages.savefig(axes.figure)
+    return "map.pdf"
+
+
+@may_doubt
+def test_a_page_of_a_pdf_is_a_picture():
+    heights = read_field(write_pdf(1), pixel_size=1).heights
+    assert heights.shape == (600, 800)
+    assert np.sqrt(np.mean((ndimage.zoom(heights, (200 / 600, 260 / 800)) - landscape()) ** 2)) < 0.25 * INTERVAL
+    second = read_field(write_pdf(1, -1), pixel_size=1, page=2, dpi=150).heights
+    assert second.shape == (450, 600)
+    assert second.min() == pytest.approx(-landscape().max(), abs=INTERVAL / 2)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({}, "has 2 pages; give the map's as `page`"),
+        ({"page": 3}, "has no `page` 3"),
+        ({"page": 1, "dpi": 2400}, "lower `dpi`"),
+    ],
+)
+def test_a_pdf_says_what_it_needs(options, words, monkeypatch):
+    monkeypatch.setenv("SCENEC_MAX_CELLS", "1e7")
+    with pytest.raises(InputError, match=words):
+        read_field(write_pdf(1, 1), **options)
+
+
+def test_a_damaged_pdf_is_refused():
+    with pytest.raises(InputError, match=r"a\.pdf: cannot be read as a PDF"):
+        read_field(write_text("a.pdf", "%PDF-1.4\nnothing"))
