@@ -86,7 +86,7 @@ if __name__ == "__main__":
             write_inputs(truth := ground(*size), Path(folder))
             cost = compare(truth, Path(folder), with_peers=small is None)
         if small is None:
-            against("seconds", (small := cost).seconds, 3)
+            against("seconds", (small := cost).seconds, 2)
         else:
             against("times the time", cost.seconds / small.seconds, 12)
             against("times the memory", cost.megabytes / small.megabytes, 12)

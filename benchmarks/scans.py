@@ -20,7 +20,7 @@ sys.path.append(str(Path(__file__).resolve().parent.parent / "scripts"))
 from contour_drawing import draw, jacksboro
 
 INTERVAL = 50
-CASES = {(1000, 1000): 10, (8000, 6000): 300}  # rows and columns, and the seconds allowed
+CASES = {(1000, 1000): 5, (8000, 6000): 120}  # rows and columns, and the seconds allowed
 
 
 def printed(lines):
@@ -61,7 +61,7 @@ def main(folder):
                 flush=True,
             )
         against("seconds", costs["scan.jpg"].seconds, seconds)
-        against("megabytes", costs["scan.jpg"].megabytes, 4000)
+        against("megabytes", costs["scan.jpg"].megabytes, 2000)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Trains a network of the contour importer on maps that it draws:  train.py segmenter|reader [--steps N] [--out FILE]
 
-It needs `pip install torch onnx`, and the Debian fonts that `training/lettering.py` names. The seed is fixed.
+It needs `pip install torch onnx` beside scenec, and the Debian fonts that `training/lettering.py` names.
+The seed is fixed. On one Arm core the segmenter takes 80 minutes, and the reader 30.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import torch
 
 from training.fitting import fit, save
 from training.lessons import Reading, Segmenting
+from training.quantising import quantise
 
 PLUGIN = Path(__file__).parent.parent / "plugins/scenec_plugins/contours"
 NETWORKS = {
@@ -27,6 +29,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path)
     arguments = parser.parse_args()
     course, steps, path = NETWORKS[arguments.network]
+    path = arguments.out or path
 
     torch.manual_seed(0)
     torch.set_num_threads(1)
@@ -37,8 +40,10 @@ def main() -> None:
     for step, loss in enumerate(fit(network, lessons.loss, arguments.steps or steps), 1):
         losses.append(loss)
         if step % SAVED_EVERY == 0:
-            save(network, course.example, course.free_axes, course.outputs, arguments.out or path)
+            save(network, course.example, course.free_axes, course.outputs, path)
             print(f"step {step}: loss {np.mean(losses[-SAVED_EVERY:]):.4f}", flush=True)
+    if arguments.network == "segmenter":
+        quantise(path, path)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ def block(inputs: int, outputs: int, size: int = 3, stride: int | tuple[int, int
 
 
 class Segmenter(nn.Module):
-    """A U-Net. It gives the log odds of a contour's middle at twice the picture's resolution, and of `MARKS` at half."""
+    """A U-Net, for the log odds of a contour's middle at twice the picture's resolution, and of `MARKS` at half."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -48,7 +48,7 @@ class Segmenter(nn.Module):
 
 
 class Reader(nn.Module):
-    """Reads a strip of 24 x 80 pixels. It gives 20 steps of log odds for a blank and `CHARACTERS`, as CTC takes them."""
+    """Reads a strip of 24 x 80 pixels as 20 steps of log odds for a blank and `CHARACTERS`, as CTC takes them."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -45,7 +45,7 @@ def test_a_dense_scan_gives_terrain_from_nine_spot_heights():
     assert max(abs(heights[y, x] - height) for x, y, height in spot_heights()) < DENSE / 4
 
 
-@pytest.mark.parametrize("tile", [1024, 64])
+@pytest.mark.parametrize("tile", [(640, 1280), (144, 144)])
 def test_a_dense_drawing_in_one_ink_whole_or_in_tiles(tile, monkeypatch):
     monkeypatch.setattr(segmenter, "_TILE", tile)
     picture = draw(hills(), DENSE, 0.8, 1.6)[0]

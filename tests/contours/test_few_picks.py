@@ -36,6 +36,7 @@ def off_the_slope(heights):
     return np.abs(heights - SLOPE)[35:-35, 20:-20].max()
 
 
+@may_doubt
 @pytest.mark.parametrize(("heights", "options"), [((460, 580), {"interval": INTERVAL}), ((460, 560, 580), {})])
 def test_a_few_clicks_give_the_terrain_that_all_give(heights, options):
     assert_allclose(read_picture(picks=few(*heights), **options).heights, read_picture(**options).heights, atol=0.01)

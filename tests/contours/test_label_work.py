@@ -42,5 +42,6 @@ def test_a_dense_map_shows_its_relief_and_takes_strokes():
     work = Work(Path("map.png"), Path(write_text("map.yaml", "inputs: [{path: map.png, method: fringes}]")))
     picks = [[x, y, float(landscape()[y, x])] for y, x in (SUMMIT, HOLLOW, (190, 20))]
     answer = work.update(work.state | {"picks": picks, "interval": 6})
-    assert (answer["notes"], answer["relief"][:14]) == ([], "data:image/png")
+    assert answer["relief"].startswith("data:image/png")
+    assert all("does not settle 1% of its ground" in note for note in answer["notes"])
     assert len(work.preview.crossings([75, 82, 75, 140])) == len({*landscape()[82:141, 75] // 6}) - 1

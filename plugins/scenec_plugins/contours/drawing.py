@@ -1,6 +1,6 @@
 """Steps 1 to 3, which need no heights: from a picture to linked pieces of contour."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,11 +9,11 @@ from PIL import Image
 
 from scenec.errors import InputError
 from scenec.spatial.rotation import Floats
-from scenec_plugins.contours.arrays import Bytes, Mask
+from scenec_plugins.contours.arrays import Bytes, Mask, at_places
 from scenec_plugins.contours.control.numbers import Number, read_numbers
 from scenec_plugins.contours.frame.neatline import Frame, find_frame
 from scenec_plugins.contours.frame.view import View, standard_view
-from scenec_plugins.contours.options import ContourOptions, Edit
+from scenec_plugins.contours.options import ContourOptions
 from scenec_plugins.contours.pieces.edits import edited
 from scenec_plugins.contours.pieces.gaps import bridged, is_loose, mended
 from scenec_plugins.contours.pieces.index_lines import (
@@ -26,6 +26,7 @@ from scenec_plugins.contours.pieces.index_lines import (
 from scenec_plugins.contours.pieces.lines import Lines
 from scenec_plugins.contours.pieces.network import Network
 from scenec_plugins.contours.segment.inks import in_one_ink
+from scenec_plugins.contours.segment.rulings import without_rulings
 from scenec_plugins.contours.segment.segmenter import COARSE, Marks, segment
 
 _NEARLY_ALL, _MOST = 0.98, 0.6  # of the lines' length
@@ -55,13 +56,15 @@ class Drawing:
     index_lines: IndexLines | None
     is_whole: Mask
     """By line: whether it closes, or runs from frame to frame."""
+    has_rough_picks: bool
 
     @cached_property
     def is_clean(self) -> bool:
         """Whether the lines can be counted, so that a height which they contradict is surely wrong."""
         across = self.network.across
         skipped = (across.squares * across.straightness**8)[self.is_skipped].sum()
-        return bool(self._whole_share > _NEARLY_ALL and skipped < _SKIPPED * across.squares.sum() + 1)
+        is_countable = self._whole_share > _NEARLY_ALL and skipped < _SKIPPED * across.squares.sum() + 1
+        return bool(is_countable and not self.has_rough_picks)
 
     @cached_property
     def is_mostly_whole(self) -> bool:
@@ -76,7 +79,7 @@ class Drawing:
     def is_skipped(self) -> Mask:
         """By link. Where two index lines face each other, the thin ones between them may have been left out."""
         across = self.network.across
-        is_wide = across.widths > ROOM_FOR_MORE * self.network.spacing
+        is_wide = (across.widths > ROOM_FOR_MORE * self.network.spacing) & (self.network.spacing <= ROOMY)
         return np.asarray(self.is_bold[across.pieces].all(axis=0) & is_wide & bool(self.index_lines))
 
     @property
@@ -86,8 +89,7 @@ class Drawing:
 
     def mark_at(self, mark: Bytes, places: Floats) -> Bytes:
         """One of the `marks`, at those rows and columns."""
-        samples = ((places + 0.5) // COARSE).astype(int).clip(0, np.subtract(mark.shape, 1))
-        return mark[samples[..., 0], samples[..., 1]]
+        return at_places(mark, (places + 0.5) / COARSE - 0.5)
 
     def marked(self, mark: Bytes) -> Floats:
         """The rows and columns within the frame at which one of the `marks` is seen."""
@@ -101,6 +103,8 @@ def trace_picture(image: Image.Image, options: ContourOptions, advance: Callable
     lines, marks = segment(view.cells, advance)
     lines = _some(mended(lines))
     lines = _some(in_one_ink(lines, view, options.ink))
+    if lines.spacing(view.cells.shape) > ROOMY:
+        lines = _some(without_rulings(lines))
     frame = find_frame(view.cells, lines)
     lines = _some(lines.only(frame.depths(lines.points) > -0.5))
     lines = _some(bridged(lines, frame, view.cells.shape, marks.number))
@@ -113,15 +117,25 @@ def _some(lines: Lines) -> Lines:
     return lines
 
 
-def link_lines(tracing: Tracing, edits: Sequence[Edit]) -> Drawing:
-    """With the user's corrections."""
+def link_lines(tracing: Tracing, options: ContourOptions) -> Drawing:
+    """With the user's edits."""
     view, frame = tracing.view, tracing.frame
     shape = view.cells.shape
-    lines = _some(edited(tracing.lines, edits, view))
+    lines = _some(edited(tracing.lines, options.edits, view))
     is_whole = lines.is_ring.copy()
     is_whole[~lines.is_ring] = ~is_loose(lines, frame).reshape(-1, 2).any(axis=1)
     network = Network.of(lines, shape)
     rows, columns = lines.cells(shape)
-    is_bold = find_bold_pieces(network, tracing.marks.index[rows // COARSE, columns // COARSE], view.cells)
+    is_bold = find_bold_pieces(network, tracing.marks.bold[rows // COARSE, columns // COARSE], view.cells)
     index_lines = find_index_lines(network, is_bold)
-    return Drawing(view, frame, tracing.marks, tracing.numbers, network, is_bold, index_lines, is_whole)
+    return Drawing(
+        view,
+        frame,
+        tracing.marks,
+        tracing.numbers,
+        network,
+        is_bold,
+        index_lines,
+        is_whole,
+        options.method == "fringes",
+    )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +10,14 @@ import numpy as np
 from scenec.geo.isolines import isolines
 from scenec.geo.units import METRES, unit_named
 from scenec.scene import HeightField, Scene
+from scenec.spatial.rotation import Floats
 from scenec.stages import Context
 from scenec_plugins.contours.arrays import Singles
 from scenec_plugins.contours.check.agreement import agreement, check_doubt
 from scenec_plugins.contours.check.proof import proof_sheet
 from scenec_plugins.contours.control.picks import holds_depths, load_picks, within_crop
 from scenec_plugins.contours.drawing import Drawing, link_lines, trace_picture
+from scenec_plugins.contours.frame.neatline import Frame
 from scenec_plugins.contours.frame.page import open_map
 from scenec_plugins.contours.options import ContourOptions
 from scenec_plugins.contours.reading import Reading, read_heights
@@ -24,7 +27,7 @@ from scenec_plugins.contours.surface.profile import crossings_of, profile_surfac
 from scenec_plugins.contours.surface.spots import through_picks
 
 _DEFAULT_SAMPLES = 2_000_000
-_SKEW = 0.02  # of the map's size. The ground beyond a frame that leans is left out from this far on.
+_SKEW = 0.02  # of the map's size, by which ground may lie beyond the frame
 
 
 def read_contours(path: Path, options: ContourOptions, context: Context) -> Scene:
@@ -37,7 +40,7 @@ def read_contours(path: Path, options: ContourOptions, context: Context) -> Scen
 
     with context.progress("finding lines, heights and ground", 4) as advance:
         tracing = trace_picture(picture.image, options, lambda share: advance(2 * share))
-        drawing = link_lines(tracing, options.edits)
+        drawing = link_lines(tracing, options)
         del tracing  # Its lines would be a second copy.
         reading = read_heights(drawing, picks, options, path, context, advance, is_depth=is_depth)
         check_doubt(reading, drawing, path, context)
@@ -51,14 +54,18 @@ def read_contours(path: Path, options: ContourOptions, context: Context) -> Scen
 
     unit = METRES[options.height_unit or unit_named(heading) or "m"] * (-1 if is_depth else 1)
     levels = reading.levels(surface)
-    if drawing.frame.depths(np.array([(row, column) for row in rows[[0, -1]] for column in columns[[0, -1]]])).min() < (
-        margin := -_SKEW * max(np.ptp(rows), np.ptp(columns))
-    ):
-        surface[drawing.frame.depths(np.stack(np.meshgrid(rows, columns, indexing="ij"), axis=2)) < margin] = np.nan
+    _cut_to_frame(surface, rows, columns, drawing.frame)
     scene = Scene([placed_terrain(surface * np.float32(unit), area, picture, options, context)])
     if options.lines:
         scene.roots[0].content.append(isolines(scene.find(HeightField)[0], levels * unit))
     return scene
+
+
+def _cut_to_frame(surface: Singles, rows: Floats, columns: Floats, frame: Frame) -> None:
+    """A frame that leans leaves corners of the grid that are not map. They become holes."""
+    margin = _SKEW * max(np.ptp(rows), np.ptp(columns))
+    if frame.depths(np.array(list(product(rows[[0, -1]], columns[[0, -1]])))).min() < -margin:
+        surface[frame.depths(np.stack(np.meshgrid(rows, columns, indexing="ij"), axis=2)) < -margin] = np.nan
 
 
 def surface_of(

@@ -5,8 +5,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from scenec.stages import cores
-
 
 @cache
 def load_network(path: Path) -> Any:
@@ -15,8 +13,7 @@ def load_network(path: Path) -> Any:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = cores()
+    options.intra_op_num_threads = 1  # Tiles are read side by side instead.
     options.enable_cpu_mem_arena = False  # An arena would hold its memory for the rest of the job.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(path.read_bytes(), options, providers=["CPUExecutionProvider"])

@@ -31,7 +31,7 @@ class ContourOptions(Options):
     two million samples."""
     method: Literal["plate", "profile", "fringes"] = "plate"
     """`plate` is a smooth surface that stays between its lines. `profile` is Huang and Wang's interpolation along
-    rows and columns. `fringes` is the same as `plate`."""
+    rows and columns. `fringes` is `plate` for picks that are only estimates, and need not be on lines."""
     search_radius: float = Field(default=5, gt=0, le=100)
     """How many pixels a click may lie from its line."""
     paper: ColorName | None = None
@@ -39,8 +39,8 @@ class ContourOptions(Options):
     ink: ColorName | None = None
     """The colour of the contour lines on a printed map. If given, lines of other hues are left out."""
     crop: tuple[NonNegativeInt, NonNegativeInt, Count, Count] | None = None
-    """The map's left, top, width and height in pixels, where its frame is not found or only a part is wanted. Picks still count from the
-    picture's own corner."""
+    """The map's left, top, width and height in pixels, where its frame is not found or only a part is wanted.
+    Picks still count from the picture's own corner."""
     edits: list[Edit] = Field(default=[])
     """Corrections, as `scenec label` saves them: `join`, `cut` or `erase`, and the x and y of each end of a
     stroke."""

@@ -69,7 +69,8 @@ def read_heights(
     found = survey(drawing, picks, options, partial(trial_levels, drawing), is_depth=is_depth)
     ladder, control = found.ladder, found.control
     picked = [own for own in control if own.pick]
-    check_clicks(picked, ladder, drawing, options.search_radius)
+    if drawing.is_clean:
+        check_clicks(picked, ladder, drawing, options.search_radius)
     if not ladder:
         return _with_uneven_steps(drawing, control, path, context)
     check_rises(picked, ladder, drawing)
@@ -85,7 +86,9 @@ def read_heights(
     trust = np.where(is_open, 1e-3, 1) / (1 + (levels.misses / _MISFIT) ** 2) ** 2
     is_doubtful = (levels.margins < _LIKELY[drawing.is_mostly_whole]) | (levels.misses > _MISREAD)
     contours = Contours(drawing.network, heights, beyond, trust, ladder.interval)
-    return Reading(contours, is_doubtful, is_open, ladder, control, fits)
+    return Reading(
+        contours, is_doubtful, is_open, ladder, control + found.rejected, np.pad(fits, (0, len(found.rejected)))
+    )
 
 
 def _borne_out(
@@ -100,9 +103,10 @@ def _borne_out(
         raise contradiction(wrong, ladder)
     if wrong:
         names = ", ".join(str(own.pick) for own in wrong[:3])
-        context.warn(
-            f"the lines do not bear out {len(wrong)} of its picks, such as {names}; check `interval`, and those", path
-        )
+        message = f"the lines do not bear out {len(wrong)} of its picks, such as {names}; check `interval`, and those"
+        if len(wrong) > max(2, len(picked) / 2):
+            raise InputError(message)
+        context.warn(message, path)
     return np.asarray(fits)
 
 

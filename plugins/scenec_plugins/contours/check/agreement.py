@@ -48,11 +48,11 @@ def doubtful_ground(is_doubtful: Mask, reading: Reading, drawing: Drawing) -> tu
     network = reading.contours.network
     stride = 1 + int(np.sqrt(network.nearest.size / (4 * _SAMPLES)))
     points = network.nearest[::stride, ::stride].ravel()
-    places = np.indices(network.nearest[::stride, ::stride].shape).reshape(2, -1).T * stride
+    places = np.indices(network.nearest[::stride, ::stride].shape).reshape(2, -1).T * float(stride)
     points = points[drawing.frame.depths(places) >= 0]
     is_doubtful = is_doubtful[network.pieces[points]]
     left = network.lines.points[points[is_doubtful]][:: 1 + is_doubtful.sum() // 1000]
-    clicks = []
+    clicks: list[tuple[int, int]] = []
     while len(left) and len(clicks) < _CLICKS:
         distances = np.linalg.norm(left[:, None] - left, axis=2) / (_APART * network.spacing)
         best = np.exp(-distances).sum(axis=1).argmax()

@@ -20,27 +20,27 @@ _MANY_PAIRS = 0.4
 
 
 def check_clicks(picked: Sequence[Control], ladder: Ladder | None, drawing: Drawing, radius: float) -> None:
-    """Each pick alone, and those that share a line or a place."""
+    """Each pick on a clean drawing, alone and with those that share its line."""
     lines = drawing.network.lines
     are_levels = ladder.holds([own.height for own in picked]) if ladder else np.ones(len(picked), bool)
     are_spots = ladder and are_mostly_spots(picked, ladder)
     on_line: dict[int, Pick] = {}
     for own, is_level in zip(picked, are_levels, strict=True):
         assert own.pick
-        if own.is_on_line and drawing.is_clean:
+        if own.is_on_line:
             other = on_line.setdefault(int(lines.owners[own.point]), own.pick)
             if other.height != own.height:
                 raise own.pick.error(
                     f"one line has two heights: {other} and {own.pick}; "
                     "if these are two lines, they touch somewhere: cut them apart in `scenec label`"
                 )
-        elif are_spots or own.is_on_line:
+        elif are_spots:
             continue
         elif is_level and _is_blank(own.place, drawing, radius):
             raise own.pick.error(
                 f"no line within {radius:g} pixels of the click at {own.pick.pixel}; move it, or raise `search_radius`"
             )
-        elif ladder and not is_level and drawing.is_clean and own.distance < ON_THE_INK:
+        elif ladder and not is_level and own.distance < ON_THE_INK:
             raise own.pick.error(
                 f"the pick {own.pick} is on a line, but the others put one every {ladder.interval:g} "
                 f"from {ladder.base:g}; check their heights"

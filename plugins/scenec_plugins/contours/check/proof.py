@@ -4,32 +4,33 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from scenec.scene import ColorRamp
+from scenec_plugins.contours.arrays import Places
 from scenec_plugins.contours.check.agreement import doubtful_ground
 from scenec_plugins.contours.drawing import Drawing
 from scenec_plugins.contours.frame.view import on_paper
+from scenec_plugins.contours.pieces.index_lines import ROOMY
 from scenec_plugins.contours.reading import Reading
 
 _IN_DOUBT = (255, 0, 255, 255)
 _LOW_TO_HIGH = ((0.1, 0.2, 0.9), (0, 0.7, 0.7), (0.2, 0.7, 0), (0.95, 0.65, 0), (0.8, 0.1, 0.1))
-_TEXT, _BETWEEN_HEIGHTS, _ROOMY = 12, 70, 8  # cells
+_TEXT, _BETWEEN_HEIGHTS = 12, 70  # cells
 
 
 def colored_lines(drawing: Drawing, reading: Reading | None, size: tuple[int, int]) -> Image.Image:
     """On nothing, at the picture's size. Magenta lines are in doubt."""
     view = drawing.view
     overlay = np.zeros((*view.cells.shape[:2], 4), np.uint8)
-    width = 2 if drawing.network.spacing > _ROOMY else 1
-
-    def paint(rows: np.ndarray, columns: np.ndarray, colors: object) -> None:
-        for down, across in np.ndindex(width, width):
-            overlay[(rows - down).clip(0), (columns - across).clip(0)] = colors
-
-    paint(*drawing.network.lines.cells(overlay.shape), _IN_DOUBT)
+    network = reading.contours.network if reading else drawing.network
+    colors = np.tile(_IN_DOUBT, (len(network.sizes), 1))
     if reading:
-        heights, network = reading.contours.heights, reading.contours.network
+        heights = reading.contours.heights
         ramp = ColorRamp(tuple(np.linspace(heights.min(), heights.max() + 1e-6, len(_LOW_TO_HIGH))), _LOW_TO_HIGH)
-        colors = np.where(reading.is_doubtful[:, None], _IN_DOUBT, np.insert(ramp.at(heights), 3, 1, axis=1) * 255)
-        paint(*network.lines.cells(overlay.shape), colors.astype(np.uint8)[network.pieces])
+        colors[~reading.is_doubtful, :3] = 255 * ramp.at(heights[~reading.is_doubtful])
+    width = 2 if network.spacing > ROOMY else 1
+    for shown, paint in ((drawing.network, _IN_DOUBT), (network, colors.astype(np.uint8)[network.pieces])):
+        rows, columns = shown.lines.cells(overlay.shape)
+        for down, across in np.ndindex(width, width):
+            overlay[(rows - down).clip(0), (columns - across).clip(0)] = paint
     top, left = (view.corner + 0.5) / view.scale
     back = (1 / view.scale, 0, -left, 0, 1 / view.scale, -top)
     return Image.fromarray(overlay).transform(size, Image.Transform.AFFINE, back)
@@ -44,7 +45,7 @@ def proof_sheet(image: Image.Image, drawing: Drawing, reading: Reading) -> Image
     pen = ImageDraw.Draw(sheet)
     size = _TEXT * view.scale
 
-    def write(place: np.ndarray, text: str, color: str, anchor: str) -> None:
+    def write(place: Places, text: str, color: str, anchor: str) -> None:
         y, x = view.to_pixels(place)
         pen.text((x, y), text, color, anchor=anchor, font_size=size, stroke_width=size // 6, stroke_fill="white")
 

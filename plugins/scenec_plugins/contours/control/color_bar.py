@@ -33,29 +33,23 @@ class ColorBar(NamedTuple):
         return np.where(distances < _MATCHED, self.heights[entries], np.nan)
 
 
-def read_colors(drawing: Drawing) -> tuple[list[Control], Floats]:
-    """The heights that a colour bar gives to lines; and by line, 1 or -1 if the fill in front is higher or lower."""
+def read_colors(drawing: Drawing) -> list[Control]:
+    """The heights that a colour bar gives to lines, by the fills beside them or by their own ink."""
     lines = drawing.network.lines
-    rises = np.zeros(len(lines.sizes))
     bar = _find_bar(drawing)
     if bar is None:
-        return [], rises
+        return []
     points = lines.starts[:, None] + (np.linspace(0, 1, _SAMPLES) * (lines.sizes[:, None] - 1)).astype(int)
-    behind, own, front = (
-        drawing.view.colors_at((lines.points[points] + side * lines.normals[points]).reshape(-1, 2)).reshape(
-            *points.shape, 3
-        )
-        for side in (-_BESIDE_A_LINE, 0, _BESIDE_A_LINE)
-    )
-    low, high = bar.heights_of(behind), bar.heights_of(front)
-    if np.isnan(low + high).mean() < 0.5 < np.mean(np.linalg.norm(front - bar.paper, axis=2) > _MATCHED):
-        heights, rises = _medians((low + high) / 2), np.sign(np.nan_to_num(_medians(high - low)))
-    else:  # The lines themselves are coloured. Their boldest cells show the ink least thinned.
+    asides = np.array([-_BESIDE_A_LINE, 0, _BESIDE_A_LINE])[:, None, None, None]
+    behind, own, front = drawing.view.colors_at(lines.points[points] + asides * lines.normals[points])
+    heights = (bar.heights_of(behind) + bar.heights_of(front)) / 2
+    if not np.isnan(heights).mean() < 0.5 < np.mean(np.linalg.norm(front - bar.paper, axis=2) > _MATCHED):
+        # The boldest cells of a line show its ink least thinned.
         boldest = np.argsort(np.linalg.norm(own - bar.paper, axis=2), axis=1)[:, -_SAMPLES // 5 :]
-        heights = _medians(bar.heights_of(np.take_along_axis(own, boldest[..., None], axis=1)))
-    heights = _on_levels(heights, drawing)
+        heights = bar.heights_of(np.take_along_axis(own, boldest[..., None], axis=1))
+    heights = _on_levels(_medians(heights), drawing)
     known = np.flatnonzero(~np.isnan(heights))
-    return [Control.on(points[n, _SAMPLES // 2], heights[n], drawing.network, Source.COLOR) for n in known], rises
+    return [Control.on(points[line, _SAMPLES // 2], heights[line], drawing.network, Source.COLOR) for line in known]
 
 
 def _medians(values: Floats) -> Floats:

@@ -91,10 +91,8 @@ def _strip(cells: Bytes, centre: Floats, way: complex, length: float, height: fl
     axes = np.array([[way.imag, way.real], [-way.real, way.imag]]) * (down, along)
     offset = centre - axes @ (np.subtract(_STRIP, 1) / 2)
     planes = (cells[..., channel] for channel in range(3))
-    return (
-        np.stack([ndimage.affine_transform(plane, axes, offset, _STRIP, np.float32, 1, "nearest") for plane in planes])
-        / 255
-    )
+    sampled = [ndimage.affine_transform(plane, axes, offset, _STRIP, np.float32, 1, "nearest") for plane in planes]
+    return np.asarray(np.stack(sampled) / 255)
 
 
 def _likeliest(probabilities: Floats) -> str:

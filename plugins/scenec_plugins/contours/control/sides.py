@@ -13,16 +13,21 @@ from scenec_plugins.contours.control.labels import Label
 from scenec_plugins.contours.drawing import Drawing
 from scenec_plugins.contours.pieces.network import Network
 
-_HILL, _TICK, _WATER, _LABEL_TOP = 3.2, 1.0, 0.8, 3.0  # for a ring; a sample of tick; a spacing of bank; a label
+_HILL, _UNPICKED_HILL = 1.2, 3.2  # Someone who picks lines is asked to pick the hollows.
+_TICK, _WATER, _LABEL_TOP = 1.0, 0.8, 3.0  # for a sample of tick; a spacing of bank; a label
 _FEWEST_TICKS = 6  # samples on a line
 _UPSIDE_DOWN, _SOME = 0.3, 0.12  # a sine, and a share of the labels
 
 
-def rings_are_hills(network: Network) -> Floats:
+def rings_are_hills(network: Network, *, has_picked_lines: bool) -> Floats:
     """Spread over each ring's pieces."""
     lines = network.lines
-    inward = -np.bincount(lines.owners, np.einsum("ij,ij->i", lines.points, lines.normals), len(lines.sizes))
-    return np.asarray((_HILL * np.sign(inward) * lines.is_ring / lines.sizes)[network.owners] * network.sizes)
+    places = lines.points.astype(float) @ (1, 1j)
+    inward = np.bincount(
+        lines.owners, (places.conj() * places[lines.along(1)]).imag, len(lines.sizes)
+    )  # twice the area
+    odds = _UNPICKED_HILL if has_picked_lines else _HILL
+    return np.asarray((odds * np.sign(inward) * lines.is_ring / lines.sizes)[network.owners] * network.sizes)
 
 
 def ticks_point_down(drawing: Drawing) -> Floats:

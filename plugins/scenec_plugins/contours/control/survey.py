@@ -1,16 +1,17 @@
 """Gathers all the control of a drawing, and leaves out what the rest contradicts."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
 from scenec.errors import InputError
 from scenec.spatial.rotation import Floats
-from scenec_plugins.contours.arrays import Numbers
 from scenec_plugins.contours.control import sides
 from scenec_plugins.contours.control.color_bar import read_colors
-from scenec_plugins.contours.control.heights import Control, Pairs, Pick, Source
+from scenec_plugins.contours.control.heights import Control, Pairs, Pick
 from scenec_plugins.contours.control.interval import Ladder, agreements, intervals_shown
 from scenec_plugins.contours.control.labels import find_labels, find_spot_heights
 from scenec_plugins.contours.control.picks import picks_as_control
@@ -19,9 +20,8 @@ from scenec_plugins.contours.options import ContourOptions
 
 ON_THE_INK = 1.5  # cells from the middle of a line
 
-_HIDDEN, _HIDDEN_SHARE = 2.5, 0.4  # lines that may be lost between two heights, unless the drawing is clean
-_FILL = 10.0  # the lean of a line between two fills of known height
-_LEGIBLE = 0.3  # a certainty
+_HIDDEN, _HIDDEN_SHARE = 2.5, 0.4  # lines that may be lost between two heights, where they are broken
+_LEGIBLE, _PLAIN = 0.3, 0.8  # certainties
 _NEEDS_PICKS = (
     "needs `picks`: clicks near some lines, with their heights, since too few labels can be read in it; "
     "if the picture's shades are heights, give `type: dem`"
@@ -33,6 +33,8 @@ class Survey:
     ladder: Ladder | None
     """None where steps are uneven, or unknown."""
     control: list[Control]
+    rejected: list[Control]
+    """Plain labels that the others contradict."""
     leans: Floats
     """By piece, the log odds that its front has the greater number."""
 
@@ -50,39 +52,38 @@ def survey(
     picked = picks_as_control(picks, drawing, options.search_radius)
     numbers = [number for number in drawing.numbers if drawing.frame.depths(number.centre) > 0]
     labels = find_labels(drawing, numbers)
-    colors, fill_rises = read_colors(drawing)
-    if not (picked or colors or len(numbers) > 1):
+    printed = [label.control(network) for label in labels] + read_colors(drawing)
+    if not (picked or printed or len(numbers) > 1):
         raise InputError(_NEEDS_PICKS)
-    uphill = sides.rings_are_hills(network) + sides.ticks_point_down(drawing) + sides.water_lies_low(drawing)
+    uphill = sides.rings_are_hills(network, has_picked_lines=any(own.is_on_line for own in picked))
+    uphill += sides.ticks_point_down(drawing) + sides.water_lies_low(drawing)
     trial = np.zeros(len(uphill)) if picked and options.interval else trial_levels(uphill)
 
-    printed = [label.control(network) for label in labels] + colors
-    interval = options.interval or _interval(picked, printed, trial, drawing)
+    legible = [own for own in printed if own.certainty > _LEGIBLE]
+    interval = (
+        options.interval or _picked_interval(picked, trial, drawing) or _printed_interval(legible, trial, drawing)
+    )
     if not interval:
-        if not picked and len({own.height for own in printed if own.certainty > _LEGIBLE}) < 2:
+        if not picked and len({own.height for own in legible}) < 2:
             raise InputError(_NEEDS_PICKS)
-        return Survey(None, picked or printed, uphill)
-    on_lines = [own.height for own in picked or printed if own.is_on_line and own.certainty > _LEGIBLE]
+        return Survey(None, picked or legible, [], uphill)
+    on_lines = [own.height for own in picked or legible if own.is_on_line]
     shows_base = 2 * len(on_lines) >= len(picked) if picked else drawing.is_mostly_whole
     ladder = Ladder.through(on_lines if shows_base else [], interval)
 
-    labels = [label for label in labels if ladder.holds(label.number.value)]
+    picked = _with_spots(picked, ladder, drawing)
     printed = [own for own in printed if ladder.holds(own.height)]
     printed += find_spot_heights(drawing, [number for number in numbers if not ladder.holds(number.value)])
-    picked = _with_spots(picked, ladder, drawing)
-    support = agreements(printed, trial, interval, drawing)
-    kept = _outvoted(printed, support, picked, ladder, drawing)
-    if not picked and not (support[kept].any() or (drawing.is_clean and len(kept) > 1)):
+    kept = _outvoted(printed, picked, ladder, trial, drawing)
+    if not picked and not (agreements(kept, trial, interval, drawing).any() or (drawing.is_clean and len(kept) > 1)):
         raise InputError(_NEEDS_PICKS)
-
-    uphill += sides.label_tops_point_up([labels[number] for number in kept if number < len(labels)], network)
-    control = picked + [printed[number] for number in kept]
-    has_colors = any(own.source == Source.COLOR for own in control)
-    by_fills = _FILL * has_colors * (fill_rises / network.lines.sizes)[network.owners] * network.sizes
-    return Survey(ladder, control, (-uphill if is_depth else uphill) + by_fills)
+    points = {own.point for own in kept}
+    uphill += sides.label_tops_point_up([label for label in labels if label.point in points], network)
+    rejected = [own for own in printed if own.certainty > _PLAIN and own.is_on_line and own.point not in points]
+    return Survey(ladder, picked + kept, rejected, -uphill if is_depth else uphill)
 
 
-def _interval(picked: list[Control], printed: list[Control], trial: Floats, drawing: Drawing) -> float | None:
+def _picked_interval(picked: list[Control], trial: Floats, drawing: Drawing) -> float | None:
     """It must suit every pick on a clean drawing, or else the steps are uneven."""
     on_lines = [own for own in picked if own.is_on_line]
     heights = [own.height for own in on_lines]
@@ -92,7 +93,19 @@ def _interval(picked: list[Control], printed: list[Control], trial: Floats, draw
         is_suited = ladder.holds(heights).all() and (too_steep(on_lines, pairs, ladder, drawing) <= 0).all()
         if is_suited or (not drawing.is_clean and ladder.holds(heights).mean() > 0.5):
             return interval
-    return next(iter(intervals_shown(printed, trial, drawing)), None)
+    return None
+
+
+def _printed_interval(printed: list[Control], trial: Floats, drawing: Drawing) -> float | None:
+    """A label or two may be misread. Where many do not suit it, or the same one twice, the steps are uneven."""
+    for interval in intervals_shown(printed, trial, drawing)[:1]:
+        ladder = Ladder.through([own.height for own in printed], interval)
+        on_levels = [own for own in printed if ladder.holds(own.height)]
+        kept = {own.height for own in _outvoted(on_levels, [], ladder, trial, drawing)}
+        odd = Counter(own.height for own in printed if own.certainty > _PLAIN and own.height not in kept)
+        if not drawing.is_mostly_whole or (odd.total() <= len(printed) / 4 and max(odd.values(), default=0) < 2):
+            return interval
+    return None
 
 
 def are_mostly_spots(picked: Sequence[Control], ladder: Ladder) -> bool:
@@ -111,26 +124,26 @@ def _with_spots(picked: list[Control], ladder: Ladder, drawing: Drawing) -> list
 def too_steep(control: Sequence[Control], pairs: Pairs, ladder: Ladder, drawing: Drawing) -> Floats:
     """For each pair, by how many intervals its rise is more than the lines between can make."""
     off_lines = np.array([not own.is_on_line for own in control], int)[pairs.members].sum(axis=0)
-    hidden = 0.5 if drawing.is_clean else _HIDDEN + _HIDDEN_SHARE * pairs.steps
+    hidden = 0.5 if drawing.is_clean else 1.5 if drawing.is_mostly_whole else _HIDDEN + _HIDDEN_SHARE * pairs.steps
     return np.asarray(pairs.rises / ladder.interval - pairs.steps - off_lines - hidden)
 
 
 def _outvoted(
-    printed: list[Control], support: Floats, picked: list[Control], ladder: Ladder, drawing: Drawing
-) -> Numbers:
-    """Which printed heights stay, when those that were misread or are not heights have gone, the worst first."""
-    kept = np.arange(len(printed))
-    credit = np.array([own.certainty for own in printed]) * (1 + support)
-    while len(kept):
-        control = [printed[number] for number in kept] + picked
+    printed: list[Control], picked: list[Control], ladder: Ladder, trial: Floats, drawing: Drawing
+) -> list[Control]:
+    """Without those that were misread or are not heights. One that others bear out is the last to go."""
+    credit = np.array([own.certainty for own in printed]) * (1 + agreements(printed, trial, ladder.interval, drawing))
+    while printed:
+        control = printed + picked
         pairs = Pairs.among(control, drawing.network)
-        clashes = pairs.members[:, (too_steep(control, pairs, ladder, drawing) > 0) & (pairs.members[0] < len(kept))]
+        clashes = pairs.members[:, (too_steep(control, pairs, ladder, drawing) > 0) & (pairs.members[0] < len(printed))]
         if not clashes.size:
             break
-        credits = np.append(credit[kept], np.full(len(picked), 10 * credit.max()))
+        credits = np.append(credit, np.full(len(picked), 10 * credit.max()))
         against = np.bincount(clashes.ravel(), credits[clashes[::-1]].ravel(), len(control)) / credits
-        against[len(kept) :] = 0
-        is_worst = against > 0
-        is_worst[np.where(against[clashes[0]] < against[clashes[1]], *clashes)] = False
-        kept = kept[~is_worst[: len(kept)]]
-    return kept
+        against[len(printed) :] = 0
+        is_kept = against == 0
+        is_kept[np.where(against[clashes[0]] < against[clashes[1]], *clashes)] = True
+        credit = credit[is_kept[: len(printed)]]
+        printed = list(compress(printed, is_kept))
+    return printed

@@ -10,7 +10,7 @@ from PIL import Image
 from scipy import ndimage
 
 from scenec.spatial.rotation import Floats
-from scenec_plugins.contours.arrays import Bytes, Mask, Singles, group_means
+from scenec_plugins.contours.arrays import Bytes, Mask, Places, Singles, group_means
 from scenec_plugins.contours.frame.rules import Edges, Rule
 from scenec_plugins.contours.pieces.lines import Lines
 
@@ -27,13 +27,13 @@ class Frame:
     """(4, 2), inward from the top, left, bottom and right."""
     offsets: Floats
 
-    def depths(self, places: Floats | Singles) -> Singles:
+    def depths(self, places: Places) -> Places:
         """How far each row and column lies within the frame."""
         sides = zip(self.normals.astype(np.float32), self.offsets.astype(np.float32), strict=True)
-        return np.minimum.reduce([places @ normal - offset for normal, offset in sides])
+        return np.asarray(np.minimum.reduce([places @ normal - offset for normal, offset in sides]))
 
     @property
-    def corners(self) -> Floats:
+    def corners(self) -> Places:
         """(4, 2)"""
         pairs = [[0, 1], [1, 2], [2, 3], [3, 0]]
         return np.linalg.solve(self.normals[pairs], self.offsets[pairs][..., None])[..., 0]
@@ -93,7 +93,7 @@ class _Side:
             return np.zeros(len(rows), bool)
         return side._edges.is_drawn(side._rule, (rows - self._origin[0]) * self._way)
 
-    def _turned(self, places: Singles) -> Floats:
+    def _turned(self, places: Places) -> Floats:
         return np.asarray(places @ self._axes.T + self._origin)
 
     def _ends_at(self, rule: Rule) -> int:

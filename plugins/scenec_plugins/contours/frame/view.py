@@ -6,13 +6,12 @@ Later steps measure in *cells*, the pixels of that view. A line is about two cel
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 from PIL import Image, ImageOps
 
 from scenec.errors import InputError
 from scenec.scene import Color
 from scenec.spatial.rotation import Floats
-from scenec_plugins.contours.arrays import Bytes
+from scenec_plugins.contours.arrays import Bytes, Places, at_places
 
 _WIDEST_STROKE, _USUAL_STROKE = 3.4, 2.4  # cells. A picture with wider strokes is reduced to the usual width.
 _SCAN_LINES = 150  # each way
@@ -31,18 +30,17 @@ class View:
     scale: float
     """Pixels in a cell."""
 
-    def to_cells(self, pixels: ArrayLike) -> Floats:
+    def to_cells(self, pixels: Places) -> Floats:
         """From the picture's rows and columns."""
         return np.asarray((pixels - self.corner) / self.scale - 0.5)
 
-    def to_pixels(self, cells: ArrayLike) -> Floats:
+    def to_pixels(self, cells: Places) -> Floats:
         """To the picture's rows and columns."""
-        return np.asarray(np.add(cells, 0.5) * self.scale + self.corner)
+        return np.asarray((cells + 0.5) * self.scale + self.corner)
 
-    def colors_at(self, places: Floats) -> Floats:
+    def colors_at(self, places: Places) -> Floats:
         """Of the cells nearest to those rows and columns."""
-        rows, columns = np.rint(places).astype(int).clip(0, np.subtract(self.cells.shape[:2], 1)).T
-        return self.cells[rows, columns].astype(float)
+        return at_places(self.cells, places).astype(float)
 
 
 def standard_view(image: Image.Image, crop: tuple[int, int, int, int] | None, paper: Color | None) -> View:
@@ -53,11 +51,11 @@ def standard_view(image: Image.Image, crop: tuple[int, int, int, int] | None, pa
     if min(width, height) < 2:
         raise InputError(f"its {width} x {height} pixels make no surface")
     image = on_paper(image.crop((left, top, left + width, top + height)) if crop else image, paper)
-    contrast = np.ptp(image.getextrema(), axis=1).max()
-    if contrast < _LEAST_CONTRAST:
+    contrasts = np.ptp(image.getextrema(), axis=1)
+    if contrasts.max() < _LEAST_CONTRAST:
         raise InputError("is blank: it has no lines")
-    if contrast < _PALE:
-        image = ImageOps.autocontrast(image, preserve_tone=True)
+    if np.ptp(image.convert("L").getextrema()) < _PALE:
+        image = ImageOps.autocontrast(image.getchannel(int(contrasts.argmax()))).convert("RGB")
     cells = np.asarray(image)
     stroke = _stroke_width(cells)
     scale = min(stroke / _USUAL_STROKE, width / 2, height / 2) if stroke > _WIDEST_STROKE else 1.0

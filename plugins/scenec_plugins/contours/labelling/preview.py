@@ -83,9 +83,9 @@ class Preview:
         view = (options.crop, options.paper, options.ink)
         if not self._tracing or self._tracing[0] != view:
             self._tracing = view, trace_picture(self._image, options, _unheard)
-        corrections = (view, options.edits)
+        corrections = (view, options.edits, options.method)
         if not self._drawing or self._drawing[0] != corrections:
-            self._drawing = corrections, link_lines(self._tracing[1], options.edits)
+            self._drawing = corrections, link_lines(self._tracing[1], options)
         return self._drawing[1]
 
 

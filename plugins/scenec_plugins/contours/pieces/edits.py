@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from scenec.spatial.rotation import Floats
+from scenec_plugins.contours.arrays import Places
 from scenec_plugins.contours.frame.view import View
 from scenec_plugins.contours.options import Edit
 from scenec_plugins.contours.pieces.gaps import joined
@@ -25,7 +26,7 @@ def edited(lines: Lines, edits: Sequence[Edit], view: View) -> Lines:
     return lines
 
 
-def _distances(points: Floats, ends: Floats) -> Floats:
+def _distances(points: Places, ends: Floats) -> Floats:
     way = ends[1] - ends[0]
     shares = ((points - ends[0]) @ way / max(way @ way, 1e-9)).clip(0, 1)
     return np.asarray(np.hypot(*(points - ends[0] - shares[:, None] * way).T))

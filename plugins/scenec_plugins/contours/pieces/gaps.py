@@ -5,7 +5,7 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 
 from scenec.spatial.rotation import Floats
-from scenec_plugins.contours.arrays import Bytes, Mask, Numbers, group_means, ranks_in_runs
+from scenec_plugins.contours.arrays import Bytes, Mask, Numbers, Places, group_means, ranks_in_runs
 from scenec_plugins.contours.frame.neatline import Frame
 from scenec_plugins.contours.pieces.chains import chained
 from scenec_plugins.contours.pieces.lines import Lines
@@ -34,7 +34,8 @@ def bridged(lines: Lines, frame: Frame, shape: tuple[int, ...], numbers: Bytes) 
     spacing = lines.spacing(shape)
     longest = _LONGEST_GAP * spacing
     near = float(np.clip(_NEAR * spacing, _TOUCHING, 4 * _TOUCHING))
-    loose = np.flatnonzero(is_loose(lines, frame))
+    is_inward = frame.depths(lines.points[lines.ends] + 3 * _TOUCHING * _outward(lines)) > 1
+    loose = np.flatnonzero(is_loose(lines, frame) | is_inward)
     pairs, gaps, turns = _likely_pairs(lines, loose, near, max(longest, _LONGEST_LABEL))
     bridges = _bridges(lines.points[lines.ends][pairs], _outward(lines)[pairs], None)
     rows, columns = bridges.cells(shape)
@@ -96,7 +97,7 @@ def _outward(lines: Lines) -> Floats:
     return np.asarray(ways / np.hypot(*ways.T).clip(1e-6)[:, None], float)
 
 
-def _bridges(places: Floats, outward: Floats, certainty: float | None) -> Lines:
+def _bridges(places: Places, outward: Floats, certainty: float | None) -> Lines:
     """Hermite curves. Both arguments are (gaps, 2 ends, 2)."""
     gaps = np.hypot(*(places[:, 1] - places[:, 0]).T)
     sizes = np.rint(gaps * (1.15 + 0.15 * np.vecdot(outward[:, 0], outward[:, 1]))).astype(int).clip(2) - 1

@@ -14,6 +14,7 @@ ROOMY = 10  # cells between lines
 ROOM_FOR_MORE = 1.8  # spacings between two bold lines
 
 _SEEN_BOLD, _MORE_INK = 85, 1.45  # the segmenter's mark, of 255; and times the usual line's ink
+_INKED = 15  # of 255. The borders of fills have less.
 _SHARE = (0.04, 0.4)  # of the lines' length
 _PERIOD_ODDS = np.array([0, 0, 0, 0, 1, 5, 0, 0, 0, 0, 1])  # Where one line of five is lost, four are counted.
 _AGREED = 0.4  # of the gaps between bold lines, which must give one period
@@ -42,7 +43,8 @@ def find_bold_pieces(network: Network, marks: Bytes, cells: Bytes) -> Mask:
         places = ((lines.points + aside * lines.normals).T for aside in (-3, 3, -0.8, 0, 0.8))
         shades = np.array([ndimage.map_coordinates(cells[..., 1], at, np.float32, 1, "nearest") for at in places])
         ink = by_piece(abs(shades[:2].mean(axis=0) - shades[2:].mean(axis=0)))
-        is_bold = ink > _MORE_INK * np.quantile(ink, 0.4, weights=network.sizes, method="inverted_cdf")
+        usual = np.quantile(ink, 0.4, weights=network.sizes, method="inverted_cdf")
+        is_bold = (ink > _MORE_INK * usual) & (usual > _INKED)
     return np.asarray(is_bold & (_SHARE[0] < np.average(is_bold, weights=network.sizes) < _SHARE[1]))
 
 
@@ -62,4 +64,6 @@ def find_index_lines(network: Network, is_bold: Mask) -> IndexLines | None:
     # More lines than the period lie between two bold ones where one between them was taken for thin.
     # Far fewer, with no room for more, lie there where a thin one was taken for bold.
     is_kept = (steps <= period) & ((steps >= period - 1) | (across.widths > ROOM_FOR_MORE * network.spacing))
-    return IndexLines(period, Links(*(values[..., is_kept] for values in across)))
+    if network.spacing > ROOMY:  # No line is left out there, and a darker colour may pass for bold.
+        is_kept = steps == period
+    return IndexLines(period, across.only(is_kept))

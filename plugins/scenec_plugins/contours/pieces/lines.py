@@ -7,13 +7,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scenec.spatial.rotation import Floats
-from scenec_plugins.contours.arrays import Mask, Numbers, Singles, ranks_in_runs
+from scenec_plugins.contours.arrays import Mask, Numbers, Places, Singles, ranks_in_runs
 
 
 @dataclass(frozen=True)
 class Lines:
-    points: Singles
+    points: Places
     """Rows and columns, about a cell apart, line after line."""
     certainty: Singles
     """By point, from 0 to 1, that a contour runs there."""
@@ -43,13 +42,13 @@ class Lines:
         return np.column_stack([self.starts, self.starts + self.sizes - 1])[~self.is_ring].ravel()
 
     @cached_property
-    def normals(self) -> Singles:
+    def normals(self) -> Places:
         """Unit vectors toward each line's *front*: +column, where the line runs toward +row."""
         ways = self.points[self.along(1)] - self.points[self.along(-1)]
         ways /= np.hypot(*ways.T).clip(1e-6)[:, None]
-        return ways[:, ::-1] * np.array([-1, 1], np.float32)
+        return np.column_stack([-ways[:, 1], ways[:, 0]])
 
-    def along(self, steps: ArrayLike, points: Numbers | None = None) -> Numbers:
+    def along(self, steps: int | Numbers, points: Numbers | None = None) -> Numbers:
         """The point so many steps on from each. It goes round a ring, and stops at the end of any other line."""
         points = np.arange(len(self.points), dtype=np.int32) if points is None else points
         lines = self.owners[points]
@@ -57,7 +56,7 @@ class Lines:
         ranks = points - starts + steps
         return np.asarray(starts + np.where(self.is_ring[lines], ranks % sizes, ranks.clip(0, sizes - 1)))
 
-    def sides_of(self, places: Floats | Singles, points: Numbers) -> Numbers:
+    def sides_of(self, places: Places, points: Numbers) -> Numbers:
         """1 where a place lies in front of its point, and else -1."""
         ways, normals = places - self.points[points], self.normals[points]
         return np.where(ways[..., 0] * normals[..., 0] + ways[..., 1] * normals[..., 1] > 0, 1, -1).astype(np.int8)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from scenec.spatial.rotation import Floats
-from scenec_plugins.contours.arrays import Numbers, Singles
+from scenec_plugins.contours.arrays import Mask, Numbers, Singles
 from scenec_plugins.contours.pieces.lines import Lines
 
 _FACING = 0.6  # a cosine. Beyond the end of a line, nothing faces it.
@@ -26,6 +26,10 @@ class Links(NamedTuple):
     """1 where the two are parallel, and less where the band flares."""
     points: Numbers
     """(2, links): two points that face each other."""
+
+    def only(self, is_kept: Mask) -> "Links":
+        """Just those."""
+        return Links._make(values[..., is_kept] for values in self)
 
 
 def nearest_points(rows: Numbers, columns: Numbers, shape: tuple[int, ...]) -> Numbers:
@@ -73,7 +77,7 @@ def _in_strip(lines: Lines, pieces: Numbers, nearest: Numbers, strip: slice, cel
     squares = border_lengths * straightness / widths
     found = Links(pieces[pair], np.where(facing > 0, 1, -1), squares, widths, straightness, pair)
     is_facing = abs(facing).min(axis=0) > _FACING
-    return _summed(Links(*(values[..., is_facing] for values in found)))
+    return _summed(found.only(is_facing))
 
 
 def _lengths(vectors: Singles) -> Singles:

@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from scenec.spatial.rotation import Floats
-from scenec_plugins.contours.arrays import Numbers, group_means, ranks_in_runs
+from scenec_plugins.contours.arrays import Numbers, Places, at_places, group_means, ranks_in_runs
 from scenec_plugins.contours.pieces.chains import components
 from scenec_plugins.contours.pieces.lines import Lines
 from scenec_plugins.contours.pieces.links import Links, facing_links, nearest_points
 
 _PIECE = 6  # spacings
-_MOST_PIECES = 50_000  # Beyond this many, they grow.
+_MOST_PIECES = 40_000  # Beyond this many, they grow.
 _WEAK, _SURE = 0.6, 0.85  # certainties
 _ON_A_LINE = 0.7  # cells
 
@@ -34,7 +34,9 @@ class Network:
         spacing = lines.spacing(shape)
         length = round(max(_PIECE * spacing, len(lines.points) / _MOST_PIECES))
         is_weak = lines.certainty < _WEAK
-        is_first = (ranks_in_runs(lines.sizes) % length == 0) | (is_weak & ~np.roll(is_weak, 1))
+        is_first = ranks_in_runs(lines.sizes) % length == 0
+        weakenings = np.flatnonzero(is_weak & ~np.roll(is_weak, 1))
+        is_first[weakenings[np.diff(weakenings // (length // 3), prepend=-1) > 0]] = True
         pieces = np.cumsum(is_first, dtype=np.int32) - 1
         nearest = nearest_points(*lines.cells(shape), shape)
         return cls(lines, spacing, nearest, pieces, facing_links(lines, pieces, nearest))
@@ -69,26 +71,14 @@ class Network:
         return pairs[:, is_join], (certainty / _SURE).clip(0, 1).astype(float)
 
     @cached_property
-    def next_widths(self) -> Floats:
-        """By link, the mean width of the bands on the far sides of its two pieces."""
-        across = self.across
-        sides = 2 * across.pieces + (across.sides > 0)
-        squares, lengths = (
-            np.bincount(sides.ravel(), np.tile(values, 2), 2 * len(self.sizes))[sides ^ 1].sum(axis=0)
-            for values in (across.squares, across.squares * across.widths)
-        )
-        return np.asarray((lengths + self.spacing) / (squares + 1))
-
-    @cached_property
     def bands(self) -> Numbers:
         """(lines, 2): the band behind each line, and the one in front. Bands run together through a gap."""
         sides = 2 * self.owners[self.across.pieces] + (self.across.sides > 0)
         return components(2 * len(self.lines.sizes), *sides).reshape(-1, 2)
 
-    def points_near(self, places: Floats) -> Numbers:
+    def points_near(self, places: Places) -> Numbers:
         """The nearest point of a line to each row and column."""
-        cells = np.rint(places).astype(int).clip(0, np.subtract(self.nearest.shape, 1))
-        return self.nearest[cells[..., 0], cells[..., 1]]
+        return at_places(self.nearest, places)
 
     def crossings(self, starts: Floats, ends: Floats) -> tuple[Numbers, Numbers]:
         """Where straight strokes meet one line after another: the number of the stroke, and a point of the line."""

@@ -9,7 +9,7 @@ from scipy import ndimage
 from scenec.errors import InputError
 from scenec.scene import Color
 from scenec.spatial.rotation import Floats
-from scenec_plugins.contours.arrays import Mask, Singles
+from scenec_plugins.contours.arrays import Mask, Places
 from scenec_plugins.contours.frame.view import View
 from scenec_plugins.contours.pieces.lines import Lines
 
@@ -47,7 +47,7 @@ def in_one_ink(lines: Lines, view: View, ink: Color | None) -> Lines:
     return lines.only(~_in_long_stretches(is_odd).repeat(_STRIDE)[: len(lines.points)])
 
 
-def _is_on_ice(places: Singles, is_blue: Mask, spacing: float) -> Mask:
+def _is_on_ice(places: Places, is_blue: Mask, spacing: float) -> Mask:
     """Blue contours come side by side, and a stream comes alone."""
     rows, columns = (places // spacing).astype(int).clip(0).T
     lengths = np.zeros((rows.max() + 1, columns.max() + 1))
@@ -55,7 +55,7 @@ def _is_on_ice(places: Singles, is_blue: Mask, spacing: float) -> Mask:
     return np.asarray(is_blue & (ndimage.uniform_filter(lengths, 5)[rows, columns] > _ICE))
 
 
-def _shades(view: View, places: Singles) -> Floats:
+def _shades(view: View, places: Places) -> Floats:
     """Logarithms, since inks multiply."""
     return np.log(view.colors_at(places) + 20)
 

@@ -19,13 +19,23 @@ _SHORTEST = 5  # samples. Anything shorter is a whisker of the thinning.
 
 def trace_ridges(log_odds: Singles, core: tuple[slice, ...]) -> Lines:
     """Those within `core`, cut at every fork. `log_odds` has `FINE` samples in a cell."""
-    # Where lines crowd, the odds stay high between them, but are still less than on either side.
-    surroundings = ndimage.uniform_filter(log_odds.clip(-3, 1), 5, mode="nearest")
-    lines = middles_of((log_odds > _FAINTEST) & (log_odds > surroundings - 0.05), core)
+    lines = middles_of(_is_ridge(log_odds), core)
     lines = replace(lines, certainty=expit(log_odds[lines.cells(log_odds.shape)]))
     lines = lines.only((lines.sizes >= _SHORTEST)[lines.owners]).smoothed().thinned(FINE)
     points = (_on_the_crest(lines, log_odds) + 0.5) / FINE - 0.5
     return replace(lines, points=points).smoothed()
+
+
+def _is_ridge(log_odds: Singles) -> Mask:
+    """Where lines crowd, the odds stay high between them, but are still less than on either side."""
+    is_ridge = log_odds > _FAINTEST
+    padded = np.pad(log_odds.clip(-3, 1), 2, "edge")
+    width = padded.shape[1]
+    at = np.flatnonzero(np.pad(is_ridge, 2))
+    ring = (2, 2 * width, width + 1, width - 1)
+    around = sum(padded.ravel()[at + way * step] for step in ring for way in (1, -1)) / (2 * len(ring))
+    is_ridge[is_ridge] = padded.ravel()[at] > around - 0.05
+    return is_ridge
 
 
 def middles_of(mask: Mask, core: tuple[slice, ...] = np.s_[:, :]) -> Lines:

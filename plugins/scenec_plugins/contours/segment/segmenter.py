@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scenec.stages import cores
 from scenec_plugins.contours.arrays import Bytes
 from scenec_plugins.contours.inference import load_network
 from scenec_plugins.contours.pieces.lines import Lines
@@ -17,8 +18,8 @@ from scenec_plugins.contours.segment.strokes import complete_strokes
 COARSE = 2  # cells in a sample of the marks
 
 _WEIGHTS = Path(__file__).with_name("segmenter.onnx")
-_TILE, _MARGIN, _STRIDE = 1024, 48, 16  # cells. The network halves its input four times.
-_TILES_AT_ONCE = 2  # The network uses every core, so this only keeps them busy while lines are traced.
+_TILE, _MARGIN, _STRIDE = (640, 1280), 48, 16  # cells. The network halves its input four times.
+_MOST_THREADS = 8
 
 Window = tuple[slice, slice]
 
@@ -28,8 +29,7 @@ class Marks(NamedTuple):
 
     number: Bytes
     water: Bytes
-    index: Bytes
-    """A bold line."""
+    bold: Bytes
     tick: Bytes
     spot: Bytes
     """The symbol of a spot height."""
@@ -57,18 +57,18 @@ def segment(cells: Bytes, advance: Callable[[float], None]) -> tuple[Lines, Mark
         lines = trace_ridges(line_odds[0, 0], tuple(slice(FINE * part.start, FINE * part.stop) for part in inner))
         return lines.moved(np.array([part.start for part in window]))
 
-    tiles = list(product(*map(_parts, cells.shape[:2])))
+    tiles = list(product(*map(_parts, cells.shape, _TILE)))
     traced = []
-    with ThreadPoolExecutor(_TILES_AT_ONCE) as threads:
+    with ThreadPoolExecutor(min(cores(), _MOST_THREADS)) as threads:
         for lines in threads.map(read_tile, tiles):
             traced.append(lines)
             advance(1 / len(tiles))
     return Lines.together(traced), Marks(*marks)
 
 
-def _parts(length: int) -> list[slice]:
+def _parts(length: int, longest: int) -> list[slice]:
     """Of about equal size, and starting at multiples of the stride."""
-    count = -(-length // (_TILE + 2 * _MARGIN))
+    count = -(-length // longest)
     starts = [length * number // count // _STRIDE * _STRIDE for number in range(count)]
     return [slice(*ends) for ends in pairwise([*starts, length])]
 

@@ -43,9 +43,9 @@ def complete_strokes(log_odds: Singles, cells: Bytes, is_number: Mask) -> None:
     if ink is not None:  # A grid line or a road would have crossed something.
         ends = strokes.points[strokes.ends]
         is_at_edge = np.minimum(ends, np.subtract(cells.shape[:2], 1) - ends).min(axis=1) < _WIDEST / 2
-        is_contour[~strokes.is_ring] |= (
-            is_at_edge.reshape(-1, 2).all(axis=1) & (means(chances) > _ACROSS)[~strokes.is_ring]
-        )
+        is_spanning = np.zeros(len(is_contour), bool)
+        is_spanning[~strokes.is_ring] = is_at_edge.reshape(-1, 2).all(axis=1)
+        is_contour |= is_spanning & (means(chances) > _ACROSS)
     is_contour &= (strokes.sizes >= _SHORTEST) & (means(in_label) < _IN_A_LABEL)
     is_missed = is_contour[strokes.owners] & (chances < _SURE) & ~in_label
     is_missed |= is_missed[strokes.along(1)] | is_missed[strokes.along(-1)]

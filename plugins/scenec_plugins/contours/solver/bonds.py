@@ -12,11 +12,11 @@ from scenec_plugins.contours.solver.signs import Extra
 
 # Log odds
 _ONE_LINE = 8.0
-_ON_A_SLOPE, _ON_A_CREST = 1.0, 0.1  # for each square of band
+_ON_A_CREST = 0.1  # for each square of band, where 1 is for a slope
+_SHAPE_WEIGHTS = np.array([4.5, -2.7, 1.8])  # by logistic regression, on the contours of 170 patches of ground
 _WRONG_WIDTH = 4.0
 _LEVEL_BAND = 8.0  # against a band whose lines all have one height
 _MOSTLY = 0.7
-_KNOLL = 4  # spacings round
 
 
 def bonds_of(drawing: Drawing) -> sparse.csr_array:
@@ -46,21 +46,27 @@ def against_bold_lines(responses: Floats, is_bold: Mask, signs: Floats) -> Extra
 
 
 def _slope_odds(drawing: Drawing) -> Floats:
-    """Across a slope a band has parallel sides, and is about as wide as the next. A crest is wider, and a saddle flares."""
+    """On a slope a band has parallel sides, and is about as wide as the next. A crest is wider; a saddle flares."""
     network = drawing.network
     across = network.across
-    is_like_a_slope = across.straightness**4 * np.minimum(1, network.next_widths / across.widths) ** 3
-    odds = across.squares * (_ON_A_SLOPE * is_like_a_slope - _ON_A_CREST)
+    far_sides = 2 * across.pieces + (across.sides < 0)
+    far_squares, far_lengths = (
+        np.bincount(far_sides.ravel() ^ 1, np.tile(values, 2), 2 * len(network.sizes))[far_sides].sum(axis=0)
+        for values in (across.squares, across.squares * across.widths)
+    )
+    next_widths = (far_lengths + network.spacing) / (far_squares + 1)
+    is_like_a_slope = across.straightness**4 * np.minimum(1, next_widths / across.widths) ** 3
     if not drawing.is_mostly_whole:
-        return np.asarray(odds)
+        return np.asarray(across.squares * (is_like_a_slope - _ON_A_CREST))
     # Two whole lines meet over one band, and a long band says little more than a short one.
     first, second = np.sort(network.owners[across.pieces].astype(np.int64), axis=0)
     pairs = np.unique(first << 32 | second, return_inverse=True)[1]
-    squares = np.bincount(pairs, across.squares)
-    totals = np.arcsinh(np.bincount(pairs, odds))
-    # A knoll lies near the line of its own height as often as not.
-    is_knoll = network.lines.is_ring & (network.lines.sizes < _KNOLL * network.spacing)
-    return np.asarray((totals / squares)[pairs] * across.squares * ~(is_knoll[first] | is_knoll[second]))
+    squares, like_a_slope, widening = (
+        np.bincount(pairs, across.squares * values)
+        for values in (1, is_like_a_slope, np.log(across.widths / next_widths))
+    )
+    odds = _SHAPE_WEIGHTS @ [np.log1p(like_a_slope), np.log1p(squares), np.log1p(squares) * widening / squares]
+    return np.asarray((odds / squares)[pairs] * across.squares)
 
 
 def _level_bands(drawing: Drawing) -> tuple[Numbers, Floats]:
@@ -73,8 +79,8 @@ def _level_bands(drawing: Drawing) -> tuple[Numbers, Floats]:
     pairs, gains = [], []
     for count in (2, 3):
         sides = np.flatnonzero(((counts == count) & ~is_broken)[bands])
-        sides = sides[np.argsort(bands[sides], kind="stable")].reshape(-1, count)
-        for one, other in combinations(sides.T, 2):
+        by_band = sides[np.argsort(bands[sides], kind="stable")].reshape(-1, count)
+        for one, other in combinations(by_band.T, 2):
             pairs.append(first_pieces[np.stack([one, other]) // 2])
             gains.append(np.where(one % 2 == other % 2, -1, 1) * _LEVEL_BAND / (count - 1))
     return np.hstack(pairs), np.concatenate(gains)

@@ -17,16 +17,17 @@ from scenec_plugins.contours.control.heights import Control, Source
 from scenec_plugins.contours.control.interval import Ladder
 from scenec_plugins.contours.control.survey import ON_THE_INK
 from scenec_plugins.contours.drawing import Drawing
+from scenec_plugins.contours.pieces.index_lines import ROOMY
 from scenec_plugins.contours.pieces.links import Links
-from scenec_plugins.contours.pieces.network import Network
 
 # The cost of a miss of one level, against that in one square of band
-_ALONG_A_LINE, _BETWEEN_INDEX_LINES = 6.0, 1.0
+_ALONG_A_LINE = 6.0
 _WHOLE = 20.0  # times as much where both lines are whole, since those are seldom miscounted
 _AT_A_LINE = {Source.PICK: 100.0, Source.LABEL: 30.0, Source.COLOR: 30.0}
 _IN_A_BAND, _NEAR_A_LINE = 30.0, 1.0  # for a spot height whose band is certain, and for any other
 _ON_A_CLIFF = 1.2  # cells between lines that have run together
-_CROWDED, _RATIO = 3.3, 1.5
+_SOFT = 30  # times less trust there
+_SOLID = (0.55, 1.15)  # of a line's ink: the darkness of a band as its lines begin to run together, and when they have
 _HALVES = np.array([[0.5], [-0.5]])
 
 
@@ -50,16 +51,13 @@ def equations_of(drawing: Drawing, control: Sequence[Control], ladder: Ladder) -
     """Links over bands and along lines, and known heights."""
     network = drawing.network
     is_whole = drawing.is_counted[network.owners]
-    across = network.across
     along, certainty = network.along
     links = [
-        _over_bands(
-            across, _steps_across(network), np.where(drawing.is_skipped, 0.01, 1) / _steps_across(network) ** 2, drawing
-        ),
+        _over_bands(network.across, 1, np.where(drawing.is_skipped, 0.01, 1), drawing),
         _Rows(along, np.zeros(along.shape), _ALONG_A_LINE * (certainty**3 + 3 * _WHOLE * is_whole[along[0]])),
     ]
     if index := drawing.index_lines:
-        links.append(_over_bands(index.across, index.period, _BETWEEN_INDEX_LINES, drawing))
+        links.append(_over_bands(index.across, index.period, 1, drawing))
     pieces, on_signs, trust = map(np.hstack, zip(*links, strict=True))
 
     offsets, targets, own_trust = np.array([_known(own, drawing, ladder) for own in control]).reshape(-1, 3).T
@@ -74,21 +72,27 @@ def equations_of(drawing: Drawing, control: Sequence[Control], ladder: Ladder) -
     )
 
 
-def _steps_across(network: Network) -> Floats:
-    """Between bands so narrow that lines are barely told apart, a wide one has lost some."""
-    ratios = network.across.widths / network.next_widths
-    return np.where((network.next_widths < _CROWDED) & (ratios > _RATIO), ratios, 1)
-
-
-def _over_bands(links: Links, period: Floats | int, trust: Floats | float, drawing: Drawing) -> _Rows:
+def _over_bands(links: Links, period: int, trust: Floats | float, drawing: Drawing) -> _Rows:
     """Over a cliff, the lines that have run together are reckoned from its width."""
-    first, second = drawing.network.lines.points[links.points]
-    shares = np.linspace(0.15, 0.85, 4)[:, None, None]
-    cliff = drawing.mark_at(drawing.marks.cliff, first + shares * (second - first)).mean(axis=0) / 255
+    network = drawing.network
+    cliff = _cliff_shares(links, drawing)
     steps = np.maximum(period, cliff * links.widths / _ON_A_CLIFF)
-    certainty = drawing.network.certainty[links.pieces].min(axis=0) ** 4 * links.straightness**4
-    certainty *= 1 + _WHOLE * drawing.is_counted[drawing.network.owners[links.pieces]].all(axis=0)
-    return _Rows(links.pieces, _HALVES * steps * links.sides, trust * links.squares * certainty * (period / steps) ** 3)
+    certainty = (network.certainty[links.pieces].min(axis=0) * links.straightness) ** 4 / (1 + _SOFT * cliff)
+    certainty *= 1 + _WHOLE * drawing.is_counted[network.owners[links.pieces]].all(axis=0)
+    return _Rows(links.pieces, _HALVES * steps * links.sides, trust * links.squares * certainty)
+
+
+def _cliff_shares(links: Links, drawing: Drawing) -> Floats:
+    """Of each band: where the segmenter sees a cliff, or where ink has filled it."""
+    first, second = drawing.network.lines.points[links.points]
+    between = first + np.linspace(0.15, 0.85, 4)[:, None, None] * (second - first)
+    shares = drawing.mark_at(drawing.marks.cliff, between).mean(axis=0) / 255
+    if drawing.network.spacing < ROOMY and len(first):
+        paper = np.quantile(drawing.view.cells[::4, ::4, 1], 0.8)
+        on_lines, in_bands = (paper - drawing.view.colors_at(places)[..., 1] for places in (first, between))
+        if (ink := np.median(on_lines)) > max(0, 1.5 * np.median(in_bands)):
+            shares = np.maximum(shares, np.interp(np.median(in_bands, axis=0) / ink, _SOLID, (0, 1)))
+    return np.asarray(shares)
 
 
 def _known(control: Control, drawing: Drawing, ladder: Ladder) -> tuple[float, float, float]:
@@ -98,12 +102,8 @@ def _known(control: Control, drawing: Drawing, ladder: Ladder) -> tuple[float, f
         return 0, round(level), _AT_A_LINE[control.source]
     network = drawing.network
     side = float(network.lines.sides_of(control.place, np.array(control.point)))
-    if (
-        drawing.is_clean
-        and control.source == Source.PICK
-        and control.distance > ON_THE_INK
-        and not ladder.holds(control.height)
-    ):
+    is_in_band = control.distance > ON_THE_INK and not ladder.holds(control.height)
+    if is_in_band and control.pick and drawing.is_clean:
         return side / 2, np.floor(level) + 0.5, _IN_A_BAND
     return side * min(0.5, control.distance / network.spacing), level, _NEAR_A_LINE
 

@@ -9,7 +9,7 @@ from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Mask, Numbers
 from scenec_plugins.contours.pieces.chains import components
 
-_RANK, _SWEEPS, _TRIALS = 8, 20, 64
+_RANK, _SWEEPS, _TRIALS = 8, 12, 64
 _CHAIN, _MOST_PASSES = 16, 12  # flips that may follow a forced one; and searches from the best so far
 _SHUFFLE = 0.5  # how far chance moves the borders of patches from one round to the next
 

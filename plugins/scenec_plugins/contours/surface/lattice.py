@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from scenec.spatial.rotation import Floats
-from scenec_plugins.contours.arrays import Singles
+from scenec_plugins.contours.arrays import Places, Singles
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Lattice:
     """The first node's row and column."""
 
     @classmethod
-    def under(cls, places: Floats | Singles, rows: Floats, columns: Floats, spacing: float, most: int) -> "Lattice":
+    def under(cls, places: Places, rows: Floats, columns: Floats, spacing: float, most: int) -> "Lattice":
         """Under all those places, rows and columns. Nodes are `spacing` apart, unless that makes more than `most`."""
         first = np.minimum(places.min(axis=0), (rows[0], columns[0]))
         sides = np.maximum(places.max(axis=0), (rows[-1], columns[-1])) - first
@@ -34,7 +34,7 @@ class Lattice:
         )
         return rows, columns
 
-    def sampling(self, points: Floats | Singles) -> sparse.csr_array:
+    def sampling(self, points: Places) -> sparse.csr_array:
         """From the nodes to (row, column) points, bilinearly."""
         places = ((points - self.corner) / self.spacing).clip(0, np.subtract(self.shape, 1 + 1e-9))
         whole, fraction = np.divmod(places, 1)

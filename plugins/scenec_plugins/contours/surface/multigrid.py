@@ -26,21 +26,22 @@ class _Level:
 def solve(matrix: sparse.csr_array, loads: Floats, shape: tuple[int, int], start: Floats, tolerance: float) -> Floats:
     """Conjugate gradients, preconditioned by a V-cycle, for a positive definite matrix over a grid of nodes."""
     levels: list[_Level] = []
-    coarse = matrix
+    coarse = matrix.astype(np.float32)  # A preconditioner need not be exact, and this halves the memory to be read.
     while coarse.shape[0] > _SOLVED_DIRECTLY:
         down, across = map(_prolongation, shape)
-        prolong = sparse.kron(down, across, format="csr")
+        prolong = sparse.kron(down, across, format="csr").astype(np.float32)
         levels.append(_Level(coarse, 1 / abs(coarse).sum(axis=1), prolong, prolong.T.tocsr()))
         coarse, shape = levels[-1].restrict @ coarse @ prolong, (down.shape[1], across.shape[1])
-    solve_directly = splu(coarse.tocsc(), permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0).solve
+    solve_directly = splu(coarse.tocsc().astype(float), permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0).solve
 
     def cycle(loads: Floats) -> Floats:
         visited = []
+        loads = loads.astype(np.float32)
         for level in levels:
             guess = _smoothed(level, loads)
             visited.append((level, loads, guess))
             loads = level.restrict @ (loads - level.matrix @ guess)
-        answer: Floats = solve_directly(loads)
+        answer: Floats = solve_directly(loads).astype(np.float32)
         for level, loads, guess in reversed(visited):
             answer = guess + level.prolong @ answer
             answer += _smoothed(level, loads - level.matrix @ answer)

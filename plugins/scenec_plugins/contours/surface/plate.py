@@ -21,12 +21,11 @@ _PLAIN = 2
 _NODE_CELLS = (2.5, 3.5)  # The mean distance says little of a cliff beside a plain, so nodes stay close.
 _EVEN_STIFFNESS, _STIFFNESS_POWER = 0.3, 1.5
 _MARGIN, _CLASH = 0.25, 0.3  # of a step
-_TOLERANCE = 0.03  # A node may be out of balance by the pull of this share of a step.
+_TOLERANCES = np.array([0.3, 0.03])  # In each round, a node may be out of balance by the pull of this share of a step.
 _LOOSE_PULL = 0.03
-_ROUNDS = 2
 _STRIP = 1_000_000  # samples that are finished at once
 
-MOST_NODES = 800_000  # Each takes about a kilobyte.
+MOST_NODES = 600_000  # Each takes about a kilobyte.
 
 
 def plate_surface(
@@ -52,7 +51,7 @@ def plate_surface(
     firmness = _firmness(middles, near, contours, lattice.spacing) * (own != beyond)[near.sides]
 
     # The squared miss along the lines, and the pull toward each band's middle, against a plate of stiffness 1.
-    stride = max(1, int(lattice.spacing / 2))
+    stride = max(1, int(lattice.spacing / 1.8))
     pieces = network.pieces[::stride]
     places = np.vstack([network.lines.points[::stride], *(spot.place for spot in spots)])
     targets = np.append(own[2 * pieces], [(spot.height - base) / contours.step for spot in spots])
@@ -69,12 +68,12 @@ def plate_surface(
 
     nodes, stiffness = middles, np.ones(lattice.shape)
     is_mapped = near.distances < max(_PLAIN * spacing, lattice.spacing)  # Blank sheet must not change a hill.
-    tolerance = _TOLERANCE * np.sqrt(is_mapped.sum()) * full_pull
-    for _ in range(_ROUNDS):
+    tolerances = _TOLERANCES * np.sqrt(is_mapped.sum()) * full_pull
+    for tolerance in tolerances:
         matrix = (lattice.bending(stiffness) + holding).tocsr()
         nodes = multigrid.solve(matrix, loads, lattice.shape, nodes.ravel(), tolerance).reshape(lattice.shape)
         stiffness = _stiffness(nodes, spacing * _SLOPE_BLUR / lattice.spacing, is_mapped)
-        advance(1 / _ROUNDS)
+        advance(1 / len(tolerances))
 
     beyond = np.where(_is_a_plain(contours, near), (own + beyond) / 2, beyond)
     floors, ceilings = np.sort([own, beyond], axis=0).astype(np.float32)

@@ -7,7 +7,7 @@ from scipy import ndimage
 from scipy.spatial.distance import cdist
 
 from scenec.spatial.rotation import Floats
-from scenec_plugins.contours.arrays import Singles
+from scenec_plugins.contours.arrays import Places, Singles
 from scenec_plugins.contours.control.heights import Control
 from scenec_plugins.contours.surface.bands import Contours
 from scenec_plugins.contours.surface.lattice import Lattice
@@ -17,7 +17,7 @@ _MISSED = 0.15  # of a step
 _MOST_PICKS, _MOST_NODES = 1500, 15_000
 
 
-def heights_at(surface: Singles, rows: Floats, columns: Floats, places: Floats | Singles) -> Floats:
+def heights_at(surface: Singles, rows: Floats, columns: Floats, places: Places) -> Floats:
     """Of a surface on those rows and columns."""
     samples = [np.interp(at, axis, np.arange(len(axis))) for at, axis in zip(places.T, (rows, columns), strict=True)]
     return np.asarray(ndimage.map_coordinates(surface, samples, order=1))
@@ -34,6 +34,8 @@ def through_picks(
     worst = np.argsort(-abs(misses), kind="stable")[:_MOST_PICKS]
     places, misses = places[worst], misses[worst]
     reach = _REACH * contours.network.spacing
+    if np.sqrt(np.mean(misses**2)) > contours.step:  # Such misses are not noise, so they reach from pick to pick.
+        reach = max(reach, np.sqrt(np.ptp(rows) * np.ptp(columns) / len(places)))
     lattice = Lattice.under(places, rows, columns, reach / 8, _MOST_NODES)
     nodes = np.stack(np.meshgrid(*lattice.axes, indexing="ij"), axis=2).reshape(-1, 2)
     bumps = np.exp(-((cdist(nodes, places).astype(np.float32) / reach) ** 1.5))
