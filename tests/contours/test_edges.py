@@ -1,5 +1,7 @@
 """Frames, margins, and lines that are broken or have no click."""
 
+import warnings
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -97,3 +99,9 @@ def test_rings_with_gaps_are_no_margin():
     for x in (80, 220):
         picture.paste(255, (x + 32, 110, x + 39, 118))
     assert read_picture(picture, picks=picks).heights.shape == (300, 300)
+
+
+def test_a_cut_does_not_hide_the_interval():
+    picture, picks = rings(300, (120, 80, 40), (100, 110, 120))
+    with warnings.catch_warnings(action="ignore"):
+        assert 120 < read_picture(picture, picks=picks[:2], edits=[["cut", 150, 20, 150, 40]]).heights.max() < 130

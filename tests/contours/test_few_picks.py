@@ -36,10 +36,12 @@ def off_the_slope(heights):
     return np.abs(heights - SLOPE)[35:-35, 20:-20].max()
 
 
-@may_doubt
 @pytest.mark.parametrize(("heights", "options"), [((460, 580), {"interval": INTERVAL}), ((460, 560, 580), {})])
 def test_a_few_clicks_give_the_terrain_that_all_give(heights, options):
-    assert_allclose(read_picture(picks=few(*heights), **options).heights, read_picture(**options).heights, atol=0.01)
+    corner = max(drawn()[1])  # The edge cuts this line off, so it could be a spur's or a valley's.
+    assert_allclose(
+        read_picture(picks=[*few(*heights), corner], **options).heights, read_picture(**options).heights, atol=0.01
+    )
 
 
 def test_the_shapes_of_lines_tell_a_valley_at_the_edge_from_a_spur():

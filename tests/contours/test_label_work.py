@@ -43,5 +43,5 @@ def test_a_dense_map_shows_its_relief_and_takes_strokes():
     picks = [[x, y, float(landscape()[y, x])] for y, x in (SUMMIT, HOLLOW, (190, 20))]
     answer = work.update(work.state | {"picks": picks, "interval": 6})
     assert answer["relief"].startswith("data:image/png")
-    assert all("does not settle 1% of its ground" in note for note in answer["notes"])
+    assert all("a pick would help most at" in note for note in answer["notes"])
     assert len(work.preview.crossings([75, 82, 75, 140])) == len({*landscape()[82:141, 75] // 6}) - 1

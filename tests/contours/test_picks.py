@@ -58,3 +58,8 @@ def test_a_picture_with_no_picks_is_told_both_ways_on():
 def test_depths_go_down():
     heights = read_picture(picks=picks_file(drawn()[1], "x,y,DepthFt")).heights
     assert_allclose(heights, read_picture().heights * -0.3048, rtol=1e-6)
+
+
+def test_an_interval_far_larger_than_the_picks_steps_is_refused():
+    with pytest.raises(InputError, match="differ by far less than 10000; check `interval`"):
+        read_picture(interval=10_000)

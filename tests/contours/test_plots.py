@@ -8,7 +8,7 @@ from PIL import Image
 from scipy import ndimage
 
 from contour_plots import STYLES, plot
-from scenec import InputError
+from scenec import InputError, ScenecWarning
 from support.contours import INTERVAL, landscape, may_doubt, read_picture
 from support.terrain import read_field, write_text
 
@@ -83,3 +83,48 @@ def test_a_pdf_says_what_it_needs(options, words, monkeypatch):
 def test_a_damaged_pdf_is_refused():
     with pytest.raises(InputError, match=r"a\.pdf: cannot be read as a PDF"):
         read_field(write_text("a.pdf", "%PDF-1.4\nnothing"))
+
+
+HILL = 106 * np.exp(-(np.hypot(*(np.mgrid[:60, :80] - np.array([[[30]], [[35]]]))) ** 2) / 500)
+
+
+def hill_plot(heights, levels, *, is_filled):
+    axes = Figure().subplots()
+    if is_filled:
+        axes.figure.colorbar(axes.contourf(heights, levels))
+    else:
+        axes.clabel(axes.contour(heights, levels, colors="k"))
+    axes.figure.savefig("map.png", dpi=110)
+    return "map.png"
+
+
+@may_doubt
+@pytest.mark.parametrize("is_filled", [False, True], ids=["labels", "colour bar"])
+@pytest.mark.parametrize(
+    ("heights", "levels"),
+    [
+        (HILL - 60, range(-60, 61, 10)),
+        (HILL / 12, range(10)),
+        (HILL / 100, np.arange(12) / 10),
+        (HILL, [0, 10, 20, 30, 40, 60, 80, 100, 120]),
+    ],
+    ids=["through zero", "one digit", "tenths", "uneven"],
+)
+def test_levels_of_any_kind(heights, levels, is_filled):
+    found = read_field(hill_plot(heights, levels, is_filled=is_filled), pixel_size=1).heights
+    errors = ndimage.zoom(found, np.divide(heights.shape, found.shape), order=1) - heights
+    assert np.sqrt(np.mean(errors**2)) < 0.3 * (levels[1] - levels[0])
+
+
+def test_a_colour_bar_with_a_power_of_ten_is_not_believed():
+    with pytest.raises(InputError, match="needs `picks`"):
+        read_field(hill_plot(HILL * 1e5, np.arange(12) * 1e6, is_filled=True), pixel_size=1)
+
+
+@may_doubt
+def test_labels_that_contradict_the_interval_are_named():
+    path = hill_plot(HILL, range(0, 120, 10), is_filled=False)
+    with pytest.raises(InputError, match="its labels show a line every 10, not 20; check `interval`"):
+        read_field(path, pixel_size=1, interval=20)
+    with pytest.warns(ScenecWarning, match="do not fit a line every 25; check `interval`"):
+        read_field(path, pixel_size=1, interval=25, picks=[[330, 261, 1010]])

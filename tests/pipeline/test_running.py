@@ -84,4 +84,6 @@ def test_what_was_stored_in_format_1_still_runs():
     field = read_field("out/rings.tif")
     assert field.spacing == pytest.approx((4, 4))
     assert field.heights[20, [4, 12]] == pytest.approx([100 * 0.3048, 150 * 0.3048], abs=0.3)
+    scenec.run("fringes.yaml")
+    assert read_field("out/fringes.tif").heights[40, [8, 24]] == pytest.approx([100 * 0.3048, 150 * 0.3048], abs=0.3)
     assert read_field("out/grid.tif").heights.tolist() == [[22, 26], [46, 50]]

@@ -10,7 +10,7 @@ from PIL import Image
 from scenec.errors import InputError
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Bytes, Mask, at_places
-from scenec_plugins.contours.control.numbers import Number, read_numbers
+from scenec_plugins.contours.control.numbers import Number, read_numbers, without_digits
 from scenec_plugins.contours.frame.neatline import Frame, find_frame
 from scenec_plugins.contours.frame.view import View, standard_view
 from scenec_plugins.contours.options import ContourOptions
@@ -30,6 +30,7 @@ from scenec_plugins.contours.segment.rulings import without_rulings
 from scenec_plugins.contours.segment.segmenter import COARSE, Marks, segment
 
 _NEARLY_ALL, _MOST = 0.98, 0.6  # of the lines' length
+_FAINT, _PLAIN = 0.6, 0.85  # certainties
 _SKIPPED = 0.008  # of the bands' squares
 
 
@@ -87,6 +88,14 @@ class Drawing:
         """By line, whether it is surely one line."""
         return self.is_whole & self.is_mostly_whole
 
+    @cached_property
+    def is_sure_join(self) -> Mask:
+        """For each of `network.along`. On a clean drawing, a bridge that makes a line whole is as good as ink."""
+        along, certainty = self.network.along
+        return np.asarray(
+            certainty > np.where(self.is_counted[self.network.owners[along[0]]], _FAINT * (not self.is_clean), _PLAIN)
+        )
+
     def mark_at(self, mark: Bytes, places: Floats) -> Bytes:
         """One of the `marks`, at those rows and columns."""
         return at_places(mark, (places + 0.5) / COARSE - 0.5)
@@ -103,12 +112,13 @@ def trace_picture(image: Image.Image, options: ContourOptions, advance: Callable
     lines, marks = segment(view.cells, advance)
     lines = _some(mended(lines))
     lines = _some(in_one_ink(lines, view, options.ink))
-    if lines.spacing(view.cells.shape) > ROOMY:
-        lines = _some(without_rulings(lines))
+    numbers = read_numbers(view.cells, marks)
+    if lines.spacing(view.cells.shape) > ROOMY:  # One false line counts for much among so few.
+        lines = _some(without_rulings(without_digits(lines, numbers, view.cells.shape)))
     frame = find_frame(view.cells, lines)
     lines = _some(lines.only(frame.depths(lines.points) > -0.5))
     lines = _some(bridged(lines, frame, view.cells.shape, marks.number))
-    return Tracing(view, frame, lines, marks, read_numbers(view.cells, marks))
+    return Tracing(view, frame, lines, marks, numbers)
 
 
 def _some(lines: Lines) -> Lines:

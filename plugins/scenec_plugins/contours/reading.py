@@ -17,12 +17,13 @@ from scenec_plugins.contours.control.interval import Ladder
 from scenec_plugins.contours.control.survey import survey
 from scenec_plugins.contours.drawing import Drawing
 from scenec_plugins.contours.options import ContourOptions
+from scenec_plugins.contours.pieces.index_lines import ROOMY
 from scenec_plugins.contours.pieces.network import Network
 from scenec_plugins.contours.solver.levels import solve_levels, trial_levels
 from scenec_plugins.contours.surface.bands import Contours
 
 _MISFIT, _MISREAD = 0.25, 0.6  # levels by which a piece's links are missed
-_TIE, _LIKELY = 0.7, {True: 3, False: 10}  # log odds. Broken lines, which are many, overstate them.
+_TIE, _LIKELY = 0.7, {True: 3, False: 10}  # log odds. Crowded lines, which are many, overstate them.
 _FITS, _FITS_ROUGHLY = 0.4, 2.0  # levels by which a known height is missed, on a clean drawing and on any other
 
 
@@ -76,6 +77,11 @@ def read_heights(
     check_rises(picked, ladder, drawing)
     if len({own.height for own in control}) == 1:
         context.warn("all its known heights are the same, so the ground is taken to rise from the picture's edge", path)
+    if len(found.rejected) > max(1, len(control) / 3) and drawing.is_mostly_whole:
+        labels = ", ".join(f"{own.height:g}" for own in found.rejected[:3])
+        context.warn(
+            f"its labels {labels} do not fit a line every {ladder.interval:g}; check `interval`, and any picks", path
+        )
 
     levels = solve_levels(drawing, found, ladder, advance)
     fits = _borne_out(control, levels.control_misses, ladder, drawing, path, context)
@@ -84,7 +90,7 @@ def read_heights(
     is_open = levels.margins < _TIE
     # A line that may as well go either way is left to the plate, which splits the difference.
     trust = np.where(is_open, 1e-3, 1) / (1 + (levels.misses / _MISFIT) ** 2) ** 2
-    is_doubtful = (levels.margins < _LIKELY[drawing.is_mostly_whole]) | (levels.misses > _MISREAD)
+    is_doubtful = (levels.margins < _LIKELY[drawing.network.spacing > ROOMY]) | (levels.misses > _MISREAD)
     contours = Contours(drawing.network, heights, beyond, trust, ladder.interval)
     return Reading(
         contours, is_doubtful, is_open, ladder, control + found.rejected, np.pad(fits, (0, len(found.rejected)))
@@ -99,6 +105,8 @@ def _borne_out(
     fits = misses < (_FITS * (1 + is_spot) if drawing.is_clean else _FITS_ROUGHLY)
     picked = [number for number in np.argsort(-misses, kind="stable") if control[number].pick]
     wrong = [control[number] for number in picked if not fits[number]]
+    if not picked and 2 * fits.sum() <= len(fits):
+        raise InputError("its lines do not bear out the heights that are printed on it, so it needs `picks`")
     if wrong and drawing.is_clean:
         raise contradiction(wrong, ladder)
     if wrong:

@@ -61,6 +61,9 @@ def check_rises(picked: Sequence[Control], ladder: Ladder, drawing: Drawing) -> 
     is_one_place = np.linalg.norm(places[0] - places[1], axis=1) <= _ONE_PLACE
     for one, other in pairs.members.T[is_one_place & (pairs.rises > 1.5 * ladder.interval)]:
         raise _error([picked[other]], f"one place has two heights: {picked[one].pick} and {picked[other].pick}")
+    heights = np.unique([own.height for own in picked if own.is_on_line])
+    if len(heights) > 1 and np.ptp(ladder.levels(heights).round()) == 0:
+        raise InputError(f"its picks on lines differ by far less than {ladder.interval:g}; check `interval`")
     excess = too_steep(picked, pairs, ladder, drawing)
     is_clash = excess > (0 if drawing.is_clean else 0.3 * pairs.steps)
     if not is_clash.any():

@@ -11,12 +11,12 @@ from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Mask
 from scenec_plugins.contours.control.heights import Control
 from scenec_plugins.contours.drawing import Drawing
+from scenec_plugins.contours.pieces.index_lines import ROOMY
 
-ROUND_STEPS = np.array([1, 2, 2.5, 4, 5])
-
+_ROUND_STEPS = np.array([1, 2, 2.5, 4, 5])
 _OFF_A_LEVEL = 0.05  # of an interval. Feet turned into metres and rounded are not quite evenly spaced.
 _MISCOUNTED = 0.08  # of the lines between two heights, unless the drawing is clean
-_WITNESSES, _FEWEST_ROUGH = 100, 4  # Among broken lines, fewer heights than this may agree by chance.
+_WITNESSES, _FEWEST_ROUGH = 100, 4  # Among crowded lines, fewer heights than this may agree by chance.
 
 
 class Ladder(NamedTuple):
@@ -74,13 +74,13 @@ def intervals_shown(control: Sequence[Control], trial: Floats, drawing: Drawing)
         return []
     decades = 10 ** np.arange(np.floor(np.log10(steps.min())) - 2, np.log10(np.ptp(heights)))
     period = drawing.index_lines.period if drawing.index_lines else 1
-    candidates = np.unique(np.round([*np.outer(decades, ROUND_STEPS).ravel(), *steps, *steps / period], 9))
+    candidates = np.unique(np.round([*np.outer(decades, _ROUND_STEPS).ravel(), *steps, *steps / period], 9))
     scores = {}
     for interval in candidates.tolist():
-        is_round = np.isclose(interval, np.outer(decades, ROUND_STEPS)).any()
+        is_round = np.isclose(interval, np.outer(decades, _ROUND_STEPS)).any()
         on_levels = Ladder.through(heights.tolist(), interval).holds(heights) @ weights / weights.sum()
         on_index_levels = Ladder(period * interval, 0).holds(heights) @ weights / weights.sum()
         support = agreements(control, trial, interval, drawing) * [own.certainty for own in control]
-        if np.count_nonzero(support) >= (2 if drawing.is_mostly_whole else _FEWEST_ROUGH):
+        if np.count_nonzero(support) >= (2 if drawing.network.spacing > ROOMY or drawing.is_clean else _FEWEST_ROUGH):
             scores[interval] = support.sum() * on_levels * (1 + on_index_levels) * (1 + is_round)
     return sorted((interval for interval in scores if scores[interval] > 0), key=lambda interval: -scores[interval])

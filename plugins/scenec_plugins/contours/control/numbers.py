@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image, ImageDraw
 from scipy import ndimage
 from scipy.special import softmax
 
 from scenec.spatial.rotation import Floats
-from scenec_plugins.contours.arrays import Bytes
+from scenec_plugins.contours.arrays import Bytes, group_means
 from scenec_plugins.contours.inference import load_network
+from scenec_plugins.contours.pieces.lines import Lines
 from scenec_plugins.contours.segment.segmenter import COARSE, Marks
 
 _WEIGHTS = Path(__file__).with_name("reader.onnx")
@@ -23,6 +25,7 @@ _SMALLEST, _MOST = 8, 3000  # samples in a number's mark; and numbers on a map
 # A number's height and way are known only roughly, so it is read at each of these sizes and turns.
 _TRIALS = ((0.8, 0), (1, 0), (0.65, 0), (0.85, 0.07), (0.85, -0.07))
 _ROOM = (0.45, 1.1)  # heights, for each character
+_BY_LENGTH = {1: 0.4, 2: 0.8}
 _SURE, _SURE_IF_SHORT = 0.3, 0.75
 
 
@@ -57,6 +60,25 @@ def read_numbers(cells: Bytes, marks: Marks) -> list[Number]:
     return numbers
 
 
+def without_digits(lines: Lines, numbers: list[Number], shape: tuple[int, ...]) -> Lines:
+    """Less the strokes of those numbers: a nought that passed for a ring, or a digit that a line ran on into."""
+    covered = Image.new("1", (shape[1], shape[0]))
+    pen = ImageDraw.Draw(covered)
+    for number in numbers:
+        if number.certainty > _BY_LENGTH[1] + 0.1:
+            reach = number.way * (number.length / 2 + 1)
+            pen.line(
+                np.array([number.centre - reach, number.centre + reach])[:, ::-1].ravel().tolist(),
+                1,
+                round(number.height),
+            )
+    is_covered = np.asarray(covered)[lines.cells(shape)]
+    is_a_digit = lines.is_ring & (group_means(lines.owners, is_covered, len(lines.sizes)) > 0.5)
+    runs = np.cumsum(np.diff(is_covered, prepend=False) | (np.diff(lines.owners, prepend=0) > 0))
+    is_a_hook = is_covered & np.isin(runs, runs[lines.ends])
+    return lines.only(~(is_a_digit[lines.owners] | is_a_hook))
+
+
 def _read(cells: Bytes, places: Floats) -> Number | None:
     """Both ways along the mark; or every way, if it is too short to show one."""
     centre = places.mean(axis=0)
@@ -73,6 +95,7 @@ def _read(cells: Bytes, places: Floats) -> Number | None:
     ]
     steps = softmax(load_network(_WEIGHTS).run(None, {"pixels": np.stack(strips)})[0], axis=1)
     best = None
+    share = 1.0
     for way, own in zip(ways, np.split(steps, len(ways)), strict=True):
         for text in sorted({_likeliest(trial) for trial in own}):
             room = length / height / max(1, len(text))
@@ -81,8 +104,9 @@ def _read(cells: Bytes, places: Floats) -> Number | None:
                 certainty = np.sort(_chances(text, own))[-2:].mean() * (0.95 + 0.05 * way.imag)
                 if certainty > (best.certainty if best else _SURE if is_long else _SURE_IF_SHORT):
                     best = Number(float(text), centre, np.array([way.real, way.imag]), length, height, certainty)
+                    share = _BY_LENGTH.get(len(text), 1)
     # A ring or a letter passes for a digit or two far more often than for more.
-    return best and best._replace(certainty=best.certainty * min(1, len(f"{best.value:g}") / 3) ** 2)
+    return best and best._replace(certainty=best.certainty * share)
 
 
 def _strip(cells: Bytes, centre: Floats, way: complex, length: float, height: float) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 from scenec.errors import InputError
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.control import sides
-from scenec_plugins.contours.control.color_bar import read_colors
+from scenec_plugins.contours.control.colors import read_colors
 from scenec_plugins.contours.control.heights import Control, Pairs, Pick
 from scenec_plugins.contours.control.interval import Ladder, agreements, intervals_shown
 from scenec_plugins.contours.control.labels import find_labels, find_spot_heights
@@ -21,7 +21,7 @@ from scenec_plugins.contours.options import ContourOptions
 ON_THE_INK = 1.5  # cells from the middle of a line
 
 _HIDDEN, _HIDDEN_SHARE = 2.5, 0.4  # lines that may be lost between two heights, where they are broken
-_LEGIBLE, _PLAIN = 0.3, 0.8  # certainties
+_LEGIBLE, _PLAIN = 0.3, 0.7  # certainties
 _NEEDS_PICKS = (
     "needs `picks`: clicks near some lines, with their heights, since too few labels can be read in it; "
     "if the picture's shades are heights, give `type: dem`"
@@ -76,10 +76,15 @@ def survey(
     printed += find_spot_heights(drawing, [number for number in numbers if not ladder.holds(number.value)])
     kept = _outvoted(printed, picked, ladder, trial, drawing)
     if not picked and not (agreements(kept, trial, interval, drawing).any() or (drawing.is_clean and len(kept) > 1)):
+        if options.interval and (shown := _printed_interval(legible, trial, drawing)):
+            raise InputError(f"its labels show a line every {shown:g}, not {interval:g}; check `interval`")
         raise InputError(_NEEDS_PICKS)
     points = {own.point for own in kept}
     uphill += sides.label_tops_point_up([label for label in labels if label.point in points], network)
-    rejected = [own for own in printed if own.certainty > _PLAIN and own.is_on_line and own.point not in points]
+    spots = {own.height for own in kept if not own.is_on_line}
+    rejected = [
+        own for own in legible if own.certainty > _PLAIN and own.point not in points and own.height not in spots
+    ]
     return Survey(ladder, picked + kept, rejected, -uphill if is_depth else uphill)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from scenec_plugins.contours.pieces.lines import Lines
 
 _RUN, _STRAIGHT, _TOUCHING = 24, 0.3, 3  # cells: half of a run, how far it may bend, and how near a line comes to cross
-_ALIGNED = 0.98  # a cosine
+_ALIGNED, _ACROSS = 0.98, 0.9  # cosines
 _CROSSINGS, _MOST_RUNS = 3, 12
 
 
@@ -36,7 +36,7 @@ def without_rulings(lines: Lines) -> Lines:
         seeds = np.setdiff1d(seeds, run, assume_unique=True)
         # A crossing has the ruled line on both sides of it.
         places = np.sort(points[run] @ way)
-        others = points[near[~is_aligned]] @ way
+        others = points[near[abs(normals[near] @ normal) < _ACROSS]] @ way
         is_amid = (
             np.diff(np.searchsorted(places, others + np.array([[-_RUN], [0], [_RUN]])), axis=0).min(axis=0) > _RUN / 2
         )

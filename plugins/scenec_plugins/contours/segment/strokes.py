@@ -38,7 +38,7 @@ def complete_strokes(log_odds: Singles, cells: Bytes, is_number: Mask) -> None:
     def means(values: Singles | Mask) -> Floats:
         return group_means(strokes.owners, values, len(strokes.sizes))
 
-    least = np.where(strokes.is_ring, _RING, _BORDER if ink is None else _STROKE)
+    least = np.where(strokes.is_ring, *((_STROKE, _BORDER) if ink is None else (_RING, _STROKE)))
     is_contour = (means(chances) > least) & (means(abs(strokes.normals).max(axis=1) == 1) < _RULED)
     if ink is not None:  # A grid line or a road would have crossed something.
         ends = strokes.points[strokes.ends]

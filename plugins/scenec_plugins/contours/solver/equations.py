@@ -54,7 +54,11 @@ def equations_of(drawing: Drawing, control: Sequence[Control], ladder: Ladder) -
     along, certainty = network.along
     links = [
         _over_bands(network.across, 1, np.where(drawing.is_skipped, 0.01, 1), drawing),
-        _Rows(along, np.zeros(along.shape), _ALONG_A_LINE * (certainty**3 + 3 * _WHOLE * is_whole[along[0]])),
+        _Rows(
+            along,
+            np.zeros(along.shape),
+            _ALONG_A_LINE * (certainty**3 + 3 * _WHOLE * is_whole[along[0]] * drawing.is_sure_join),
+        ),
     ]
     if index := drawing.index_lines:
         links.append(_over_bands(index.across, index.period, 1, drawing))

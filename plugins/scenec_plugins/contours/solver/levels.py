@@ -24,7 +24,6 @@ _LAST_OUTLIER = 0.25  # As many rounds follow with the signs fixed, in which a l
 _SETTLED = 0.05  # levels
 _PATCHES, _MOST_WORK = (200, 600), 2.5e7  # the fewest and the most; and patches times pieces, since each takes a solve
 _IN_A_PATCH = 40  # pieces
-_SURE_JOIN = 0.85  # a certainty
 _MOST_SAY = 10  # squares: of one link, in how well its pieces fit
 _AT_ONCE = 32  # patches whose effect is solved for together
 
@@ -92,9 +91,7 @@ def _solved(
     """By reweighted least squares. Each round chooses the signs of some hundreds of patches together."""
     network = drawing.network
     count = len(network.sizes)
-    along, certainty = network.along
-    is_sure = (certainty > _SURE_JOIN) | drawing.is_counted[network.owners[along[0]]]
-    strands = components(count, *along[:, is_sure])
+    strands = components(count, *network.along[0][:, drawing.is_sure_join])
     bonds = bonds_of(drawing)
     lines = network.lines
     samples = network.pieces[(lines.starts + lines.sizes // 2)[drawing.is_counted & (lines.sizes > network.spacing)]]
