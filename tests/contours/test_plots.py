@@ -122,6 +122,7 @@ def test_a_colour_bar_with_a_power_of_ten_is_not_believed():
 
 
 @may_doubt
+@pytest.mark.filterwarnings("ignore:.*all its known heights are the same")
 def test_labels_that_contradict_the_interval_are_named():
     path = hill_plot(HILL, range(0, 120, 10), is_filled=False)
     with pytest.raises(InputError, match="its labels show a line every 10, not 20; check `interval`"):

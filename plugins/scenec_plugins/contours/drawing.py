@@ -16,15 +16,9 @@ from scenec_plugins.contours.frame.view import View, standard_view
 from scenec_plugins.contours.options import ContourOptions
 from scenec_plugins.contours.pieces.edits import edited
 from scenec_plugins.contours.pieces.gaps import bridged, is_loose, mended
-from scenec_plugins.contours.pieces.index_lines import (
-    ROOM_FOR_MORE,
-    ROOMY,
-    IndexLines,
-    find_bold_pieces,
-    find_index_lines,
-)
+from scenec_plugins.contours.pieces.index_lines import ROOM_FOR_MORE, IndexLines, find_bold_pieces, find_index_lines
 from scenec_plugins.contours.pieces.lines import Lines
-from scenec_plugins.contours.pieces.network import Network
+from scenec_plugins.contours.pieces.network import ROOMY, Network
 from scenec_plugins.contours.segment.inks import in_one_ink
 from scenec_plugins.contours.segment.rulings import without_rulings
 from scenec_plugins.contours.segment.segmenter import COARSE, Marks, segment
@@ -58,6 +52,7 @@ class Drawing:
     is_whole: Mask
     """By line: whether it closes, or runs from frame to frame."""
     has_rough_picks: bool
+    """Whether the user says that they are only estimates."""
 
     @cached_property
     def is_clean(self) -> bool:
@@ -70,7 +65,7 @@ class Drawing:
     @cached_property
     def is_mostly_whole(self) -> bool:
         """On a map of broken lines, even those that look whole may have been joined wrongly."""
-        return self._whole_share > (_MOST if self.network.spacing > ROOMY else _NEARLY_ALL)
+        return self._whole_share > (_MOST if self.network.is_roomy else _NEARLY_ALL)
 
     @property
     def _whole_share(self) -> float:
@@ -80,7 +75,7 @@ class Drawing:
     def is_skipped(self) -> Mask:
         """By link. Where two index lines face each other, the thin ones between them may have been left out."""
         across = self.network.across
-        is_wide = (across.widths > ROOM_FOR_MORE * self.network.spacing) & (self.network.spacing <= ROOMY)
+        is_wide = (across.widths > ROOM_FOR_MORE * self.network.spacing) & (not self.network.is_roomy)
         return np.asarray(self.is_bold[across.pieces].all(axis=0) & is_wide & bool(self.index_lines))
 
     @property
@@ -92,9 +87,8 @@ class Drawing:
     def is_sure_join(self) -> Mask:
         """For each of `network.along`. On a clean drawing, a bridge that makes a line whole is as good as ink."""
         along, certainty = self.network.along
-        return np.asarray(
-            certainty > np.where(self.is_counted[self.network.owners[along[0]]], _FAINT * (not self.is_clean), _PLAIN)
-        )
+        is_counted = self.is_counted[self.network.owners[along[0]]]
+        return np.asarray(certainty > np.where(is_counted, 0 if self.is_clean else _FAINT, _PLAIN))
 
     def mark_at(self, mark: Bytes, places: Floats) -> Bytes:
         """One of the `marks`, at those rows and columns."""
@@ -138,14 +132,5 @@ def link_lines(tracing: Tracing, options: ContourOptions) -> Drawing:
     rows, columns = lines.cells(shape)
     is_bold = find_bold_pieces(network, tracing.marks.bold[rows // COARSE, columns // COARSE], view.cells)
     index_lines = find_index_lines(network, is_bold)
-    return Drawing(
-        view,
-        frame,
-        tracing.marks,
-        tracing.numbers,
-        network,
-        is_bold,
-        index_lines,
-        is_whole,
-        options.method == "fringes",
-    )
+    is_rough = options.method == "fringes"
+    return Drawing(view, frame, tracing.marks, tracing.numbers, network, is_bold, index_lines, is_whole, is_rough)

@@ -17,13 +17,12 @@ from scenec_plugins.contours.control.interval import Ladder
 from scenec_plugins.contours.control.survey import survey
 from scenec_plugins.contours.drawing import Drawing
 from scenec_plugins.contours.options import ContourOptions
-from scenec_plugins.contours.pieces.index_lines import ROOMY
 from scenec_plugins.contours.pieces.network import Network
 from scenec_plugins.contours.solver.levels import solve_levels, trial_levels
 from scenec_plugins.contours.surface.bands import Contours
 
 _MISFIT, _MISREAD = 0.25, 0.6  # levels by which a piece's links are missed
-_TIE, _LIKELY = 0.7, {True: 3, False: 10}  # log odds. Crowded lines, which are many, overstate them.
+_TIE, _LIKELY, _LIKELY_IF_CROWDED = 0.7, 3, 10  # log odds. Crowded lines, which are many, overstate them.
 _FITS, _FITS_ROUGHLY = 0.4, 2.0  # levels by which a known height is missed, on a clean drawing and on any other
 
 
@@ -49,11 +48,9 @@ class Reading:
     def height_of(self, piece: int) -> float:
         """To the nearest level."""
         height = float(self.contours.heights[piece])
-        return (
-            self.ladder.base + self.ladder.interval * round(float(self.ladder.levels(height)))
-            if self.ladder
-            else height
-        )
+        if not self.ladder:
+            return height
+        return self.ladder.base + self.ladder.interval * round(float(self.ladder.levels(height)))
 
 
 def read_heights(
@@ -90,11 +87,11 @@ def read_heights(
     is_open = levels.margins < _TIE
     # A line that may as well go either way is left to the plate, which splits the difference.
     trust = np.where(is_open, 1e-3, 1) / (1 + (levels.misses / _MISFIT) ** 2) ** 2
-    is_doubtful = (levels.margins < _LIKELY[drawing.network.spacing > ROOMY]) | (levels.misses > _MISREAD)
+    likely = _LIKELY if drawing.network.is_roomy else _LIKELY_IF_CROWDED
+    is_doubtful = (levels.margins < likely) | (levels.misses > _MISREAD)
     contours = Contours(drawing.network, heights, beyond, trust, ladder.interval)
-    return Reading(
-        contours, is_doubtful, is_open, ladder, control + found.rejected, np.pad(fits, (0, len(found.rejected)))
-    )
+    fits = np.pad(fits, (0, len(found.rejected)))
+    return Reading(contours, is_doubtful, is_open, ladder, control + found.rejected, fits)
 
 
 def _borne_out(

@@ -8,7 +8,6 @@ from scenec_plugins.contours.arrays import Places
 from scenec_plugins.contours.check.agreement import doubtful_ground
 from scenec_plugins.contours.drawing import Drawing
 from scenec_plugins.contours.frame.view import on_paper
-from scenec_plugins.contours.pieces.index_lines import ROOMY
 from scenec_plugins.contours.reading import Reading
 
 _IN_DOUBT = (255, 0, 255, 255)
@@ -26,7 +25,7 @@ def colored_lines(drawing: Drawing, reading: Reading | None, size: tuple[int, in
         heights = reading.contours.heights
         ramp = ColorRamp(tuple(np.linspace(heights.min(), heights.max() + 1e-6, len(_LOW_TO_HIGH))), _LOW_TO_HIGH)
         colors[~reading.is_doubtful, :3] = 255 * ramp.at(heights[~reading.is_doubtful])
-    width = 2 if network.spacing > ROOMY else 1
+    width = 2 if network.is_roomy else 1
     for shown, paint in ((drawing.network, _IN_DOUBT), (network, colors.astype(np.uint8)[network.pieces])):
         rows, columns = shown.lines.cells(overlay.shape)
         for down, across in np.ndindex(width, width):

@@ -13,7 +13,7 @@ from scenec_plugins.contours.drawing import Drawing
 MATCHED = 14  # a distance between colours, of 255
 
 _ALIKE = 5
-_FEWEST_TICKS = 3
+_FEWEST_TICKS, _MOST_COLORS = 3, 1500
 _BAR_WIDTH = 5  # cells
 _FARTHEST = 3  # heights of a number, from the numbers to the bar
 
@@ -99,6 +99,7 @@ def _bar_beside(ticks: list[Number], axis: int, drawing: Drawing) -> ColorBar | 
             return None
     is_inked = np.linalg.norm(strip[rows, column + 1] - paper, axis=1) > _ALIKE
     rows = rows if is_inked.mean() > 0.5 else rows[is_inked]  # A bar of lines is mostly blank, but a fill may be white.
+    rows = rows[:: 1 + len(rows) // _MOST_COLORS]
     colors = strip[rows, column + 1]
     is_alike = np.linalg.norm(colors[:, None] - colors, axis=2) < _ALIKE
     middles = np.nanmedian(np.where(is_alike, rows, np.nan), axis=1)

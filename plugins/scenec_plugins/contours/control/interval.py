@@ -11,7 +11,6 @@ from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Mask
 from scenec_plugins.contours.control.heights import Control
 from scenec_plugins.contours.drawing import Drawing
-from scenec_plugins.contours.pieces.index_lines import ROOMY
 
 _ROUND_STEPS = np.array([1, 2, 2.5, 4, 5])
 _OFF_A_LEVEL = 0.05  # of an interval. Feet turned into metres and rounded are not quite evenly spaced.
@@ -81,6 +80,6 @@ def intervals_shown(control: Sequence[Control], trial: Floats, drawing: Drawing)
         on_levels = Ladder.through(heights.tolist(), interval).holds(heights) @ weights / weights.sum()
         on_index_levels = Ladder(period * interval, 0).holds(heights) @ weights / weights.sum()
         support = agreements(control, trial, interval, drawing) * [own.certainty for own in control]
-        if np.count_nonzero(support) >= (2 if drawing.network.spacing > ROOMY or drawing.is_clean else _FEWEST_ROUGH):
+        if np.count_nonzero(support) >= (2 if drawing.network.is_roomy or drawing.is_clean else _FEWEST_ROUGH):
             scores[interval] = support.sum() * on_levels * (1 + on_index_levels) * (1 + is_round)
     return sorted((interval for interval in scores if scores[interval] > 0), key=lambda interval: -scores[interval])

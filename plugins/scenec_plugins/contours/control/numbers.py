@@ -25,8 +25,8 @@ _SMALLEST, _MOST = 8, 3000  # samples in a number's mark; and numbers on a map
 # A number's height and way are known only roughly, so it is read at each of these sizes and turns.
 _TRIALS = ((0.8, 0), (1, 0), (0.65, 0), (0.85, 0.07), (0.85, -0.07))
 _ROOM = (0.45, 1.1)  # heights, for each character
-_BY_LENGTH = {1: 0.4, 2: 0.8}
-_SURE, _SURE_IF_SHORT = 0.3, 0.75
+_BY_LENGTH = {1: 0.4, 2: 0.8}  # A ring or a letter passes for a digit or two far more often than for more.
+_SURE, _SURE_IF_SHORT, _BEYOND_DOUBT = 0.3, 0.75, 0.5
 
 
 class Number(NamedTuple):
@@ -65,13 +65,10 @@ def without_digits(lines: Lines, numbers: list[Number], shape: tuple[int, ...]) 
     covered = Image.new("1", (shape[1], shape[0]))
     pen = ImageDraw.Draw(covered)
     for number in numbers:
-        if number.certainty > _BY_LENGTH[1] + 0.1:
+        if number.certainty > _BEYOND_DOUBT:
             reach = number.way * (number.length / 2 + 1)
-            pen.line(
-                np.array([number.centre - reach, number.centre + reach])[:, ::-1].ravel().tolist(),
-                1,
-                round(number.height),
-            )
+            ends = np.array([number.centre - reach, number.centre + reach])
+            pen.line(ends[:, ::-1].ravel().tolist(), 1, round(number.height))
     is_covered = np.asarray(covered)[lines.cells(shape)]
     is_a_digit = lines.is_ring & (group_means(lines.owners, is_covered, len(lines.sizes)) > 0.5)
     runs = np.cumsum(np.diff(is_covered, prepend=False) | (np.diff(lines.owners, prepend=0) > 0))
@@ -105,7 +102,6 @@ def _read(cells: Bytes, places: Floats) -> Number | None:
                 if certainty > (best.certainty if best else _SURE if is_long else _SURE_IF_SHORT):
                     best = Number(float(text), centre, np.array([way.real, way.imag]), length, height, certainty)
                     share = _BY_LENGTH.get(len(text), 1)
-    # A ring or a letter passes for a digit or two far more often than for more.
     return best and best._replace(certainty=best.certainty * share)
 
 

@@ -124,9 +124,8 @@ def _is_telling(lines: Lines, shape: tuple[int, ...]) -> Mask:
     """By point. Scraps in a collar and borders in a colour bar look like contours, but they are short or square."""
     sizes = lines.sizes[lines.owners]
     is_long = sizes >= min(_LONG * min(shape[:2]), np.median(sizes))
-    is_square = ndimage.grey_opening(abs(lines.normals).max(axis=1), 8 * _REACH) > _SQUARE
-    is_square |= (group_means(lines.owners, abs(lines.normals).max(axis=1) > _SQUARE, len(lines.sizes)) > 0.7)[
-        lines.owners
-    ]
+    squareness = abs(lines.normals).max(axis=1)
+    is_square_line = group_means(lines.owners, squareness > _SQUARE, len(lines.sizes)) > 0.7
+    is_square = is_square_line[lines.owners] | (ndimage.grey_opening(squareness, 8 * _REACH) > _SQUARE)
     is_telling = is_long & ~is_square
     return np.asarray(is_telling if is_telling.sum() > 0.4 * is_long.sum() else is_long)

@@ -10,7 +10,6 @@ from scenec_plugins.contours.arrays import Bytes, Mask, group_means
 from scenec_plugins.contours.pieces.links import Links, facing_links, nearest_points
 from scenec_plugins.contours.pieces.network import Network
 
-ROOMY = 10  # cells between lines
 ROOM_FOR_MORE = 1.8  # spacings between two bold lines
 
 _SEEN_BOLD, _MORE_INK = 85, 1.45  # the segmenter's mark, of 255; and times the usual line's ink
@@ -37,7 +36,7 @@ def find_bold_pieces(network: Network, marks: Bytes, cells: Bytes) -> Mask:
         return (group_means(network.pieces, values, len(network.sizes)) + of_lines[network.owners]) / 2
 
     # Far apart, the segmenter has no neighbour to compare a line with, but its ink can be measured.
-    if network.spacing < ROOMY:
+    if not network.is_roomy:
         is_bold = by_piece(marks) > _SEEN_BOLD
     else:
         places = ((lines.points + aside * lines.normals).T for aside in (-3, 3, -0.8, 0, 0.8))
@@ -64,6 +63,6 @@ def find_index_lines(network: Network, is_bold: Mask) -> IndexLines | None:
     # More lines than the period lie between two bold ones where one between them was taken for thin.
     # Far fewer, with no room for more, lie there where a thin one was taken for bold.
     is_kept = (steps <= period) & ((steps >= period - 1) | (across.widths > ROOM_FOR_MORE * network.spacing))
-    if network.spacing > ROOMY:  # No line is left out there, and a darker colour may pass for bold.
+    if network.is_roomy:  # No line is left out there, and a darker colour may pass for bold.
         is_kept = steps == period
     return IndexLines(period, across.only(is_kept))

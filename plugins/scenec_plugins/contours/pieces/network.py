@@ -11,6 +11,8 @@ from scenec_plugins.contours.pieces.chains import components
 from scenec_plugins.contours.pieces.lines import Lines
 from scenec_plugins.contours.pieces.links import Links, facing_links, nearest_points
 
+ROOMY = 10  # cells between lines
+
 _PIECE = 6  # spacings
 _MOST_PIECES = 40_000  # Beyond this many, they grow.
 _WEAK, _SURE = 0.6, 0.85  # certainties
@@ -40,6 +42,11 @@ class Network:
         pieces = np.cumsum(is_first, dtype=np.int32) - 1
         nearest = nearest_points(*lines.cells(shape), shape)
         return cls(lines, spacing, nearest, pieces, facing_links(lines, pieces, nearest))
+
+    @property
+    def is_roomy(self) -> bool:
+        """Whether its lines are too far apart to run together."""
+        return self.spacing > ROOMY
 
     @cached_property
     def firsts(self) -> Numbers:

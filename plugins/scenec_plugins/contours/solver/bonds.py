@@ -1,5 +1,6 @@
 """What two pieces gain by facing the same way: a line keeps its higher side, and a slope seldom turns back."""
 
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
@@ -7,6 +8,7 @@ from scipy import sparse
 
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Mask, Numbers
+from scenec_plugins.contours.control.heights import Control
 from scenec_plugins.contours.drawing import Drawing
 from scenec_plugins.contours.solver.signs import Extra
 
@@ -14,19 +16,21 @@ from scenec_plugins.contours.solver.signs import Extra
 _ONE_LINE = 8.0
 _ON_A_CREST = 0.1  # for each square of band, where 1 is for a slope
 _SHAPE_WEIGHTS = np.array([4.5, -2.7, 1.8])  # by logistic regression, on the contours of 170 patches of ground
+_PICKED = 5.0  # for each square
 _WRONG_WIDTH = 4.0
 _LEVEL_BAND = 8.0  # against a band whose lines all have one height
 _MOSTLY = 0.7
 
 
-def bonds_of(drawing: Drawing) -> sparse.csr_array:
+def bonds_of(drawing: Drawing, control: Sequence[Control]) -> sparse.csr_array:
     """B, such that signs s gain s @ B @ s."""
     network = drawing.network
     along, certainty = network.along
     across = network.across
     level_pairs, level_gains = _level_bands(drawing)
     pairs = np.hstack([along, across.pieces, level_pairs])
-    gains = [_ONE_LINE * certainty**2, -_slope_odds(drawing) * across.sides.prod(axis=0), level_gains]
+    slope_odds = _slope_odds(drawing) + _between_picks(drawing, control)
+    gains = [_ONE_LINE * certainty**2, -slope_odds * across.sides.prod(axis=0), level_gains]
     one_way = sparse.csr_array((np.concatenate(gains) / 4, pairs), shape=(len(network.sizes),) * 2)
     return one_way + one_way.T
 
@@ -43,6 +47,18 @@ def against_bold_lines(responses: Floats, is_bold: Mask, signs: Floats) -> Extra
     if np.sum(is_index & is_bold) <= max(1, _MOSTLY * is_bold.sum(), is_index.sum() / 2):
         return None
     return lambda trials: _WRONG_WIDTH * np.sum((np.rint(trials @ responses.T) % period == phase) != is_bold, axis=-1)
+
+
+def _between_picks(drawing: Drawing, control: Sequence[Control]) -> Floats:
+    """The equations say this too. But patches are formed by bonds, and must not join two picked lines wrongly."""
+    network = drawing.network
+    heights = np.full(len(network.lines.sizes), np.nan)
+    for own in control:
+        if own.pick and own.is_on_line:
+            heights[network.lines.owners[own.point]] = own.height
+    heights[~drawing.is_counted] = np.nan
+    first, second = heights[network.owners[network.across.pieces]]
+    return np.asarray(np.nan_to_num(2 * np.sign(abs(first - second)) - 1) * _PICKED * network.across.squares)
 
 
 def _slope_odds(drawing: Drawing) -> Floats:

@@ -17,7 +17,6 @@ from scenec_plugins.contours.control.heights import Control, Source
 from scenec_plugins.contours.control.interval import Ladder
 from scenec_plugins.contours.control.survey import ON_THE_INK
 from scenec_plugins.contours.drawing import Drawing
-from scenec_plugins.contours.pieces.index_lines import ROOMY
 from scenec_plugins.contours.pieces.links import Links
 
 # The cost of a miss of one level, against that in one square of band
@@ -91,7 +90,7 @@ def _cliff_shares(links: Links, drawing: Drawing) -> Floats:
     first, second = drawing.network.lines.points[links.points]
     between = first + np.linspace(0.15, 0.85, 4)[:, None, None] * (second - first)
     shares = drawing.mark_at(drawing.marks.cliff, between).mean(axis=0) / 255
-    if drawing.network.spacing < ROOMY and len(first):
+    if not drawing.network.is_roomy and len(first):
         paper = np.quantile(drawing.view.cells[::4, ::4, 1], 0.8)
         on_lines, in_bands = (paper - drawing.view.colors_at(places)[..., 1] for places in (first, between))
         if (ink := np.median(on_lines)) > max(0, 1.5 * np.median(in_bands)):

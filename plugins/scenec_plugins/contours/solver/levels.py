@@ -8,8 +8,8 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from scenec.spatial.rotation import Floats
-from scenec_plugins.contours.arrays import Mask, Numbers
-from scenec_plugins.contours.control.heights import Source
+from scenec_plugins.contours.arrays import Numbers
+from scenec_plugins.contours.control.heights import Control
 from scenec_plugins.contours.control.interval import Ladder
 from scenec_plugins.contours.control.survey import Survey
 from scenec_plugins.contours.drawing import Drawing
@@ -22,7 +22,7 @@ from scenec_plugins.contours.solver.signs import cheapest_signs, patches
 _ROUNDS = ((np.inf, np.inf), (0.3, 4.0), (0.2, 2.0), (0.15, 1.0))
 _LAST_OUTLIER = 0.25  # As many rounds follow with the signs fixed, in which a link that is missed by more lets go.
 _SETTLED = 0.05  # levels
-_PATCHES, _MOST_WORK = (200, 600), 2.5e7  # the fewest and the most; and patches times pieces, since each takes a solve
+_PATCHES, _MOST_WORK = (200, 1000), 2.5e7  # the fewest and the most; and patches times pieces, since each takes a solve
 _IN_A_PATCH = 40  # pieces
 _MOST_SAY = 10  # squares: of one link, in how well its pieces fit
 _AT_ONCE = 32  # patches whose effect is solved for together
@@ -44,7 +44,7 @@ class Levels(NamedTuple):
 def trial_levels(drawing: Drawing, leans: Floats) -> Floats:
     """By piece, as the lines alone give them: right but for an offset, and perhaps upside down."""
     equations = equations_of(drawing, [], Ladder(1, 0))
-    return _solved(drawing, equations, leans, np.zeros(0, bool), _ROUNDS[:2], lambda share: None).levels
+    return _solved(drawing, equations, leans, [], _ROUNDS[:2], lambda share: None).levels
 
 
 def solve_levels(drawing: Drawing, survey: Survey, ladder: Ladder, advance: Callable[[float], None]) -> Levels:
@@ -54,16 +54,17 @@ def solve_levels(drawing: Drawing, survey: Survey, ladder: Ladder, advance: Call
     link_count = len(equations.trust) - len(survey.control)
     middle = np.round(np.median(equations.targets[link_count:]))
     equations.targets[link_count:] -= middle
-    is_picked = np.array([own.source == Source.PICK for own in survey.control])
-    levels, signs, margins, misses = _solved(drawing, equations, survey.leans, is_picked, _ROUNDS, advance)
+    levels, signs, margins, misses = _solved(drawing, equations, survey.leans, survey.control, _ROUNDS, advance)
 
     levels += middle
+    if not any(own.pick for own in survey.control):
+        levels = _in_step(levels, drawing)
     links = abs(equations.on_levels[:link_count]).T
     trust = equations.trust[:link_count].clip(max=_MOST_SAY)
     groups = components(len(levels), *np.hstack([network.across.pieces, network.along[0]]))
     is_tied = np.isin(groups, groups[network.pieces[[own.point for own in survey.control]]])
     return Levels(
-        _on_whole_levels(levels if is_picked.any() else _in_step(levels, drawing), network.sizes),
+        _on_whole_levels(levels, network.sizes),
         signs,
         links @ (trust * misses[:link_count]) / (links @ trust + 1e-9),
         margins * is_tied,
@@ -84,7 +85,7 @@ def _solved(
     drawing: Drawing,
     equations: Equations,
     leans: Floats,
-    is_picked: Mask,
+    control: Sequence[Control],
     rounds: Sequence[tuple[float, float]],
     advance: Callable[[float], None],
 ) -> _Solution:
@@ -92,13 +93,14 @@ def _solved(
     network = drawing.network
     count = len(network.sizes)
     strands = components(count, *network.along[0][:, drawing.is_sure_join])
-    bonds = bonds_of(drawing)
+    bonds = bonds_of(drawing, control)
     lines = network.lines
     samples = network.pieces[(lines.starts + lines.sizes // 2)[drawing.is_counted & (lines.sizes > network.spacing)]]
-    most = int(np.clip(min(count / _IN_A_PATCH, _MOST_WORK / count), *_PATCHES))
+    most = int(np.clip(min(max(count / _IN_A_PATCH, drawing.is_counted.sum()), _MOST_WORK / count), *_PATCHES))
     random = np.random.default_rng(0)
     signs, misses = np.ones(count), np.zeros(len(equations.trust))
-    known = np.s_[len(misses) - len(is_picked) :]
+    known = np.s_[len(misses) - len(control) :]
+    is_picked = np.array([bool(own.pick) for own in control])
 
     def weights_for(shares: Floats, doubted: float) -> Floats:
         ratios = misses[known] / doubted
