@@ -95,7 +95,8 @@ def _picked_interval(picked: list[Control], trial: Floats, drawing: Drawing) -> 
     pairs = Pairs.among(on_lines, drawing.network)
     for interval in intervals_shown(on_lines, trial, drawing):
         ladder = Ladder.through(heights, interval)
-        is_suited = ladder.holds(heights).all() and (too_steep(on_lines, pairs, ladder, drawing) <= 0).all()
+        has_own_levels = ladder.holds(heights).all() and len({*ladder.levels(heights).round()}) == len({*heights})
+        is_suited = has_own_levels and (too_steep(on_lines, pairs, ladder, drawing) <= 0).all()
         if is_suited or (not drawing.is_clean and ladder.holds(heights).mean() > 0.5):
             return interval
     return None
