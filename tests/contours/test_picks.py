@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from PIL import Image, ImageDraw
 
 from scenec import InputError
 from support.contours import drawn, read_picture
@@ -63,3 +65,16 @@ def test_depths_go_down():
 def test_an_interval_far_larger_than_the_picks_steps_is_refused():
     with pytest.raises(InputError, match="differ by far less than 10000; check `interval`"):
         read_picture(interval=10_000)
+
+
+@pytest.mark.parametrize(("heading", "sign"), [("height", -1), ("depth", 1)])
+def test_ticks_point_down_for_depths_too_and_ruled_contours_count(heading, sign):
+    pen = ImageDraw.Draw(picture := Image.new("L", (420, 220), 255))
+    columns = (30, 90, 320, 390)
+    for x in columns:
+        pen.line([x, 0, x, 220], 0, 2)
+    pen.circle((205, 110), 45, outline=0, width=2)
+    for way in np.exp(2j * np.pi * np.arange(11) / 11):
+        pen.line([(205 + reach * way.real, 110 + reach * way.imag) for reach in (44, 36)], 0, 2)
+    picks = picks_file([(x, 20, sign * 10 * number) for number, x in enumerate(columns, 1)], f"x,y,{heading}")
+    assert -40 < read_picture(picture, picks=picks, interval=10).heights[110, 205] < -30

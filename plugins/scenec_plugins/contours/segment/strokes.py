@@ -15,7 +15,7 @@ from scenec_plugins.contours.segment.ridges import FINE, middles_of
 _WIDEST = 7  # cells
 _INKED, _CHANGED = 15, 5  # differences in shade, of 255: of a line from its paper, and of a fill from the next
 _EDGE_OF_A_LINE = 0.45  # of its peak
-_STROKE, _BORDER, _RING, _ACROSS = 0.5, 0.12, 0.05, 0.003  # the mean probability that makes each a contour
+_STROKE, _BORDER, _RING = 0.5, 0.12, 0.05  # the mean probability that makes each a contour
 _SURE, _SHORTEST = 0.55, 8  # a probability; and cells
 _RULED = 0.85  # of a stroke that runs along a row or column, as frames and colour bars do
 _IN_A_LABEL = 0.2  # of a stroke
@@ -40,12 +40,10 @@ def complete_strokes(log_odds: Singles, cells: Bytes, is_number: Mask) -> None:
 
     least = np.where(strokes.is_ring, *((_STROKE, _BORDER) if ink is None else (_RING, _STROKE)))
     is_contour = (means(chances) > least) & (means(abs(strokes.normals).max(axis=1) == 1) < _RULED)
-    if ink is not None:  # A grid line or a road would have crossed something.
+    if ink is not None:  # One that runs from edge to edge is no grid line or road, or it would cross something.
         ends = strokes.points[strokes.ends]
         is_at_edge = np.minimum(ends, np.subtract(cells.shape[:2], 1) - ends).min(axis=1) < _WIDEST / 2
-        is_spanning = np.zeros(len(is_contour), bool)
-        is_spanning[~strokes.is_ring] = is_at_edge.reshape(-1, 2).all(axis=1)
-        is_contour |= is_spanning & (means(chances) > _ACROSS)
+        is_contour[~strokes.is_ring] |= is_at_edge.reshape(-1, 2).all(axis=1)
     is_contour &= (strokes.sizes >= _SHORTEST) & (means(in_label) < _IN_A_LABEL)
     is_missed = is_contour[strokes.owners] & (chances < _SURE) & ~in_label
     is_missed |= is_missed[strokes.along(1)] | is_missed[strokes.along(-1)]
