@@ -15,6 +15,8 @@ from scenec_plugins.contours.drawing import Drawing
 _ROUND_STEPS = np.array([1, 2, 2.5, 4, 5])
 _OFF_A_LEVEL = 0.05  # of an interval. Feet turned into metres and rounded are not quite evenly spaced.
 _MISCOUNTED = 0.08  # of the lines between two heights, unless the drawing is clean
+_ON_A_LINE, _NEAR_A_SPOT = 1.0, 2.5  # levels by which a number may be misplaced among crowded lines
+_A_GROUP = 2.2  # in certainties
 _WITNESSES, _FEWEST_ROUGH = 100, 4  # Among crowded lines, fewer heights than this may agree by chance.
 
 
@@ -61,6 +63,29 @@ def agreements(control: Sequence[Control], trial: Floats, interval: float, drawi
         + off_lines[witnesses]
     )
     return np.asarray(((abs(rises - steps) <= slack) & (rises > 1.5 * slack)) @ weights[witnesses])
+
+
+def in_consensus(control: Sequence[Control], trial: Floats, interval: float, drawing: Drawing) -> Mask:
+    """Which known heights belong to the largest group that fits the `trial` levels, one way up or the other.
+
+    Part of a large map may be turned over in the trial, so any other group of some weight counts too.
+    """
+    heights, weights = np.array([(own.height / interval, own.certainty) for own in control]).T
+    levels = trial[drawing.network.pieces[[own.point for own in control]]]
+    slacks = np.array([_ON_A_LINE if own.is_on_line else _NEAR_A_SPOT for own in control])
+    anchors = np.argsort(-weights, kind="stable")[: 3 * _WITNESSES, None]
+    steps = levels - levels[anchors]
+    groups = []
+    for way in (1, -1):
+        agrees = abs(heights - heights[anchors] - way * steps) <= slacks + slacks[anchors] + _MISCOUNTED * abs(steps)
+        # The numbers of roads and sections are small, and as heights they would put much of the land under the sea.
+        lowest = heights[anchors] - way * levels[anchors] + np.quantile(way * trial, 0.1)
+        groups.append(agrees & ((lowest > -_NEAR_A_SPOT) | (heights[anchors] < 0)))
+    members = np.vstack(groups)
+    is_kept = np.zeros(len(control), bool)
+    while (scores := members @ (weights * ~is_kept)).max() > (_A_GROUP if is_kept.any() else 0):
+        is_kept |= members[scores.argmax()]
+    return is_kept
 
 
 def intervals_shown(control: Sequence[Control], trial: Floats, drawing: Drawing) -> list[float]:

@@ -12,7 +12,7 @@ from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.control import sides
 from scenec_plugins.contours.control.colors import read_colors
 from scenec_plugins.contours.control.heights import Control, Pairs, Pick
-from scenec_plugins.contours.control.interval import Ladder, agreements, intervals_shown
+from scenec_plugins.contours.control.interval import Ladder, agreements, in_consensus, intervals_shown
 from scenec_plugins.contours.control.labels import find_labels, find_spot_heights
 from scenec_plugins.contours.control.picks import picks_as_control
 from scenec_plugins.contours.drawing import Drawing
@@ -57,7 +57,8 @@ def survey(
         raise InputError(_NEEDS_PICKS)
     uphill = sides.rings_are_hills(network, has_picked_lines=any(own.is_on_line for own in picked))
     uphill += sides.ticks_point_down(drawing) + sides.water_lies_low(drawing)
-    trial = np.zeros(len(uphill)) if picked and options.interval else trial_levels(uphill)
+    is_told = picked and options.interval and (network.is_roomy or not numbers)
+    trial = np.zeros(len(uphill)) if is_told else trial_levels(uphill)
 
     legible = [own for own in printed if own.certainty > _LEGIBLE]
     interval = (
@@ -74,6 +75,8 @@ def survey(
     picked = _with_spots(picked, ladder, drawing)
     printed = [own for own in printed if ladder.holds(own.height)]
     printed += find_spot_heights(drawing, [number for number in numbers if not ladder.holds(number.value)])
+    if printed and not network.is_roomy:  # Many numbers are misread there, and many lines lie between any two.
+        printed = list(compress(printed, in_consensus(printed + picked, trial, interval, drawing)))
     kept = _outvoted(printed, picked, ladder, trial, drawing)
     if not picked and not (agreements(kept, trial, interval, drawing).any() or (drawing.is_clean and len(kept) > 1)):
         if options.interval and (shown := _printed_interval(legible, trial, drawing)):

@@ -21,7 +21,7 @@ from scenec_plugins.contours.pieces.links import Links
 
 # The cost of a miss of one level, against that in one square of band
 _ALONG_A_LINE = 6.0
-_WHOLE = 20.0  # times as much where both lines are whole, since those are seldom miscounted
+_WHOLE, _SEEMS_WHOLE = 20.0, 2.0  # times as much where both lines are whole: on a clean drawing, and on any other
 _AT_A_LINE = {Source.PICK: 100.0, Source.LABEL: 30.0, Source.COLOR: 30.0}
 _IN_A_BAND, _NEAR_A_LINE = 30.0, 1.0  # for a spot height whose band is certain, and for any other
 _ON_A_CLIFF = 1.2  # cells between lines that have run together
@@ -56,7 +56,7 @@ def equations_of(drawing: Drawing, control: Sequence[Control], ladder: Ladder) -
         _Rows(
             along,
             np.zeros(along.shape),
-            _ALONG_A_LINE * (certainty**3 + 3 * _WHOLE * is_whole[along[0]] * drawing.is_sure_join),
+            _ALONG_A_LINE * (certainty**3 + 3 * _stiffening(drawing) * is_whole[along[0]] * drawing.is_sure_join),
         ),
     ]
     if index := drawing.index_lines:
@@ -75,13 +75,17 @@ def equations_of(drawing: Drawing, control: Sequence[Control], ladder: Ladder) -
     )
 
 
+def _stiffening(drawing: Drawing) -> float:
+    return _WHOLE if drawing.is_clean else _SEEMS_WHOLE
+
+
 def _over_bands(links: Links, period: int, trust: Floats | float, drawing: Drawing) -> _Rows:
     """Over a cliff, the lines that have run together are reckoned from its width."""
     network = drawing.network
     cliff = _cliff_shares(links, drawing)
     steps = np.maximum(period, cliff * links.widths / _ON_A_CLIFF)
     certainty = (network.certainty[links.pieces].min(axis=0) * links.straightness) ** 4 / (1 + _SOFT * cliff)
-    certainty *= 1 + _WHOLE * drawing.is_counted[network.owners[links.pieces]].all(axis=0)
+    certainty *= 1 + _stiffening(drawing) * drawing.is_counted[network.owners[links.pieces]].all(axis=0)
     return _Rows(links.pieces, _HALVES * steps * links.sides, trust * links.squares * certainty)
 
 
