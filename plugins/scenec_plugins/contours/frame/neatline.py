@@ -10,7 +10,7 @@ from PIL import Image
 from scipy import ndimage
 
 from scenec.spatial.rotation import Floats
-from scenec_plugins.contours.arrays import Bytes, Mask, Places, Singles, group_means
+from scenec_plugins.contours.arrays import Bytes, Mask, Places, group_means
 from scenec_plugins.contours.frame.rules import Edges, Rule
 from scenec_plugins.contours.pieces.lines import Lines
 
@@ -42,14 +42,13 @@ class Frame:
 class _Side:
     """One side of the view, at the top."""
 
-    def __init__(self, number: int, cells: Bytes, shades: Singles, lines: Lines, is_telling: Mask) -> None:
+    def __init__(self, number: int, cells: Bytes, shades: Bytes, lines: Lines, is_telling: Mask) -> None:
         is_far = number > 1
         self._way = -1 if is_far else 1
         self._axes = np.eye(2)[:: -1 if number % 2 else 1] * [[self._way], [1]]
         self._origin = np.array([(cells.shape[number % 2] - 1) * is_far, 0])
         reduction = round(len(cells) / len(shades))
         self._reach = _REACH * reduction
-        self._edges = Edges((shades.swapaxes(0, 1) if number % 2 else shades)[:: self._way], reduction)
         self._stride = 1 + is_telling.sum() // _SAMPLES
         self._points = self._turned(lines.points[is_telling][:: self._stride])
         ends = lines.ends[np.isin(lines.owners[lines.ends], lines.owners[is_telling])]
@@ -58,7 +57,10 @@ class _Side:
         pairs = self._turned(lines.points[lines.ends]).reshape(-1, 2, 2)
         self._spanning = pairs[np.ptp(pairs[..., 1], axis=1) > cells.shape[1 - number % 2] - 2 * _REACH, 0]
         self._span = np.quantile(self._points[:, 1], (0.03, 0.97))
-        found = self._edges.rules(self._span, np.quantile(self._points[:, 0], 0.1) + self._reach)
+        depth = int(np.quantile(self._points[:, 0], 0.1) / reduction) + _REACH
+        turned = (shades.swapaxes(0, 1) if number % 2 else shades)[:: self._way]
+        self._edges = Edges(turned[: depth + 1], reduction)
+        found = self._edges.rules(self._span)
         self._rules = [rule for edges in found if (rule := next(filter(self._is_outside, edges), None))]
         self._rule = self._rules.pop() if self._rules else None
 
@@ -111,7 +113,7 @@ class _Side:
 def find_frame(cells: Bytes, lines: Lines) -> Frame:
     """Round all the long lines."""
     is_telling = _is_telling(lines, cells.shape)
-    shades = np.asarray(Image.fromarray(cells).reduce(1 + max(cells.shape) // _SEARCHED_SIDE), np.float32)
+    shades = np.asarray(Image.fromarray(cells).reduce(1 + max(cells.shape) // _SEARCHED_SIDE))
     sides = [_Side(number, cells, shades, lines, is_telling) for number in range(4)]
     neighbours = [[sides[number - 1], sides[number - 3]] for number in range(4)]
     while any(map(_Side.widen, sides, neighbours)):

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from scenec.spatial.rotation import Floats
-from scenec_plugins.contours.arrays import Mask, Singles
+from scenec_plugins.contours.arrays import Bytes, Mask
 
 _STEEPEST, _SEGMENTS = 0.1, 48  # a rule's slope, and the parts in which it is followed
 _EDGE, _COVERED = 7, 0.85  # a step in shade that shows a rule, and the share of its length that must show it
@@ -31,14 +31,14 @@ class Rule(NamedTuple):
 class Edges:
     """The steps in colour from each row to the next. `shades` has a sample for every `reduction` cells."""
 
-    def __init__(self, shades: Singles, reduction: int) -> None:
-        self._steps = np.diff(shades, axis=0)
+    def __init__(self, shades: Bytes, reduction: int) -> None:
+        self._steps = np.diff(shades.astype(np.float32), axis=0)
         self._reduction = reduction
 
-    def rules(self, span: Floats, depth: float) -> list[list[Rule]]:
-        """Those above `depth` that run between two columns, from the top down; each by its edges, the lowest first."""
+    def rules(self, span: Floats) -> list[list[Rule]]:
+        """Those that run between two columns, from the top down; each by its edges, the lowest first."""
         first, last = (span / self._reduction).astype(int).clip(0, self._steps.shape[1])
-        strip = self._steps[: max(0, int(depth / self._reduction)), first:last]
+        strip = self._steps[:, first:last]
         if last - first < _SEGMENTS or not len(strip):
             return []
         starts = np.linspace(0, last - first, _SEGMENTS + 1).astype(int)

@@ -54,8 +54,10 @@ def _between_picks(drawing: Drawing, control: Sequence[Control]) -> Floats:
     network = drawing.network
     heights = np.full(len(network.lines.sizes), np.nan)
     for own in control:
-        if own.pick and own.is_on_line and drawing.is_clean:
+        if own.pick and own.is_on_line:
             heights[network.lines.owners[own.point]] = own.height
+    heights[~drawing.is_counted] = np.nan
+    heights[network.owners[network.along[0][0, ~drawing.is_sure_join]]] = np.nan
     first, second = heights[network.owners[network.across.pieces]]
     return np.asarray(np.nan_to_num(2 * np.sign(abs(first - second)) - 1) * _PICKED * network.across.squares)
 

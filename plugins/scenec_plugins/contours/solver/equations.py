@@ -24,6 +24,7 @@ _ALONG_A_LINE = 6.0
 _WHOLE, _SEEMS_WHOLE = 20.0, 2.0  # times as much where both lines are whole: on a clean drawing, and on any other
 _AT_A_LINE = {Source.PICK: 100.0, Source.LABEL: 30.0, Source.COLOR: 30.0}
 _IN_A_BAND, _NEAR_A_LINE = 30.0, 1.0  # for a spot height whose band is certain, and for any other
+_PAST_A_LABEL = 45  # cells
 _ON_A_CLIFF = 1.2  # cells between lines that have run together
 _SOFT = 30  # times less trust there
 _SOLID = (0.55, 1.15)  # of a line's ink: the darkness of a band as its lines begin to run together, and when they have
@@ -64,12 +65,15 @@ def equations_of(drawing: Drawing, control: Sequence[Control], ladder: Ladder) -
     pieces, on_signs, trust = map(np.hstack, zip(*links, strict=True))
 
     offsets, targets, own_trust = np.array([_known(own, drawing, ladder) for own in control]).reshape(-1, 3).T
-    known = network.pieces[[own.point for own in control]][None]
+    # A label stands in a gap, so it speaks for the pieces on either side.
+    reach = np.array([_PAST_A_LABEL * (own.source == Source.LABEL and network.is_roomy) for own in control], int)
+    points = np.array([own.point for own in control], int)
+    known = network.pieces[np.stack([network.lines.along(way * reach, points) for way in (-1, 1)])]
     count = len(network.sizes)
     on_levels = np.broadcast_to(2 * _HALVES, pieces.shape)
     return Equations(
-        sparse.vstack([_matrix(pieces, on_levels, count), _matrix(known, np.ones(known.shape), count)], "csr"),
-        sparse.vstack([_matrix(pieces, on_signs, count), _matrix(known, offsets, count)], "csr"),
+        sparse.vstack([_matrix(pieces, on_levels, count), _matrix(known, np.full(known.shape, 0.5), count)], "csr"),
+        sparse.vstack([_matrix(pieces, on_signs, count), _matrix(known[:1], offsets, count)], "csr"),
         np.append(np.zeros(len(trust)), targets),
         np.append(trust, own_trust),
     )

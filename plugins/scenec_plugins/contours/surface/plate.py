@@ -25,7 +25,7 @@ _TOLERANCES = np.array([0.3, 0.03])  # In each round, a node may be out of balan
 _LOOSE_PULL = 0.03
 _STRIP = 1_000_000  # samples that are finished at once
 
-MOST_NODES = 600_000  # Each takes about a kilobyte.
+MOST_NODES = 500_000  # Each takes about a kilobyte.
 
 
 def plate_surface(
@@ -65,6 +65,7 @@ def plate_surface(
     pull = full_pull * (_LOOSE_PULL + firmness.ravel() ** 2)
     holding = weighted @ sampling + sparse.diags_array(pull)
     loads = weighted @ targets + pull * middles.ravel()
+    del places, sampling, weighted  # On a large sheet, the solve needs the room.
 
     nodes, stiffness = middles, np.ones(lattice.shape)
     is_mapped = near.distances < max(_PLAIN * spacing, lattice.spacing)  # Blank sheet must not change a hill.
@@ -72,6 +73,7 @@ def plate_surface(
     for tolerance in tolerances:
         matrix = (lattice.bending(stiffness) + holding).tocsr()
         nodes = multigrid.solve(matrix, loads, lattice.shape, nodes.ravel(), tolerance).reshape(lattice.shape)
+        del matrix
         stiffness = _stiffness(nodes, spacing * _SLOPE_BLUR / lattice.spacing, is_mapped)
         advance(1 / len(tolerances))
 
