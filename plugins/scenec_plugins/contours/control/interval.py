@@ -106,5 +106,5 @@ def intervals_shown(control: Sequence[Control], trial: Floats, drawing: Drawing)
         on_index_levels = Ladder(period * interval, 0).holds(heights) @ weights / weights.sum()
         support = agreements(control, trial, interval, drawing) * [own.certainty for own in control]
         if np.count_nonzero(support) >= (2 if drawing.network.is_roomy or drawing.is_clean else _FEWEST_ROUGH):
-            scores[interval] = support.sum() * on_levels * (1 + on_index_levels) * (1 + is_round)
+            scores[interval] = support.sum() * on_levels * (0.1 + on_index_levels**2) * (1 + is_round)
     return sorted((interval for interval in scores if scores[interval] > 0), key=lambda interval: -scores[interval])

@@ -21,7 +21,7 @@ from scenec_plugins.contours.options import ContourOptions
 ON_THE_INK = 1.5  # cells from the middle of a line
 
 _HIDDEN, _HIDDEN_SHARE = 2.5, 0.4  # lines that may be lost between two heights, where they are broken
-_LEGIBLE, _PLAIN = 0.3, 0.7  # certainties
+_LEGIBLE, _AMONG_MANY, _PLAIN = 0.3, 0.45, 0.7  # certainties
 _NEEDS_PICKS = (
     "needs `picks`: clicks near some lines, with their heights, since too few labels can be read in it; "
     "if the picture's shades are heights, give `type: dem`"
@@ -60,7 +60,7 @@ def survey(
     is_told = picked and options.interval and (network.is_roomy or not numbers)
     trial = np.zeros(len(uphill)) if is_told else trial_levels(uphill)
 
-    legible = [own for own in printed if own.certainty > _LEGIBLE]
+    legible = [own for own in printed if own.certainty > (_LEGIBLE if network.is_roomy else _AMONG_MANY)]
     interval = (
         options.interval or _picked_interval(picked, trial, drawing) or _printed_interval(legible, trial, drawing)
     )

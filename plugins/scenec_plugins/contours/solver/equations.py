@@ -101,7 +101,7 @@ def _cliff_shares(links: Links, drawing: Drawing) -> Floats:
     if not drawing.network.is_roomy and len(first):
         paper = np.quantile(drawing.view.cells[::4, ::4, 1], 0.8)
         on_lines, in_bands = (paper - drawing.view.colors_at(places)[..., 1] for places in (first, between))
-        if (ink := np.median(on_lines)) > max(0, 1.5 * np.median(in_bands)):
+        if (ink := np.median(on_lines)) > max(0, 1.5 * np.median(in_bands)):  # Else they are fills.
             shares = np.maximum(shares, np.interp(np.median(in_bands, axis=0) / ink, _SOLID, (0, 1)))
     return np.asarray(shares)
 
