@@ -88,6 +88,8 @@ def survey(
     rejected = [
         own for own in legible if own.certainty > _PLAIN and own.point not in points and own.height not in spots
     ]
+    if not picked and len(rejected) >= max(2, sum(own.certainty > _PLAIN for own in kept)):
+        raise InputError(f"half of its labels do not fit a line every {interval:g}; give `interval`, or `picks`")
     return Survey(ladder, picked + kept, rejected, -uphill if is_depth else uphill)
 
 
