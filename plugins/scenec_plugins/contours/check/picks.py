@@ -11,7 +11,7 @@ from scenec_plugins.contours.control.interval import Ladder
 from scenec_plugins.contours.control.survey import ON_THE_INK, are_mostly_spots, too_steep
 from scenec_plugins.contours.drawing import Drawing
 from scenec_plugins.contours.pieces.network import Network
-from scenec_plugins.contours.surface.bands import steps_beside
+from scenec_plugins.contours.surface.bands import steps_beside, usual_step
 
 _ONE_PLACE = 2  # cells
 _INKED = 25  # a difference in shade, of 255
@@ -94,7 +94,7 @@ def check_uneven_steps(network: Network, on_lines: Sequence[Control]) -> None:
     heights = np.array([own.height for own in on_lines])
     pairs = network.owners[network.across.pieces]
     rises = abs(heights[pairs[0]] - heights[pairs[1]])
-    usual = np.quantile(np.diff(np.unique(heights)), 0.5, method="lower")
+    usual = usual_step(heights)
     if rises.max(initial=0) > _MOST_UNEVEN * usual:
         lines = pairs[:, rises.argmax()]
         why = f"far more than the usual {usual:g} apart (if that is so, give `interval`)"

@@ -33,7 +33,7 @@ class Contours:
     @classmethod
     def of_known_lines(cls, network: Network, heights: Floats) -> "Contours":
         """Where every line's height is known, but steps may be uneven."""
-        step = float(np.quantile(np.diff(np.unique(heights)), 0.5, method="lower"))
+        step = usual_step(heights)
         beyond = heights[:, None] + np.nan_to_num(steps_beside(network, heights))
         owners = network.owners
         return cls(network, heights[owners], beyond[owners], (beyond[:, 0] != beyond[:, 1])[owners] * 0.01 + 0.99, step)
@@ -50,6 +50,11 @@ class Contours:
         across = columns.astype(np.float32) - lines.points[:, 1][points]
         is_in_front = down * lines.normals[:, 0][points] + across * lines.normals[:, 1][points] > 0
         return Nearby(2 * network.pieces[points] + is_in_front, np.sqrt(down * down + across * across))
+
+
+def usual_step(heights: Floats) -> float:
+    """The median step from one of those heights to the next."""
+    return float(np.quantile(np.diff(np.unique(heights)), 0.5, method="lower"))
 
 
 def steps_beside(network: Network, heights: Floats) -> Floats:
