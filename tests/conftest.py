@@ -31,6 +31,12 @@ def _in_an_empty_folder(tmp_path, tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
+def from_home(tmp_path, monkeypatch):
+    """The working folder is the home folder, and so is no root to read from."""
+    monkeypatch.setenv("HOME", str(tmp_path))
+
+
+@pytest.fixture
 def cli():
     """Runs a command line in this process."""
     return lambda *words: CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from scenec.errors import UsageError
+from scenec.errors import UsageError, short_path
 from scenec.pipeline.check import check
 from scenec.pipeline.document import Document
-from scenec.pipeline.job import Job
+from scenec.pipeline.job import Job, new_context, scene_error
 from scenec.pipeline.settings import Setting
-from scenec.scene import Scene, find_fault
+from scenec.runtime.files import JobFiles
+from scenec.scene import Content, Scene, copy_of
 from scenec.stages import Context, Reporter
 from scenec.stages.registry import installed
-from scenec.stages.workers import Workers
 
 PathLike = str | os.PathLike[str]
 
@@ -23,22 +23,22 @@ def read(
     path: PathLike | Sequence[PathLike], *, roots: Iterable[PathLike] = (), strict: bool = False, **options: Any
 ) -> Scene:
     """The scene in a file, or in several. `type` names the importer where content and suffix do not tell."""
-    context = _context(roots, strict)
+    context = new_context(_files(roots), strict)
     return prepare({"inputs": [{"path": path, **options}]}, context, needs=()).run(context)
 
 
 def apply(scene: Scene, name: str, *, roots: Iterable[PathLike] = (), strict: bool = False, **options: Any) -> Scene:
     """A new scene: `scene` after the pass `name`."""
-    context = _context(roots, strict)
-    return prepare({"passes": [{**options, "type": name}]}, context, needs=()).run(context, _sound(scene))
+    context = new_context(_files(roots), strict)
+    return prepare({"passes": [{**options, "type": name}]}, context, needs=()).run(context, _validated(scene))
 
 
 def write(
     scene: Scene, path: PathLike, *, strict: bool = False, jobs: int = 1, scheduler: str | None = None, **options: Any
 ) -> None:
     """Write `scene` whole or not at all. `type` names the exporter where the suffix does not tell."""
-    context = _context((), strict, workers=Workers(jobs, scheduler))
-    prepare({"outputs": [{"path": path, **options}]}, context, needs=()).run(context, _sound(scene))
+    context = new_context(JobFiles(), strict, None, jobs, scheduler)
+    prepare({"outputs": [{"path": path, **options}]}, context, needs=()).run(context, _validated(scene))
 
 
 def run(
@@ -52,7 +52,7 @@ def run(
     scheduler: str | None = None,
 ) -> list[Path]:
     """Run a pipeline file, or the same data as a mapping, and return its outputs. `settings` are as for `--set`."""
-    context = _context(roots, strict, reporter, Workers(jobs, scheduler))
+    context = new_context(_files(roots), strict, reporter, jobs, scheduler)
     job = prepare(pipeline, context, settings)
     job.run(context)
     return job.outputs
@@ -67,9 +67,10 @@ def load(
     reporter: Reporter | None = None,
 ) -> tuple[Scene, list[Path]]:
     """The scene after a pipeline's inputs and passes, and the files that it was made from. Nothing is written."""
-    context = _context(roots, strict, reporter)
+    context = new_context(_files(roots), strict, reporter)
     job = prepare(pipeline, context, settings, needs=("inputs",))
-    return job.without_outputs().run(context), context.files_read
+    scene = job.without_outputs().run(context)
+    return scene, list(map(short_path, dict.fromkeys(context.files.ledger.paths("named", "read"))))
 
 
 def prepare(
@@ -94,13 +95,18 @@ def _load(path: Path) -> Document:
     return load(path)
 
 
-def _context(
-    roots: Iterable[PathLike], strict: bool, reporter: Reporter | None = None, workers: Workers | None = None
-) -> Context:
-    return Context(map(Path, roots), strict, reporter, workers)
+def _files(roots: Iterable[PathLike]) -> JobFiles:
+    return JobFiles(map(Path, roots))
 
 
-def _sound(scene: Scene) -> Scene:
-    if fault := find_fault(scene):
-        raise UsageError(f"the scene is broken: {fault}")
-    return scene
+def _copy_if_content(item: Content) -> Content:
+    """Anything else is left for validation to name."""
+    return copy_of(item) if isinstance(item, Content) else item
+
+
+def _validated(scene: Scene) -> Scene:
+    """A copy, so that the caller's own scene keeps its lists and writable arrays."""
+    own = scene.copy(_copy_if_content) if isinstance(scene, Scene) else scene
+    if error := scene_error(own):
+        raise UsageError(f"the scene is broken: {error}")
+    return own

@@ -9,12 +9,15 @@ from scenec.errors import InputError, UsageError, quoted
 
 @dataclass(frozen=True)
 class Limit:
+    """The most that an input may have of something."""
+
     variable: str
     default: int
     counts: str
 
     @property
     def value(self) -> int:
+        """What the environment sets, or else the default."""
         setting = os.environ.get(self.variable, self.default)
         try:
             return int(float(setting))
@@ -27,6 +30,7 @@ class Limit:
             raise self.refusal(count, file, advice)
 
     def refusal(self, count: int, file: Path | None = None, advice: str = "") -> InputError:
+        """The error that `check` raises."""
         remedy = f"{advice}, or raise" if advice else "raise"
         return InputError(
             f"{count:,} {self.counts} is past the limit of {self.value:,}; {remedy} {self.variable}", file
@@ -39,6 +43,7 @@ BYTES = Limit("SCENEC_MAX_BYTES", 4 * 2**30, "bytes of text or unpacked data")
 NODES = Limit("SCENEC_MAX_NODES", 2_000_000, "nodes (with shared ones and PROTOs expanded)")
 DEPTH = Limit("SCENEC_MAX_DEPTH", 100_000, "levels of nested nodes")
 KEYS = Limit("SCENEC_MAX_KEYS", 100_000_000, "keys (frames times bones)")
+GENERATED = Limit("SCENEC_MAX_GENERATED", 50_000_000, "generated triangles or points")
 PIPELINE_BYTES = Limit("SCENEC_MAX_PIPELINE_BYTES", 2**20, "bytes of pipeline")
 PIPELINE_VALUES = Limit("SCENEC_MAX_PIPELINE_VALUES", 500_000, "values (with aliases expanded)")
 PIPELINE_DEPTH = Limit("SCENEC_MAX_PIPELINE_DEPTH", 50, "levels of nesting")

@@ -10,8 +10,20 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from scenec import api
-from scenec.scene import Channel, Clip, Content, HeightField, Mesh, Node, Polygons, Scene, Transform, world_meshes
-from scenec.scene.polygons import corners_of
+from scenec.scene import (
+    Channel,
+    Clip,
+    Content,
+    HeightField,
+    Mesh,
+    Node,
+    Polygons,
+    Scene,
+    Transform,
+    corners_of,
+    freeze_arrays,
+    world_meshes,
+)
 from scenec.spatial.rotation import Floats
 
 __all__ = [
@@ -30,7 +42,7 @@ _KINDS = {3: "triangles", 2: "lines", 1: "points"}
 
 
 def triangle() -> Mesh:
-    """From 1 on each axis to the next."""
+    """A triangle from 1 on each axis to the next."""
     return Mesh(np.eye(3), np.array([[0, 1, 2]]))
 
 
@@ -47,6 +59,7 @@ def hill() -> HeightField:
 
 
 def scene_of(*content: Content, name: str = "Part") -> Scene:
+    """A scene of one node, which holds this content."""
     return Scene([Node(name, content=list(content))])
 
 
@@ -58,7 +71,7 @@ def nested(*content: Content) -> Scene:
 
 
 def moving(*content: Content) -> Scene:
-    """It rises 2 m in a second."""
+    """A scene of one node, which rises 2 m in a second."""
     node = Node("Part", Transform(), content=list(content))
     rise = Channel(node, "translation", np.array([0.0, 1]), np.array([[0.0, 0, 0], [0, 2, 0]]))
     return Scene([node], [Clip("rise", [rise])])
@@ -74,12 +87,13 @@ def assert_same_geometry(found: Scene, expected: Scene, tolerance: float = 1e-5)
     for kind, own, wanted in pieces:
         if len(own) != len(wanted):
             raise AssertionError(f"found {len(own):,} {kind}, and expected {len(wanted):,}")
-    reach = tolerance * (np.ptp(bounds, axis=0).max() if (bounds := expected.bounds()) is not None else 0) or tolerance
+    bounds = expected.bounds()
+    reach = tolerance * (0 if bounds is None else np.ptp(bounds, axis=0).max()) or tolerance
     for kind, own, wanted in pieces:
         for some, others, fault in ((wanted, own, "missing"), (own, wanted, "not expected")):
             if len(some) and (is_lone := _distances(some, others) > reach).any():
                 first = some[is_lone][:1]
-                hint = "; it faces the other way" * bool(_distances(first[:, ::-1], others)[0] <= reach)
+                hint = "; it faces the other way" if _distances(first[:, ::-1], others)[0] <= reach else ""
                 raise AssertionError(
                     f"{is_lone.sum():,} {kind} are {fault}, such as {first[0].round(6).tolist()}{hint}"
                 )
@@ -88,20 +102,23 @@ def assert_same_geometry(found: Scene, expected: Scene, tolerance: float = 1e-5)
 def round_trip(
     scene: Scene, suffix: str, *, writing: dict[str, Any] | None = None, reading: dict[str, Any] | None = None
 ) -> Scene:
-    """Written to a file that ends in `suffix`, and read back. `writing` and `reading` are the stages' options."""
+    """The scene written to a file that ends in `suffix`, and read back. `writing` and `reading` are options."""
     with TemporaryDirectory() as folder:
-        api.write(scene, path := Path(folder, f"scene{suffix}"), **writing or {})
+        path = Path(folder, f"scene{suffix}")
+        api.write(scene, path, **writing or {})
         return api.read(path, **reading or {})
 
 
 def assert_round_trip(scene: Scene, suffix: str, tolerance: float = 1e-5, **options: dict[str, Any]) -> None:
-    """`options` are those of `round_trip`."""
+    """The scene has the same geometry after a `round_trip`, whose options these are."""
     __tracebackhide__ = True
     assert_same_geometry(round_trip(scene, suffix, **options), scene, tolerance)
 
 
 def _pieces(scene: Scene, width: int) -> Floats:
     """(count, width, 3)"""
+    scene = scene.copy()
+    freeze_arrays(scene)
     meshes = (mesh for _, mesh in world_meshes(scene) if mesh.indices.shape[1] == width)
     return np.concatenate([np.empty((0, width, 3)), *(mesh.points[mesh.indices] for mesh in meshes)])
 

@@ -35,7 +35,7 @@ def test_a_folder_is_mirrored_and_a_bad_file_stops_no_other(cli, jobs):
     assert (done.exit_code, made()) == (1, ["a.b.glb", "deep/[c].glb"])
     failure, summary = done.stderr.splitlines()
     assert failure.startswith("error: in/0.wrl:3:1: expected")
-    assert summary == "2 done, 1 failed; 1 other files were passed over"
+    assert summary == "2 done, 1 failed; 2 other files were passed over"
 
 
 def test_results_within_the_folder_are_not_converted_again(cli):

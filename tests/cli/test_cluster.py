@@ -95,7 +95,7 @@ def test_a_plugin_that_the_workers_lack_is_named(cluster, tmp_path):
 
 
 def test_an_address_with_no_scheduler_is_one_error(cli, monkeypatch):
-    monkeypatch.setattr(pytest.importorskip("scenec.stages.cluster"), "_SECONDS_TO_CONNECT", 0.3)
+    monkeypatch.setattr(pytest.importorskip("scenec.runtime.cluster"), "_SECONDS_TO_CONNECT", 0.3)
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         done = cli("convert", "in", "out", "--to", "glb", "--scheduler", f"tcp://127.0.0.1:{unheard.getsockname()[1]}")

@@ -66,7 +66,7 @@ def test_a_name_outside_the_pipes_encoding_is_escaped():
 
 SURVIVOR = """
 import os, time
-from scenec.stages.workers import Workers, run_each
+from scenec.runtime.workers import Workers, run_each
 
 def work(number):
     time.sleep(0.1 if number == 0 else 0.3)

@@ -63,13 +63,13 @@ def test_workers_do_not_outlive_a_killed_command(stalled):
 
 
 def test_resume_redoes_what_has_changed_or_failed(cli):
-    vrml('Inline { url "../in/.part.wrl" }', "in/e.wrl")
-    vrml(BOX, "in/.part.wrl")
+    vrml('Inline { url "../parts/part.wrl" }', "in/e.wrl")
+    vrml(BOX, "parts/part.wrl")
     vrml("Shape {", "in/f.wrl")
     assert cli(*BATCH).exit_code == 1
     vrml(BOX * 2, "in/a.wrl")
     Path("out/b.glb").unlink()
-    vrml(BOX * 2, "in/.part.wrl")
+    vrml(BOX * 2, "parts/part.wrl")
     vrml(BOX, "in/f.wrl")
     done = cli(*BATCH, "--resume")
     assert done.stdout.split() == [f"out/{name}.glb" for name in "abef"]
@@ -78,11 +78,11 @@ def test_resume_redoes_what_has_changed_or_failed(cli):
 
 
 def test_resume_keeps_earlier_warnings_until_a_missing_file_comes(cli):
-    vrml(f'{BOX} Inline {{ url ".late.wrl" }}', "in/a.wrl")
+    vrml(f'{BOX} Inline {{ url "../parts/late.wrl" }}', "in/a.wrl")
     cli(*BATCH)
     assert cli(*BATCH, "--resume", "--report", "report.json").stdout == ""
     assert "is missing" in json.loads(Path("report.json").read_text())["files"][0]["warnings"][0]
-    vrml(BOX, "in/.late.wrl")
+    vrml(BOX, "parts/late.wrl")
     assert cli(*BATCH, "--resume").stdout == "out/a.glb\n"
 
 

@@ -110,7 +110,7 @@ def test_contours_are_parted_from_tints_roads_water_and_a_grid():
 
 def test_a_crop_leaves_out_the_collar():
     picture, picks = drawn()
-    ImageDraw.Draw(sheet := Image.new("L", (340, 260), 255)).text((5, 5), "Sheet 12")
+    ImageDraw.Draw(sheet := Image.new("L", (340, 260), 255)).text((5, 5), "Extent 12")
     sheet.paste(picture, (40, 30))
     heights = read_picture(sheet, picks=[(x + 40, y + 30, h) for x, y, h in picks], crop=[40, 30, 260, 200]).heights
     assert error_of(heights) < 0.2

@@ -4,8 +4,9 @@ from pathlib import Path
 import pytest
 
 from scenec import InputError, OutputError, ScenecWarning
+from scenec.runtime.files import JobFiles
+from scenec.runtime.paths import require_file
 from scenec.stages import Context
-from scenec.stages.paths import require_file
 from support.terrain import files_here, write_text
 
 
@@ -58,13 +59,18 @@ def test_an_output_keeps_its_permissions_and_its_link():
 def test_a_file_that_was_read_is_overwritten_only_if_named_as_an_output():
     source = write_text("source", "old")
     os.link(source, "alias")
-    with Context() as context:
-        context.name_input(source)
-        for name in ("source", "alias"):
-            with pytest.raises(OutputError, match="is read by this job"):
-                write(context, name)
-        context.name_output(source)
-        write(context, "source")
+
+    def convert(name, named):
+        with Context() as context:
+            context.name_input(source)
+            context.files.name_output(Path(named))
+            write(context, name)
+
+    for name in ("source", "alias"):
+        with pytest.raises(OutputError, match="is read by this job"):
+            convert(name, "other")
+    assert source.read_text() == "old"
+    convert("source", "source")
     assert source.read_text() == "new"
 
 
@@ -74,14 +80,14 @@ def test_nothing_is_written_twice():
 
 
 @pytest.fixture
-def origin():
+def origin(from_home):
     write_text("private/secret", "x")
     write_text("job/parts/near", "x")
     return write_text("job/scene", "x")
 
 
-def reading(origin, **settings):
-    context = Context(**settings)
+def reading(origin, roots=(), **settings):
+    context = Context(JobFiles(roots), **settings)
     context.name_input(origin)
     return context
 
@@ -103,7 +109,43 @@ def test_a_path_on_another_host_is_looked_for_only_beside_the_input(origin, monk
     asked = []
     monkeypatch.setattr("os.path.isfile", asked.append)
     assert Context().find_file(r"\\host\share\t.png", origin) is None
-    assert set(asked) == {origin.parent / "t.png"}
+    assert set(asked) == {origin.parent / name for name in ("host/share/t.png", "share/t.png", "t.png")}
+
+
+def test_the_working_folder_is_a_root_for_inputs_below_it(origin, monkeypatch):
+    monkeypatch.setenv("HOME", "/nowhere")
+    assert reading(origin).linked_file("../private/secret", origin).samefile("private/secret")
+    monkeypatch.chdir("private")
+    with pytest.raises(InputError, match="--root"):
+        reading(Path("../job/scene")).linked_file("../private/secret", Path("../job/scene"))
+
+
+@pytest.mark.parametrize("reference", [".env", ".git/config", "plain"])
+def test_a_hidden_file_is_not_read_by_any_name(origin, reference):
+    write_text("job/.git/config", "x")
+    Path("job/plain").symlink_to(write_text("job/.env", "x").name)
+    with pytest.warns(ScenecWarning, match="is hidden"):
+        assert reading(origin).linked_file(reference, origin) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "reference"),
+    [
+        ("old wood.png", '"old wood.png"'),
+        ("b\u00e9ton.png", "be\u0301ton.png"),
+        ("be\u0301ton.png", "B\u00c9TON.png"),
+        ("Textures/Wood.PNG", r"C:\work\textures\wood.png"),
+        ("wood.png", "/home/author/maps/wood.png"),
+        *(
+            (name, os.fsdecode(name.encode(page)))
+            for name, page in [("béton", "cp1252"), ("стена", "cp1251"), ("红砖", "gbk")]
+        ),
+    ],
+    ids=range(8),
+)
+def test_a_name_is_found_as_its_author_wrote_it(origin, name, reference):
+    path = write_text(f"job/{name}", "x")
+    assert reading(origin).linked_file(reference, origin).samefile(path)
 
 
 @pytest.mark.parametrize(("reference", "why"), [("gone.png", "is missing"), ("https://a.invalid/b", "web address")])

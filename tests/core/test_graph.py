@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import scenec
-from scenec.scene import Channel, HeightField, Material, Mesh, Node, Scene, Texture, Transform, find_fault
+from scenec.scene import Channel, HeightField, Material, Mesh, Node, Scene, Texture, TextureMap, Transform, find_error
 from support.terrain import field_of, slope, terrain
 
 
@@ -51,7 +51,7 @@ def test_depth_is_not_limited_by_pythons_stack(suffix):
         (triangle(indices=np.zeros((1, 3))), "integers"),
         (triangle(points=np.full((3, 3), np.nan)), "finite"),
         (triangle(colors=np.ones((2, 3))), "for each point"),
-        (triangle(material=Material(texture=Texture(b"", "png"))), "no texture coordinates"),
+        (triangle(material=Material(color_map=TextureMap(Texture(b"", "png")))), "no texture coordinates"),
         (HeightField(np.zeros((1, 5), np.float32)), "2 x 2"),
         (HeightField(np.full((2, 2), np.nan, np.float32)), "all holes"),
         (HeightField(slope(), (0, 1)), "spacing"),
@@ -66,8 +66,8 @@ def test_broken_content_is_refused_with_its_node(item, fault):
 def test_cycles_and_bad_transforms_are_faults():
     loop = Node("loop")
     loop.children.append(loop)
-    assert find_fault(Scene([loop])) == "node 'loop' stands under itself"
-    assert "unit quaternion" in find_fault(Scene([Node(transform=Transform(rotation=(0, 1, 0, 1.57)))]))
+    assert find_error(Scene([loop])) == "node 'loop' stands under itself"
+    assert "unit quaternion" in find_error(Scene([Node(transform=Transform(rotation=(0, 1, 0, 1.57)))]))
 
 
 def test_a_cubic_turn_between_opposite_quaternions_stays_a_turn():

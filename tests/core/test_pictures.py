@@ -6,9 +6,9 @@ import pytest
 from PIL import Image
 
 from scenec.geo.picture import read_picture
+from scenec.images import image_info, is_picture, tinted
 from scenec.scene import Texture
 from scenec.stages import Context
-from scenec.textures import is_picture, look_of, tinted
 
 SHADES = np.arange(6, dtype=np.uint8).reshape(2, 3)
 
@@ -20,7 +20,10 @@ def saved(pixels, kind):
 
 def test_sixteen_bit_greys_stay_grey():
     deep = np.array([[0, 1000, 30000, 65535]], np.uint16)
-    for texture in (look_of(saved(deep, "TIFF")).texture, tinted(Texture(saved(deep, "PNG"), "png"), (1, 1, 0), None)):
+    for texture in (
+        image_info(saved(deep, "TIFF")).texture,
+        tinted(Texture(saved(deep, "PNG"), "png"), (1, 1, 0), None),
+    ):
         assert np.asarray(Image.open(io.BytesIO(texture.data)))[0, :, 0].tolist() == [0, 3, 117, 255]
 
 

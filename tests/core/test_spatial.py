@@ -29,7 +29,7 @@ def test_a_tiny_angle_keeps_its_digits():
 
 
 def test_a_zero_axis_is_no_turn():
-    assert tuple(rotation.from_axis_angle((0, 0, 0), 2)) == rotation.IDENTITY
+    assert tuple(rotation.from_axis_angle((0, 0, 0), 2)) == rotation.NO_ROTATION
 
 
 @pytest.mark.parametrize("order", [*map("".join, permutations("xyz")), "xyx"])
@@ -57,7 +57,7 @@ def test_any_affine_map_decomposes_exactly(rank):
 
 def test_only_shear_gets_a_scale_orientation():
     parts = affine.decompose(affine.compose(rotation=TURNS.as_quat(), scale=(1, 5, 2)))
-    assert (parts.scale_orientation == rotation.IDENTITY).all()
+    assert (parts.scale_orientation == rotation.NO_ROTATION).all()
     assert_allclose(parts.scale, np.tile((1, 5, 2), (200, 1)))
 
 

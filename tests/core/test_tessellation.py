@@ -52,7 +52,7 @@ def test_a_plane_takes_two_triangles_and_has_the_planes_normal():
     down, across = np.mgrid[:20, :30].astype(np.float32)
     mesh = tessellate(HeightField(2 * across + 3 * down, (2, 6), max_error=0.01))
     assert len(mesh.triangles) == 2
-    assert_allclose(mesh.smooth_normals(), np.tile(np.array([-1, 1, -0.5]) / 1.5, (4, 1)), atol=1e-6)
+    assert_allclose(mesh.normals, np.tile(np.array([-1, 1, -0.5]) / 1.5, (4, 1)), atol=1e-6)
 
 
 def test_east_is_plus_x_and_north_is_minus_z():

@@ -45,6 +45,7 @@ def test_an_overview_file_named_in_metadata_is_refused(pointer):
         read_field("job/a.tif")
 
 
+@pytest.mark.usefixtures("from_home")
 def test_a_sidecar_that_links_outside_needs_a_root(pointer):
     write_raster("job/a.tif", slope(), None, None)
     Path("job/a.tfw").symlink_to(write_text("private.tfw", "2\n0\n0\n-2\n1000\n2000\n").resolve())

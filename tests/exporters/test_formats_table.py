@@ -42,7 +42,7 @@ ROWS = {
     "material colours": (scene_of(shape(material=Material((1, 0, 0)))), a_mesh(lambda m: m.material.color[1] < 0.01)),
     "textures": (
         scene_of(shape(texture_coordinates=np.eye(3)[:, :2], material=quarters())),
-        a_mesh(lambda mesh: mesh.material.texture),
+        a_mesh(lambda mesh: mesh.material.color_map),
     ),
     "cameras": (scene_of(triangle(), Camera()), lambda scene: scene.find(Camera)),
     "animation": (moving(triangle()), lambda scene: scene.clips),

@@ -57,15 +57,15 @@ def test_a_map_of_the_world_lands_by_longitude_and_latitude(west, on_lines):
     assert_allclose(((u * 360 - 180 - longitudes + 180) % 360)[off_the_poles], 180, atol=1e-3)
     assert_allclose(90 - v * 180, latitudes, atol=1e-3)
     assert np.ptp(u[mesh.triangles], axis=1).max() < 0.02
-    assert mesh.material.texture.wrap[0] == "repeat"
+    assert mesh.material.color_map.wrap[0] == "repeat"
 
 
 def test_a_patch_gets_its_own_part_of_a_map_of_the_world():
     picture = np.zeros((180, 360, 3), np.uint8)
     picture[40:50, 190:200] = (255, 0, 0)  # 10 to 20 east, 40 to 50 north
     Image.fromarray(picture).save("map.png")
-    texture = mesh_of(globe(write_raster("a.tif", hills()), texture="map.png")).material.texture
-    assert np.asarray(Image.open(io.BytesIO(texture.data))).reshape(-1, 3).min(axis=0).tolist() == [255, 0, 0]
+    texture = mesh_of(globe(write_raster("a.tif", hills()), texture="map.png")).material.color_map
+    assert np.asarray(Image.open(io.BytesIO(color_map.texture.data))).reshape(-1, 3).min(axis=0).tolist() == [255, 0, 0]
 
 
 @pytest.mark.parametrize(

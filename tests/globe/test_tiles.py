@@ -101,7 +101,7 @@ def test_each_tile_has_its_part_of_the_picture():
     for tile in below(tiled(scenec.apply(scenec.read(world(20)), "globe", texture="map.png")))[::3]:
         mesh = mesh_of(scenec.read(f"t/{tile['content']['uri']}"))
         pixels, (longitudes, latitudes, _) = (
-            np.asarray(Image.open(io.BytesIO(mesh.material.texture.data))),
+            np.asarray(Image.open(io.BytesIO(mesh.material.color_map.texture.data))),
             degrees(mesh.points),
         )
         x, y = (mesh.texture_coordinates * pixels.shape[1::-1]).astype(int).T

@@ -110,8 +110,8 @@ def test_a_texture_is_tinted_and_mapped_for_vrml():
     file["materials"] = [{"pbrMetallicRoughness": {"baseColorTexture": use, "baseColorFactor": [1, 0, 0, 1]}}]
     as_vrml(read(file.with_triangle(attributes={"TEXCOORD_1": file.accessor([[0, 0], [1, 0], [0, 1]])}, material=0)))
     mesh = mesh_of(scenec.read("out.wrl"))
-    assert Image.open(io.BytesIO(mesh.material.texture.data)).getpixel((0, 0)) == (255, 0, 0)
-    assert (mesh.texture_coordinates.tolist(), mesh.material.texture.wrap) == (
+    assert Image.open(io.BytesIO(mesh.material.color_map.texture.data)).getpixel((0, 0)) == (255, 0, 0)
+    assert (mesh.texture_coordinates.tolist(), mesh.material.color_map.wrap) == (
         [[0.5, 0], [2.5, 0], [0.5, 2]],
         ("clamp", "repeat"),
     )
@@ -166,6 +166,7 @@ def test_instancing_becomes_nodes():
     assert read(file.with_triangle({"extensions": {"EXT_mesh_gpu_instancing": instances}})).bounds()[1, 0] == 6
 
 
+@pytest.mark.usefixtures("from_home")
 def test_a_missing_image_is_a_warning_and_a_buffer_outside_needs_a_root():
     file = with_picture(Builder()).with_triangle(material=0)
     file["materials"], file["images"][0]["uri"] = [{"normalTexture": {"index": 0}}], "gone.png"

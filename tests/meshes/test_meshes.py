@@ -36,7 +36,7 @@ def test_colours_survive(name):
 def test_an_obj_keeps_its_picture_the_right_way_up():
     scenec.write(SCENES["draped faces"](), "out/a b.obj")
     mesh = mesh_of(scenec.read("out/a b.obj", strict=True))
-    assert mesh.material.texture
+    assert mesh.material.color_map
     assert_allclose(
         mesh.texture_coordinates[(mesh.points[:, 0] + mesh.points[:, 2]).argmin()], (0.01, 0.0125), atol=1e-6
     )
@@ -46,7 +46,7 @@ def test_an_obj_as_windows_saves_it():
     write_text("A.MTL", "\ufeffnewmtl paint\r\nKd 1 0 0\r\nd 0.5\r\n")
     Path("a.obj").write_bytes(b"\xef\xbb\xbf# caf\xe9\r\n" + OBJ.replace("\n", "\r\n").encode())
     mesh = mesh_of(scenec.read("a.obj"))
-    assert (len(mesh.triangles), mesh.material.color, mesh.material.opacity, mesh.material.texture) == (
+    assert (len(mesh.triangles), mesh.material.color, mesh.material.opacity, mesh.material.color_map) == (
         2,
         (1, 0, 0),
         0.5,
@@ -54,6 +54,7 @@ def test_an_obj_as_windows_saves_it():
     )
 
 
+@pytest.mark.usefixtures("from_home")
 def test_an_objs_files_are_confined_and_missed():
     with pytest.warns(ScenecWarning, match="'a.mtl' is missing"):
         scenec.read(write_text("job/a.obj", OBJ))

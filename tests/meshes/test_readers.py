@@ -39,7 +39,7 @@ def test_tr_and_a_pictures_options_are_understood():
     Image.new("RGB", (2, 2)).save("a b.png")
     write_text("a.mtl", "newmtl m\nTr 0.25\nmap_Kd -bm 1 -s 1 1 1 a b.png\n")
     material = mesh_of(obj(f"mtllib a.mtl\nusemtl m\n{CORNERS}vt 0 0\nf 1/1 2/1 3/1\n")).material
-    assert (material.opacity, bool(material.texture)) == (0.75, True)
+    assert (material.opacity, bool(material.color_map)) == (0.75, True)
 
 
 @pytest.mark.parametrize(("form", "order"), [("binary_little_endian", "<"), ("binary_big_endian", ">")])
@@ -70,7 +70,7 @@ STL = "solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvert
     ("name", "text", "words"),
     [
         ("a.obj", CORNERS + "v 0 1e300 0", r"a.obj:4: .* too large"),
-        ("a.mtl", "newmtl m\nmap_Kd -s 1 on a.png", "a.mtl:2: 'on' is not a number"),
+        ("a.mtl", "newmtl m\nKd 1 on 0", "a.mtl:2: 'on' is not a number"),
         ("a.mtl", "newmtl m\nKd 1 nan 0", "a.mtl:2: .* not finite"),
         ("a.ply", TEXT_PLY.replace("0 1 3", "0 1 nan"), "vertex_indices of a face is out of range"),
         ("a.ply", TEXT_PLY.replace("0 0 0", "0 0 1e300", 1), "z of a vertex is out of range"),

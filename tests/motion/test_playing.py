@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation, Slerp
 
 import scenec
-from scenec.scene import STILL, Channel, Clip, Node, Scene
+from scenec.scene import IDENTITY, Channel, Clip, Node, Scene
 from support.gltf import Builder
 from support.motion import furthest, places, signing
 from support.outside import gltf_faults, numbers, read_vrml, render
@@ -41,7 +41,7 @@ def test_a_skin_moves_in_vrml():
 
 @pytest.mark.parametrize("rate", [4, 60])
 def test_resample_is_slerp_on_the_shorter_arc(rate):
-    times, turns, node = np.array([0, 0.3, 1, 2]), Rotation.random(4, rng=1), Node("a", STILL)
+    times, turns, node = np.array([0, 0.3, 1, 2]), Rotation.random(4, rng=1), Node("a", IDENTITY)
     scene = Scene([node], [Clip("c", [Channel(node, "rotation", times, turns.as_quat() * [[1], [-1], [1], [1]])])])
     (channel,) = scenec.apply(scene, "resample", rate=rate).clips[0].channels
     assert_allclose(channel.times, np.arange(2 * rate + 1) / rate)

@@ -56,7 +56,7 @@ def test_check_does_no_work(cli):
 
 def test_one_failed_output_stops_them_all():
     pipeline = {"inputs": "hill.tif", "passes": [{"type": "transform", "turn": [30, 0, 0]}]}
-    with pytest.raises(scenec.OutputError, match="tilted"):
+    with pytest.raises(scenec.InputError, match=r"a.tif: .* tilted"):
         scenec.run(pipeline | {"outputs": ["out/a.glb", "out/a.tif"]})
     assert files_here() == ["hill.tif"]
 
@@ -79,8 +79,10 @@ def test_the_schema_takes_the_examples_and_finds_mistakes(cli):
 def test_what_was_stored_in_format_1_still_runs():
     """These files stand for users' own, and never change."""
     shutil.copytree(Path(__file__).parent / "stored" / "1", ".", dirs_exist_ok=True)
-    scenec.run("contours.yaml")
-    scenec.run("dem.yaml")
+    with pytest.warns(scenec.ScenecWarning, match=r"rings.tif: leaves out .* texture"):
+        scenec.run("contours.yaml")
+    with pytest.warns(scenec.ScenecWarning, match=r"grid.tif: leaves out .* colours"):
+        scenec.run("dem.yaml")
     field = read_field("out/rings.tif")
     assert field.spacing == pytest.approx((4, 4))
     assert field.heights[20, [4, 12]] == pytest.approx([100 * 0.3048, 150 * 0.3048], abs=0.3)

@@ -5,7 +5,7 @@ import io
 import numpy as np
 from PIL import Image
 
-from scenec.scene import Material, Mesh, Node, Scene, Texture, Transform
+from scenec.scene import Material, Mesh, Node, Scene, Texture, TextureMap, Transform
 from support.terrain import hills, terrain
 
 SHEAR = np.array([[1, 0.5, 0, 1], [0, 2, 0.3, 2], [0.2, 0, -1, 3], [0, 0, 0, 1]])
@@ -16,7 +16,7 @@ def quarters():
     """Red in the north-west, green in the north-east, blue in the south-west, white in the south-east."""
     picture = Image.fromarray(np.uint8([[(255, 0, 0), (0, 255, 0)], [(0, 0, 255), (255, 255, 255)]]))
     picture.resize((64, 64), Image.Resampling.NEAREST).save(stream := io.BytesIO(), "PNG")
-    return Material((1, 1, 1), texture=Texture(stream.getvalue(), "png"), double_sided=True)
+    return Material((1, 1, 1), color_map=TextureMap(Texture(stream.getvalue(), "png")), double_sided=True)
 
 
 def holed():

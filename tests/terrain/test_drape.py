@@ -14,7 +14,7 @@ RED, BLUE = (255, 0, 0), (0, 0, 255)
 
 
 def texture_of(scene):
-    return Image.open(io.BytesIO(field_of(scene).material.texture.data))
+    return Image.open(io.BytesIO(field_of(scene).material.color_map.texture.data))
 
 
 def color_at(scene, column, row):
@@ -53,7 +53,9 @@ def test_a_picture_of_somewhere_else_is_refused():
 def test_a_photographs_private_notes_stay_behind(name):
     (tags := Image.Exif())[0x013B] = "the artist's name"
     Image.new("RGB", (8, 8), RED).save(name, exif=tags, comment="the artist's name")
-    assert b"artist" not in field_of(scenec.apply(terrain(slope()), "drape", picture=name)).material.texture.data
+    assert (
+        b"artist" not in field_of(scenec.apply(terrain(slope()), "drape", picture=name)).material.color_map.texture.data
+    )
 
 
 def test_a_picture_too_large_for_graphics_cards_is_scaled_down():

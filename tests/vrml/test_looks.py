@@ -93,7 +93,7 @@ def test_what_gltf_cannot_hold_is_said_once_with_counts():
     ],
 )
 def test_a_viewer_shows_the_same_picture_on_the_result(geometry, mapping):
-    Path("q.png").write_bytes(quarters().texture.data)
+    Path("q.png").write_bytes(quarters().color_map.texture.data)
     shape = (
         f'Shape {{ appearance Appearance {{ texture ImageTexture {{ url "q.png" }} {mapping} }} geometry {geometry} }}'
     )

@@ -161,11 +161,12 @@ def test_an_output_stands_alone_with_its_inlines_through_the_same_passes(assembl
     assert names == ["leaf-2.wrl", "leaf.wrl", "lib.wrl", "my_skin.gif"]
     assert Path("out/a.wrl_files/leaf.wrl").read_text().count("Transform") == 1
     assert same_triangles(triangles(result := scenec.read("out/a.wrl", strict=True)), triangles(scenec.read(assembly)))
-    assert result.find(Primitive)[0].material.texture
+    assert result.find(Primitive)[0].material.color_map
     assert len(triangles(result)) == 14
     assert len(list(read_vrml("out/a.wrl", r"gone\.wrl").iter("Inline"))) == 2
 
 
+@pytest.mark.usefixtures("from_home")
 def test_a_file_outside_the_folder_needs_a_root():
     vrml(BOX, "private.wrl")
     with pytest.raises(InputError, match="--root"):

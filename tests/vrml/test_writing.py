@@ -54,8 +54,9 @@ def test_shear_takes_one_transform_and_sharing_survives():
     top = as_castle_reads(SCENES["shared and sheared"]())
     (transform,) = top.iter("Transform")
     axes, scale = turn("scaleOrientation"), np.diag(numbers(transform, "scale").ravel())
-    assert_allclose(turn("rotation") @ axes @ scale @ axes.T, SHEAR[:3, :3], atol=1e-5)
-    assert len(list(top.iter("IndexedFaceSet"))) == 1
+    assert scale.diagonal().min() > 0  # The mirror has gone into a copy of the shape.
+    assert_allclose(turn("rotation") @ axes @ scale @ axes.T, SHEAR[:3, :3] * (-1, 1, 1), atol=1e-5)
+    assert len(list(top.iter("IndexedFaceSet"))) == 2
 
 
 def test_a_users_text_stays_text():

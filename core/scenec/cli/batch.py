@@ -1,58 +1,85 @@
-"""What the commands that run many jobs show."""
+"""Runs many jobs, and shows how they end."""
 
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import typer
 
-from scenec.cli.common import Manner, printable, tell
+from scenec.cli.common import RunOptions, tell
 from scenec.cli.terminal import TerminalReporter
 from scenec.errors import StageError, shown
 from scenec.pipeline.batch import Outcome, run_all
 from scenec.pipeline.journal import Journal
+from scenec.pipeline.replacing import Replacing
 from scenec.pipeline.report import Report
-from scenec.pipeline.tasks import Task
-from scenec.stages.outputs import clear_drafts
-from scenec.stages.registry import installed
-from scenec.stages.workers import Workers, cores
+from scenec.pipeline.tasks import Batch, Task
+from scenec.runtime.outputs import clear_temporary_files
+from scenec.runtime.workers import Workers, cores
+from scenec.stages.registry import installed, installed_versions
 
 
-def run_and_sum_up(tasks: Sequence[Task], plan: object, manner: Manner, passed_over: int = 0) -> None:
-    """`plan` tells this batch from any other that might be resumed."""
-    reporter, failures, report = TerminalReporter(), list[Outcome](), manner.report and Report(manner.report, tasks)
+def run_and_sum_up(batch: Batch, journal: Journal, plan: object, options: RunOptions) -> None:
+    """Runs the batch, and exits with the status of its worst failure. `plan` tells it from others in the journal."""
+    reporter = TerminalReporter()
+    replacing = Replacing(batch.tasks, journal)
+    report = Report(options.report, batch.tasks, replacing.ledger) if options.report else None
     for failure in installed().failures:
         reporter.warn(failure)
-    journal = Journal((plan, manner.settings and (manner.settings, Path.cwd()), manner.strict, installed().versions))
-    finished, left = journal.finished() if manner.resume else {}, []
-    for task in tasks:
-        if not (finished and (told := finished.get(os.path.realpath(task.name)))):
-            left.append(task)
-        elif report:
-            report.add(Outcome(task.source, task.paths("outputs"), *told), was_done_before=True)
+    for link in batch.links:
+        reporter.warn(f"{shown(link)}: is a link to a folder elsewhere, and is not followed; convert it by its name")
+    plan = plan, options.settings and (options.settings, Path.cwd()), options.strict, installed_versions()
+    left = _unfinished(batch.tasks, journal.finished(plan), replacing, report) if options.resume else batch.tasks
+    failures: list[Outcome] = []
     with ExitStack() as stack:
         if report:  # One that was stopped has its report too.
             stack.callback(report.write)
-        outcomes = run_all(
-            left, manner.roots, manner.strict, Workers(manner.jobs or cores(), manner.scheduler), reporter.warn
-        )
-        record = stack.enter_context(journal.recording(afresh=not manner.resume))
-        advance = stack.enter_context(reporter.progress(f"{len(left):,} files", len(left)))
-        for outcome in outcomes:
-            (failures.append if outcome.error else record)(outcome)
-            if report:
-                report.add(outcome)
-            _show(outcome, reporter)
-            advance(1)
-    if manner.resume or manner.scheduler or failures:  # Only then can a process have been killed.
-        clear_drafts(path.resolve() for task in left for path in task.paths("outputs"))
-    _list_failures(failures, manner.debug)
-    before = f", {len(tasks) - len(left):,} done before" * manner.resume
-    others = f"; {passed_over:,} other files were passed over" * bool(passed_over)
-    typer.echo(printable(f"{len(left) - len(failures):,} done, {len(failures):,} failed{before}{others}"), err=True)
+        with ExitStack() as if_stopped:
+            if_stopped.callback(_clear, left)
+            if_stopped.callback(replacing.discard)
+            workers = Workers(options.jobs or cores(), options.scheduler, installed_versions)
+            outcomes = run_all(left, options.roots, options.strict, workers, reporter.warn)
+            record = stack.enter_context(journal.recording(plan, afresh=not options.resume))
+            advance = stack.enter_context(reporter.progress(f"{len(left):,} files", len(left)))
+            for outcome in replacing.settled(outcomes, record):
+                if outcome.error:
+                    failures.append(outcome)
+                if report:
+                    report.add(outcome)
+                _show(outcome, reporter)
+                advance(1)
+            if not (options.resume or options.scheduler or failures):  # Only then can a process have been killed.
+                if_stopped.pop_all()
+    _list_failures(failures, options.debug)
+    summary = f"{len(left) - len(failures):,} done, {len(failures):,} failed"
+    if options.resume:
+        summary += f", {len(batch.tasks) - len(left):,} done before"
+    if batch.passed_over:
+        summary += f"; {batch.passed_over:,} other files were passed over"
+    typer.echo(summary, err=True)
     if failures:
         raise typer.Exit(StageError.exit_status if any(failure.traceback for failure in failures) else 1)
+
+
+def _unfinished(
+    tasks: Sequence[Task], finished: dict[str, Outcome], replacing: Replacing, report: Report | None
+) -> list[Task]:
+    left = []
+    for task in tasks:
+        outcome = finished.get(os.path.realpath(task.name))
+        if outcome is None:
+            left.append(task)
+            continue
+        replacing.take_in(outcome)
+        if report:
+            report.add(replace(outcome, source=task.source, outputs=task.paths("outputs")), was_done_before=True)
+    return left
+
+
+def _clear(tasks: Sequence[Task]) -> None:
+    clear_temporary_files(path.resolve() for task in tasks for path in task.paths("outputs"))
 
 
 def _show(outcome: Outcome, reporter: TerminalReporter) -> None:
@@ -64,6 +91,10 @@ def _show(outcome: Outcome, reporter: TerminalReporter) -> None:
 
 def _list_failures(failures: list[Outcome], debug: bool) -> None:
     for failure in sorted(failures, key=lambda failure: failure.source):
-        name, hint = shown(failure.source), "; --debug shows where" * bool(failure.traceback and not debug)
-        typer.echo(failure.traceback * debug, err=True, nl=False)
-        tell("error", f"{name}: " * (not failure.error.startswith(f"{name}:")) + failure.error + hint, "red")
+        name = shown(failure.source)
+        message = failure.error if failure.error.startswith(f"{name}:") else f"{name}: {failure.error}"
+        if debug:
+            typer.echo(failure.traceback, err=True, nl=False)
+        elif failure.traceback:
+            message += "; --debug shows where"
+        tell("error", message, "red")

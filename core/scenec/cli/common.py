@@ -1,6 +1,5 @@
 """The options and the error handling that commands share."""
 
-import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Annotated, NamedTuple
 
 import typer
 
-from scenec.errors import InputError, ScenecError, StageError
+from scenec.errors import InputError, ScenecError, StageError, printable
 
 Source = Annotated[str, typer.Argument(metavar="IN", help="A file, or a quoted pattern such as 'tiles/*.hgt'.")]
 Output = Annotated[str, typer.Argument(metavar="OUT", help="The file to write, or the folder if IN is one.")]
@@ -43,7 +42,7 @@ Strict = Annotated[bool, typer.Option("--strict", help="Make warnings errors.")]
 Debug = Annotated[bool, typer.Option("--debug", help="Show the traceback of an error.")]
 
 
-class Manner(NamedTuple):
+class RunOptions(NamedTuple):
     """How the commands that convert are to run."""
 
     settings: Sequence[str]
@@ -56,12 +55,8 @@ class Manner(NamedTuple):
     debug: bool
 
 
-def printable(text: str) -> str:
-    """Control characters that came from a file are shown, not obeyed."""
-    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
-
-
 def tell(label: str, message: str, color: str) -> None:
+    """Writes each line of the message to stderr, after a coloured label."""
     for line in message.split("\n"):
         typer.echo(f"{typer.style(f'{label}:', fg=color, bold=True)} {printable(line)}", err=True)
 
@@ -75,6 +70,8 @@ def reporting_errors(debug: bool = False) -> Iterator[None]:
         raise
     except Exception as error:
         if debug:
+            import traceback
+
             traceback.print_exc()
         if isinstance(error, ScenecError):
             fault = error

@@ -9,11 +9,11 @@ import typer
 from scenec.cli.common import (
     Debug,
     Jobs,
-    Manner,
     Output,
     ReportFile,
     Resume,
     Roots,
+    RunOptions,
     Scheduler,
     Settings,
     Source,
@@ -48,21 +48,23 @@ def convert(
             output,
             passes or [],
             to,
-            Manner(settings or (), roots or (), jobs, scheduler, resume, report, strict, debug),
+            RunOptions(settings or (), roots or (), jobs, scheduler, resume, report, strict, debug),
         )
 
 
-def convert_path(source: str, output: str, passes: Sequence[object], to: To, manner: Manner) -> None:
+def convert_path(source: str, output: str, passes: Sequence[object], to: To, run_options: RunOptions) -> None:
+    """Converts one file, or all in a folder."""
     if not Path(source).is_dir():
         if to:
             raise UsageError("--to is for a folder; for one file, the suffix of OUT gives the format")
-        run_and_list({"inputs": [source], "passes": list(passes), "outputs": [output]}, manner)
+        run_and_list({"inputs": [source], "passes": list(passes), "outputs": [output]}, run_options)
         return
     from scenec.cli.batch import run_and_sum_up
+    from scenec.pipeline.journal import Journal
     from scenec.pipeline.tasks import for_a_folder
 
     if not to:
         raise UsageError("a folder needs a format for its outputs, as in --to glb")
-    tasks, passed_over = for_a_folder(Path(source), Path(output), to, passes, manner.settings)
-    plan = Path(source).resolve(), Path(output).resolve(), to, passes
-    run_and_sum_up(tasks, plan, manner._replace(roots=[Path(source), *manner.roots]), passed_over)
+    journal = Journal((Path(source).resolve(), Path(output).resolve()))
+    batch = for_a_folder(Path(source), Path(output), to, passes, run_options.settings, journal.is_result)
+    run_and_sum_up(batch, journal, (to, passes), run_options._replace(roots=[Path(source), *run_options.roots]))

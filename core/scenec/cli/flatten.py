@@ -7,11 +7,11 @@ import typer
 from scenec.cli.common import (
     Debug,
     Jobs,
-    Manner,
     Output,
     ReportFile,
     Resume,
     Roots,
+    RunOptions,
     Scheduler,
     Settings,
     Source,
@@ -47,5 +47,5 @@ def flatten(
             output,
             passes,
             to,
-            Manner(settings or (), roots or (), jobs, scheduler, resume, report, strict, debug),
+            RunOptions(settings or (), roots or (), jobs, scheduler, resume, report, strict, debug),
         )

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from scenec.cli.common import Debug, Roots, Settings, Source, Strict, printable, reporting_errors
-from scenec.errors import quoted
+from scenec.cli.common import Debug, Roots, Settings, Source, Strict, reporting_errors
+from scenec.errors import printable, quoted
 
 _DEEPEST_INDENT = 40
 
@@ -25,9 +25,10 @@ def info(
         from scenec.api import prepare
         from scenec.cli.summary import summarise
         from scenec.cli.terminal import TerminalReporter
-        from scenec.stages import Context
+        from scenec.pipeline.job import new_context
+        from scenec.runtime.files import JobFiles
 
-        context = Context(roots or (), strict, TerminalReporter())
+        context = new_context(JobFiles(roots or ()), strict, TerminalReporter())
         job = prepare({"inputs": [source]}, context, settings or (), needs=())
         facts = {"importer": job.steps[0].stage.name, **summarise(job.run(context))}
         typer.echo(json.dumps(facts, indent=2) if as_json else "\n".join(map(printable, _lines(facts))))

@@ -9,10 +9,10 @@ import typer
 from scenec.cli.common import (
     Debug,
     Jobs,
-    Manner,
     ReportFile,
     Resume,
     Roots,
+    RunOptions,
     Scheduler,
     Settings,
     Strict,
@@ -39,51 +39,54 @@ def run(
 ) -> None:
     """Run a pipeline."""
     with reporting_errors(debug):
-        manner = Manner(settings or (), roots or (), jobs, scheduler, resume, report, strict, debug)
+        run_options = RunOptions(settings or (), roots or (), jobs, scheduler, resume, report, strict, debug)
         if each is not None:
-            _run_each(pipeline, each, manner, only_check=check)
+            _run_each(pipeline, each, run_options, only_check=check)
         elif check:
-            _check(pipeline, manner)
+            _check(pipeline, run_options)
         else:
-            run_and_list(pipeline, manner)
+            run_and_list(pipeline, run_options)
 
 
-def _check(pipeline: Path, manner: Manner) -> None:
+def _check(pipeline: Path, run_options: RunOptions) -> None:
     from scenec.api import prepare
     from scenec.cli.terminal import TerminalReporter
     from scenec.stages import Context
 
-    job = prepare(pipeline, Context(strict=manner.strict, reporter=TerminalReporter()), manner.settings)
+    job = prepare(pipeline, Context(strict=run_options.strict, reporter=TerminalReporter()), run_options.settings)
     typer.echo(f"{shown(pipeline)} is valid: {', '.join(step.stage.name for step in job.steps)}")
 
 
-def _run_each(pipeline: Path, pattern: str, manner: Manner, *, only_check: bool) -> None:
+def _run_each(pipeline: Path, pattern: str, run_options: RunOptions, *, only_check: bool) -> None:
     from scenec.cli.batch import run_and_sum_up
+    from scenec.pipeline.journal import Journal
     from scenec.pipeline.tasks import for_each
 
-    tasks = for_each(pipeline, pattern, manner.settings)
+    journal = Journal(pipeline.resolve())
+    batch = for_each(pipeline, pattern, run_options.settings, journal.is_result)
     if only_check:
-        for task in tasks:
+        for task in batch.tasks:
             task.job()
-        typer.echo(f"{shown(pipeline)} is valid for {len(tasks):,} files")
+        typer.echo(f"{shown(pipeline)} is valid for {len(batch.tasks):,} files")
     else:
-        run_and_sum_up(tasks, pipeline.resolve(), manner)
+        run_and_sum_up(batch, journal, None, run_options)
 
 
-def run_and_list(pipeline: Path | Mapping[str, Any], manner: Manner) -> None:
+def run_and_list(pipeline: Path | Mapping[str, Any], run_options: RunOptions) -> None:
+    """Runs one job, and prints the names of its outputs."""
     from scenec import api
     from scenec.cli.terminal import TerminalReporter
-    from scenec.stages.workers import cores
+    from scenec.runtime.workers import cores
 
-    if manner.resume or manner.report:
+    if run_options.resume or run_options.report:
         raise UsageError("--resume and --report are for many files: a folder, or --each")
     for path in api.run(
         pipeline,
-        settings=manner.settings,
-        roots=manner.roots,
-        strict=manner.strict,
+        settings=run_options.settings,
+        roots=run_options.roots,
+        strict=run_options.strict,
         reporter=TerminalReporter(),
-        jobs=manner.jobs or cores(),
-        scheduler=manner.scheduler,
+        jobs=run_options.jobs or cores(),
+        scheduler=run_options.scheduler,
     ):
         typer.echo(shown(path))

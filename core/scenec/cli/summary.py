@@ -9,7 +9,10 @@ from scenec.spatial import affine
 
 
 def summarise(scene: Scene) -> dict[str, Any]:
-    bounds, fields, nodes = scene.bounds(), scene.find(HeightField), list(scene.nodes())
+    """Its counts, bounds, clips and tree, as plain data."""
+    bounds = scene.bounds()
+    fields = scene.find(HeightField)
+    nodes = list(scene.nodes())
     shapes = {item: _facts(item) for node in nodes for item in node.content}
     meshes = [facts for facts in shapes.values() if "triangles" in facts]
     return {
@@ -46,7 +49,8 @@ def _tree(scene: Scene, facts: dict[Content, dict[str, Any]]) -> list[dict[str, 
     stack = [(root, 0) for root in reversed(scene.roots)]
     while stack:
         node, depth = stack.pop()
-        content = [] if (repeated := node in seen) else [facts[item] for item in node.content]
+        repeated = node in seen
+        content = [] if repeated else [facts[item] for item in node.content]
         rows.append({"name": node.name, "kind": _kind(node), "depth": depth, "repeated": repeated, "content": content})
         stack += [] if repeated else [(child, depth + 1) for child in reversed(node.children)]
         seen.add(node)
@@ -54,8 +58,8 @@ def _tree(scene: Scene, facts: dict[Content, dict[str, Any]]) -> list[dict[str, 
 
 
 def _kind(node: Node) -> str:
-    if node.native and node.native.unheld and not (node.children or node.content):
-        return node.native.unheld[0]
+    if node.native and node.native.features and not (node.children or node.content):
+        return node.native.features[0]
     return type(node.rule).__name__ if node.rule else "Transform" if node.transform else "Group"
 
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from scenec.cli.common import printable, tell
+from scenec.cli.common import tell
+from scenec.errors import printable
 from scenec.stages import Reporter
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ class TerminalReporter(Reporter):
 
     def warn(self, message: str) -> None:
         with self._paused():
-            tell("warning", message, "yellow")
+            tell("warning", printable(message), "yellow")
 
     def report(self, message: str) -> None:
         with self._paused():

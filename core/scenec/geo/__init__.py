@@ -1,1 +1,3 @@
-"""What terrain plugins share. Import the module that you need: most of them load rasterio or pyproj."""
+"""Coordinate systems, planets, units, and rasters that have a place.
+Import the module that you need: most of them load rasterio or pyproj.
+"""

@@ -33,13 +33,25 @@ def names_a_file(text: str) -> bool:
 
 @lru_cache(maxsize=64)
 def _parsed(crs: str) -> CRS:
-    system = CRS.from_user_input(crs)
+    return CRS.from_user_input(crs)
+
+
+def _unbound(system: CRS) -> CRS:
+    """Without the shift to WGS 84 that it states."""
     return system.source_crs if system.is_bound and system.source_crs else system
 
 
-def _horizontal(crs: str) -> CRS:
+@lru_cache(maxsize=64)
+def _bound_horizontal(crs: str) -> CRS:
+    """Its map, with any shift to WGS 84 that it states."""
     system = _parsed(crs)
-    return _parsed(system.sub_crs_list[0].to_wkt()) if system.is_compound else system
+    return system.sub_crs_list[0] if system.is_compound and not system.is_bound else system
+
+
+@lru_cache(maxsize=64)
+def _horizontal(crs: str) -> CRS:
+    system = _unbound(_bound_horizontal(crs))
+    return _unbound(system.sub_crs_list[0]) if system.is_compound else system
 
 
 def to_wkt(name: str) -> str:
@@ -71,14 +83,17 @@ def plane_in(unit: UnitName) -> str:
 
 
 def name_of(crs: str) -> str:
-    return _parsed(crs).name
+    """Its name for people."""
+    return _unbound(_parsed(crs)).name
 
 
 def is_on_earth(crs: str | None) -> bool:
+    """Whether it maps a planet, and is not just a plane."""
     return crs is not None and (_horizontal(crs).is_geographic or _horizontal(crs).is_projected)
 
 
 def is_geographic(crs: str | None) -> bool:
+    """Whether its coordinates are longitude and latitude."""
     return crs is not None and _horizontal(crs).is_geographic
 
 
@@ -91,7 +106,7 @@ def metres_across(crs: str | None) -> float | None:
 
 def metres_up(crs: str | None) -> float | None:
     """Metres in the unit of the vertical axis, negative for depths, or None if there is no such axis."""
-    for axis in _parsed(crs).axis_info if crs else ():
+    for axis in _unbound(_parsed(crs)).axis_info if crs else ():
         if axis.direction in ("up", "down"):
             return axis.unit_conversion_factor * (1 if axis.direction == "up" else -1)
     return None
@@ -99,7 +114,7 @@ def metres_up(crs: str | None) -> float | None:
 
 def for_heights_in_metres(crs: str | None) -> str | None:
     """`crs`, less its vertical part if that would say that the heights are anything but metres up."""
-    return crs if crs is None or metres_up(crs) in (None, 1) else _horizontal(crs).to_2d().to_wkt()
+    return crs if crs is None or metres_up(crs) in (None, 1) else _bound_horizontal(crs).to_2d().to_wkt()
 
 
 @lru_cache(maxsize=64)
@@ -107,7 +122,9 @@ def are_alike(first: str | None, second: str | None) -> bool:
     """Whether numbers on one map mean the same on the other. A map that states no system takes the other's."""
     if first is None or second is None or first == second:
         return True
-    return _horizontal(first).equals(_horizontal(second), ignore_axis_order=True)
+    both_state_a_shift = _bound_horizontal(first).is_bound and _bound_horizontal(second).is_bound
+    system_of = _bound_horizontal if both_state_a_shift else _horizontal
+    return system_of(first).equals(system_of(second), ignore_axis_order=True)
 
 
 def convert(points: ArrayLike, source: str | None, target: str | None) -> Floats:
@@ -124,7 +141,7 @@ def convert(points: ArrayLike, source: str | None, target: str | None) -> Floats
 
 @lru_cache(maxsize=16)
 def _transformer(source: str, target: str) -> Transformer:
-    return Transformer.from_crs(_horizontal(source), _horizontal(target), always_xy=True)
+    return Transformer.from_crs(_bound_horizontal(source), _bound_horizontal(target), always_xy=True)
 
 
 def other_planet(crs: str | None) -> tuple[float, float] | None:
@@ -143,7 +160,16 @@ def degrees_of(crs: str | None) -> str:
 
 
 def in_degrees(points: ArrayLike, crs: str | None) -> Floats:
+    """(n, 2) points on a map, as longitudes and latitudes."""
     return convert(points, crs, degrees_of(crs))
+
+
+def across_the_antimeridian(longitudes: Floats) -> Floats:
+    """The longitudes numbered on past 180 degrees, if they lie close together on both sides of it."""
+    is_at_both_ends = -180 <= longitudes.min() < -150 and 150 < longitudes.max() <= 180
+    if not is_at_both_ends or np.ptp(longitudes % 360) > 180:
+        return longitudes
+    return longitudes % 360
 
 
 def ground_scale(crs: str | None, x: float, y: float) -> Floats:
@@ -179,4 +205,6 @@ def ground_scale(crs: str | None, x: float, y: float) -> Floats:
         scale = np.eye(2) * unit
     directions = [axis.direction for axis in system.axis_info[:2]]
     # South Africa's grids count west and south, and Krovak's south and west.
-    return np.transpose([_COMPASS[way] for way in directions]) @ scale if unit and "west" in directions else scale
+    if unit and "west" in directions:
+        return np.asarray(np.transpose([_COMPASS[way] for way in directions]) @ scale)
+    return scale

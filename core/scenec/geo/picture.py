@@ -8,14 +8,17 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from scenec.errors import InputError
 from scenec.geo.sidecars import Files, find_sidecars
-from scenec.pictures import open_picture
+from scenec.images import open_picture, picture_format
 from scenec.scene import Place
 
 _DRIVERS = {"PNG": "PNG", "JPEG": "JPEG", "BMP": "BMP", "TIFF": "GTiff", "GIF": "GIF", "WEBP": "WEBP"}
+_DEEP_COLOR_PNG = (b"\x10\x02", b"\x10\x06")  # bit depth and colour type
 
 
 @dataclass(frozen=True)
 class Picture:
+    """A decoded picture, and where it lies."""
+
     path: Path
     image: Image.Image
     """In mode L, RGB or RGBA, the way up that people see it."""
@@ -25,6 +28,9 @@ class Picture:
 
 
 def read_picture(path: Path, files: Files) -> Picture:
+    """A picture's file, with the place that it or its sidecars give."""
+    if deep := _deep_colors(path, files):
+        return deep
     try:
         with open_picture(path, list(_DRIVERS)) as image:
             kind = "JPEG" if image.format == "MPO" else str(image.format)
@@ -38,6 +44,23 @@ def read_picture(path: Path, files: Files) -> Picture:
         raise InputError("is not a PNG, JPEG, BMP, TIFF, GIF or WebP picture", path) from None
     except (OSError, SyntaxError, ValueError, EOFError) as error:
         raise InputError(f"cannot be read as a picture ({error})", path) from error
+
+
+def _deep_colors(path: Path, files: Files) -> Picture | None:
+    """A picture of more than 8 bits for each colour. Pillow would keep only the top 8, which satellites leave empty."""
+    with path.open("rb") as stream:
+        head = stream.read(26)
+    kind = picture_format(head)
+    if not (kind == "TIFF" or (kind == "PNG" and head[24:26] in _DEEP_COLOR_PNG)):
+        return None
+    from scenec.geo.deep_colors import read_deep_colors
+    from scenec.geo.raster import RasterFile
+
+    raster = RasterFile(path, [_DRIVERS[kind]], files)
+    with raster.open() as dataset:
+        if dataset.count < 3 or dataset.dtypes[0] == "uint8":
+            return None
+        return Picture(path, read_deep_colors(dataset, path), raster.place(dataset), kind)
 
 
 def _place(path: Path, kind: str, files: Files) -> Place | None:

@@ -22,10 +22,10 @@ from rasterio.io import DatasetReader
 
 from scenec.errors import InputError
 from scenec.geo import crs
-from scenec.geo.picture_kinds import picture_format
 from scenec.geo.sidecars import Files, find_sidecars
+from scenec.images import picture_format
 from scenec.scene import Place
-from scenec.text import parse_numbers, read_text
+from scenec.text import parse_numbers, read_text, readable
 
 _SETTINGS = {"GDAL_CACHEMAX": 64 * 2**20, "GDAL_ERROR_ON_LIBJPEG_WARNING": True, "GTIFF_REPORT_COMPD_CS": True}
 _CORNER_TO_CENTRE = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])
@@ -36,14 +36,16 @@ class RasterFile:
 
     def __init__(self, path: Path, drivers: Sequence[str], files: Files, name: str | None = None) -> None:
         """`name` is what GDAL sees the file as, for formats that take meaning from it."""
-        self.path, self._drivers, self._files = path, list(drivers), files
+        self.path = path
+        self._drivers = list(drivers)
+        self._files = files
         self.sidecars = find_sidecars(path, files)
         for sidecar in (self.sidecars[kind] for kind in (".hdr", ".aux.xml") if kind in self.sidecars):
             _refuse_links(html.unescape(read_text(sidecar)), sidecar)
         self._private = files.scratch_folder() / (name or "raster" + re.sub(r"[^.\w]", "", path.suffix.lower()))
         _link(path, self._private)
         if header := self.sidecars.get(".hdr"):
-            self._private.with_suffix(".hdr").write_text(read_text(header), encoding="utf-8")
+            self._private.with_suffix(".hdr").write_text(readable(read_text(header)), encoding="utf-8")
         if notes := self.sidecars.get(".aux.xml"):
             _link(notes, Path(f"{self._private}.aux.xml"))
         if (mask := self.sidecars.get(".msk")) and _is_tiff(mask):
@@ -124,12 +126,14 @@ def resample(
 
 
 def checked_place(place: Place, path: Path) -> Place:
+    """The place, if its cells have a size."""
     if not np.isfinite(place.matrix).all() or np.linalg.det(place.matrix) == 0:
         raise InputError("gives its cells no size", path)
     return place
 
 
 def read_world_file(path: Path, system: str | None) -> Place:
+    """The place that a world file gives, on the map `system`."""
     numbers = parse_numbers(read_text(path), path, lambda line: line + 1)
     if len(numbers) != 6:
         raise InputError(f"a world file holds 6 numbers, not {len(numbers)}", path)
@@ -138,7 +142,7 @@ def read_world_file(path: Path, system: str | None) -> Place:
 
 def read_prj(path: Path, files: Files) -> tuple[str | None, float]:
     """The system that a `.prj` file names, and its units in one of the grid's (1/3600 for seconds of arc)."""
-    text = read_text(path).strip()
+    text = readable(read_text(path)).strip()
     _refuse_links(text, path)
     try:
         return crs.to_wkt(text), 1.0

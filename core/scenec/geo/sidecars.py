@@ -1,5 +1,6 @@
 """The small files beside a raster that say how it is laid out and where it lies."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol
 
@@ -9,7 +10,7 @@ class Files(Protocol):
 
     def linked_file(self, reference: str, origin: Path) -> Path | None: ...
 
-    def listing(self, folder: Path) -> dict[str, list[str]]: ...
+    def listing(self, folder: Path) -> Mapping[str, list[str]]: ...
 
     def scratch_folder(self) -> Path: ...
 
@@ -26,7 +27,12 @@ def find_sidecars(path: Path, files: Files) -> dict[str, Path]:
     kinds |= {f"{stem}.hdr": ".hdr", f"{stem}{suffix}.hdr": ".hdr", f"{stem}.prj": ".prj"}
     kinds |= {f"{stem}{suffix}.aux.xml": ".aux.xml", f"{stem}{suffix}.msk": ".msk"}
     listing = files.listing(path.parent)
-    names = [name for kind in kinds for name in listing.get(kind, ()) if name != path.name]
+    names = {name: kind for wanted, kind in kinds.items() for name in listing.get(wanted, ()) if name != path.name}
     # Where names differ only in case, the one with the raster's own spelling comes last and wins.
-    names.sort(key=lambda name: (name.startswith(path.stem), name))
-    return {kinds[name.lower()]: found for name in names if (found := files.linked_file(name, path))}
+    in_order = sorted(names, key=lambda name: (name.startswith(path.stem), name))
+    return {names[name]: found for name in in_order if (found := files.linked_file(name, path))}
+
+
+def overriding_sidecars(path: Path) -> list[Path]:
+    """Those that GDAL believes above the raster's own place, pixels and holes. They go when it is replaced."""
+    return [path.with_name(path.name + suffix) for suffix in (".aux.xml", ".ovr", ".msk")]

@@ -27,9 +27,35 @@ _SPELLINGS: dict[UnitName, str] = {
     "fathom": "fathoms?",
     "m": f"m|masl|gpm|{_METRE}",
 }
+_FACTOR = re.compile(r"\s*(\d*\.?\d+(?:e[-+]?\d+)?)\s*\*?\s*[a-z]", re.IGNORECASE)
+_GEOPOTENTIAL = re.compile(r"m2(?:s-2|/s2)|J(?:/kg|kg-1)")
+_NO_LENGTH = re.compile(r"/|[a-z](?:\*\*|\^)?-?[123]\b")  # such as a speed or an area
+_STANDARD_GRAVITY = 9.80665
+
+
+def words_of(label: str) -> list[str]:
+    """The words of a label such as "ELEV_FT" or "contourDepth", in lower case."""
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", label)]
+
+
+def is_a_depth(label: str) -> bool:
+    """Whether it names a distance downward. Nautical charts call that of a contour VALDCO."""
+    return any(word.startswith(("depth", "valdco", "tiefe", "profond", "profund")) for word in words_of(label))
 
 
 def unit_named(text: str) -> UnitName | None:
     """The unit that a label such as "METERS", "US survey foot" or "height (ft)" names, if it names one."""
-    words = " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", text)).lower()
+    words = " ".join(words_of(text))
     return next((unit for unit, spelling in _SPELLINGS.items() if re.search(rf"\b(?:{spelling})\b", words)), None)
+
+
+def metres_in(label: str) -> float | None:
+    """Metres of height in a unit as files word it, such as "ft" or "0.1 m". None if it is no height."""
+    if _GEOPOTENTIAL.fullmatch(re.sub(r"[\s.*^]", "", label)):
+        return 1 / _STANDARD_GRAVITY
+    factor = _FACTOR.match(label)
+    name = label[factor.end(1) :] if factor else label
+    unit = unit_named(name)
+    if unit is None or _NO_LENGTH.search(name):
+        return None
+    return METRES[unit] * (float(factor[1]) if factor else 1)

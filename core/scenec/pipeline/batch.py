@@ -1,6 +1,5 @@
 """Runs many jobs on all cores, or on a cluster. One that fails, or kills its process, stops no other."""
 
-import os
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -8,17 +7,22 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from scenec.errors import ScenecError, StageError
+from scenec.errors import ScenecError, StageError, printable
+from scenec.pipeline.job import new_context
 from scenec.pipeline.tasks import Task
-from scenec.stages import Context, Reporter
-from scenec.stages.paths import Stamp, stamp_of
-from scenec.stages.workers import KILLED, Workers, run_each
+from scenec.runtime.files import JobFiles
+from scenec.runtime.ledger import Entry
+from scenec.runtime.outputs import Outputs
+from scenec.runtime.reporting import Reporter
+from scenec.runtime.workers import KILLED, Workers, run_each
 
 _MOST_IN_A_BUNDLE, _SMALL = 40, 2**18  # files, and bytes
 
 
 @dataclass
 class Outcome:
+    """How one source's job ended."""
+
     source: Path
     outputs: list[Path] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -26,8 +30,10 @@ class Outcome:
     error: str = ""
     traceback: str = ""
     """Given for a bug alone."""
-    stamps: dict[str, Stamp | None] = field(default_factory=dict)
-    """Of the files that it read and wrote, by their whole paths. None for one that it looked for in vain."""
+    entries: list[Entry] = field(default_factory=list)
+    """Its ledger's."""
+    held: Outputs | None = None
+    """Its outputs, if they would replace files and are not yet in their places."""
 
 
 class _Collector(Reporter):
@@ -63,7 +69,8 @@ def _bundles(tasks: Sequence[Task], workers: int) -> Iterator[list[Task]]:
         if len(bundle) >= most or (task.source.is_file() and task.source.stat().st_size > _SMALL):
             yield bundle
             bundle = []
-    yield from [bundle] if bundle else ()
+    if bundle:
+        yield bundle
 
 
 def _run_several(tasks: list[Task], roots: Sequence[Path], strict: bool) -> list[Outcome]:
@@ -72,18 +79,19 @@ def _run_several(tasks: list[Task], roots: Sequence[Path], strict: bool) -> list
 
 def _run(task: Task, roots: Sequence[Path], strict: bool) -> Outcome:
     outcome = Outcome(task.source)
+    files = JobFiles(roots, holds_replacements=True)
     try:
         job = task.job()
-        job.run(context := Context(roots, strict, _Collector(outcome)))
+        job.run(new_context(files, strict, _Collector(outcome)))
         outcome.outputs = job.outputs
-        # An archive's files were unpacked for the job, and are gone.
-        read = {str(path.absolute()): stamp for path, stamp in context.stamps.items() if path.exists()}
-        written = {str(path): stamp_of(path) for path in context.files_written}
-        outcome.stamps = {str(path.absolute()): None for path in context.files_missed}
-        outcome.stamps |= {path: stamp for path, stamp in read.items() if os.path.realpath(path) not in written}
-        outcome.stamps |= written
+    except ScenecError as error:
+        outcome.error = str(error)
+        outcome.traceback = traceback.format_exc() if isinstance(error, StageError) else ""
+    except OSError as error:
+        outcome.error = printable(str(error))
     except Exception as error:
-        is_ours = isinstance(error, ScenecError | OSError)
-        outcome.error = str(error) if is_ours else f"scenec crashed: {error!r}"
-        outcome.traceback = traceback.format_exc() * (isinstance(error, StageError) or not is_ours)
+        outcome.error = f"scenec crashed: {error!r}"
+        outcome.traceback = traceback.format_exc()
+    outcome.entries = files.ledger.entries
+    outcome.held = files.held
     return outcome

@@ -4,7 +4,7 @@ import glob
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,9 @@ from scenec.pipeline.document import Document, Location
 from scenec.pipeline.job import Job, Step
 from scenec.pipeline.option_errors import explain
 from scenec.pipeline.settings import SECTIONS, Setting, spell_out
+from scenec.runtime.outputs import writable_folder
+from scenec.runtime.paths import require_file, typed_path
 from scenec.stages import Exporter, Importer, Pass, Stage
-from scenec.stages.outputs import writable_folder
-from scenec.stages.paths import require_file, typed_path
 from scenec.stages.registry import Registry
 
 FORMAT_VERSION = 1
@@ -29,6 +29,7 @@ class _Entry:
     location: Location
     stage: Stage
     paths: list[Path]
+    patterns: dict[str, list[Path]] = field(default_factory=dict)
 
 
 def check(
@@ -103,15 +104,16 @@ class _Checker:
         is_input = location[0] == "inputs"
         stage: Stage | None = None
         paths: list[Path] = []
+        patterns: dict[str, list[Path]] = {}
         with self._noting((*location, "type")):
             if (name := given.get("type")) is not None:
                 stage = self.registry.named(Importer, name) if is_input else self.registry.named(Exporter, name)
         with self._noting((*location, "path")):
-            paths = self._input_paths(given["path"]) if is_input else [self._path(given["path"])]
+            paths = self._input_paths(given["path"], patterns) if is_input else [self._path(given["path"])]
             if name is None:
                 stage = self._importer_for(paths) if is_input else self.registry.exporter_for(paths[0])
         if stage:
-            yield _Entry(location, stage, paths)
+            yield _Entry(location, stage, paths, patterns)
 
     def _importer_for(self, paths: list[Path]) -> Importer[Any]:
         importer, *others = dict.fromkeys(map(self.registry.importer_for, paths))
@@ -127,7 +129,8 @@ class _Checker:
         except ValueError as error:
             raise UsageError(f"path {error}") from None
 
-    def _input_paths(self, given: Any) -> list[Path]:
+    def _input_paths(self, given: Any, patterns: dict[str, list[Path]]) -> list[Path]:
+        """Each pattern among them goes into `patterns`, with its matches."""
         paths = []
         for text in given if isinstance(given, list | tuple) and given else [given]:
             path = self._path(text)
@@ -135,9 +138,11 @@ class _Checker:
                 paths.append(path)
                 continue
             # Only what was typed is a pattern: the pipeline's own folder may have brackets in its name.
-            pattern = typed_path(text, Path(glob.escape(str(self.document.folder))))
-            if not (matches := sorted(map(Path, glob.glob(str(pattern), recursive=True)))):  # noqa: PTH207
+            pattern = str(typed_path(text, Path(glob.escape(str(self.document.folder)))))
+            matches = sorted(map(Path, glob.glob(pattern, recursive=True)))  # noqa: PTH207
+            if not matches:
                 raise InputError("no file matches", path)
+            patterns[pattern] = matches
             paths += matches
         for path in paths:
             require_file(path)
@@ -175,7 +180,7 @@ class _Checker:
             raise
         except Exception as error:
             raise StageError(f"{self.registry.title(entry.stage)} crashed in its options: {error!r}") from error
-        return Step(entry.stage, options, entry.paths)
+        return Step(entry.stage, options, entry.paths, entry.patterns)
 
     def _rivals(self, entry: _Entry) -> list[Stage]:
         """The other importers of this input's suffix."""
@@ -204,8 +209,10 @@ def _lacking(needed: str, given: dict[str, Any], location: Location) -> tuple[st
 def _as_one(mistakes: list[ScenecError]) -> ScenecError:
     if len(mistakes) == 1:
         return mistakes[0]
-    lines = [str(mistake) for mistake in sorted(mistakes, key=lambda mistake: mistake.line or 0)]
-    if len(lines) > _MOST_MISTAKES_SHOWN:
-        lines[_MOST_MISTAKES_SHOWN:] = [f"and {len(lines) - _MOST_MISTAKES_SHOWN} more"]
+    first, *others = sorted(mistakes, key=lambda mistake: mistake.line or 0)
+    if len(mistakes) > _MOST_MISTAKES_SHOWN:
+        others[_MOST_MISTAKES_SHOWN - 1 :] = [UsageError(f"and {len(mistakes) - _MOST_MISTAKES_SHOWN} more")]
     worst = max(mistakes, key=lambda mistake: mistake.exit_status)
-    return type(worst)("\n".join(lines))
+    error = type(worst)(str(first))
+    error.others = others
+    return error

@@ -36,6 +36,6 @@ class Document:
         return kind(message, self.file)
 
 
-def plain_key(key: object) -> str:
-    """`Pixel-Size` is `pixel_size`."""
-    return "_".join(str(key).lower().replace("-", " ").split())
+def has_our_keys(location: Location) -> bool:
+    """Whether a mapping there is the pipeline or one of its entries. Keys further in may be the user's own."""
+    return len(location) < 2 or (len(location) == 2 and str(location[1]).isdecimal())

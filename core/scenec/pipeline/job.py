@@ -1,39 +1,74 @@
 """Runs the stages of a checked pipeline."""
 
 import gc
+import glob
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TypeGuard
 
-from scenec.errors import InputError, ScenecError, ScenecWarning, StageError
-from scenec.scene import HeightField, Node, Scene, find_fault
+import numpy as np
+
+from scenec.errors import InputError, OutputError, ScenecError, ScenecWarning, StageError, quoted
+from scenec.runtime.files import JobFiles
+from scenec.runtime.reporting import Reporter
+from scenec.runtime.workers import Workers
+from scenec.scene import HeightField, Node, Scene, find_error, freeze_arrays
 from scenec.stages import Context, Exporter, Importer, Options, Pass, Stage
 from scenec.stages.option_types import Destination
-from scenec.stages.registry import Registry
+from scenec.stages.registry import Registry, installed_versions, read_scene
 
 _SIGNALLED = 128  # An exit status above this comes from a signal, and is no fault of a stage.
 
 
+def new_context(
+    files: JobFiles,
+    strict: bool = False,
+    reporter: Reporter | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+) -> Context:
+    """The Context for one job, with the installed stages."""
+    return Context(files, strict, reporter, Workers(jobs, scheduler, installed_versions), read_scene)
+
+
+def scene_error(scene: object) -> str | None:
+    """Makes the scene's lists and arrays into read-only arrays, and says what is wrong with it, if anything."""
+    if not isinstance(scene, Scene):
+        return f"it is {type(scene).__name__}, not a Scene"
+    freeze_arrays(scene)
+    return find_error(scene)
+
+
 @dataclass
 class Step:
+    """A stage, with its options and its files."""
+
     stage: Stage
     options: Options
     paths: list[Path]
+    patterns: dict[str, list[Path]] = field(default_factory=dict)
+    """Those of its paths that a pattern matched."""
 
 
 @dataclass
 class Job:
+    """A pipeline that has been checked."""
+
     steps: list[Step]
     registry: Registry
     pipeline: Path | None = None
 
     @property
     def outputs(self) -> list[Path]:
+        """The files that the user named for it to write."""
         further = [value.path for step in self.steps for _, value in step.options if isinstance(value, Destination)]
         return [*(step.paths[0] for step in self.steps if isinstance(step.stage, Exporter)), *further]
 
     def without_outputs(self) -> "Job":
+        """The same job, writing nothing."""
+
         def silenced(step: Step) -> Step:
             further = {name: None for name, value in step.options if isinstance(value, Destination)}
             return replace(step, options=step.options.model_copy(update=further))
@@ -43,32 +78,52 @@ class Job:
     def run(self, context: Context, scene: Scene | None = None) -> Scene:
         """Read the inputs (or start from `scene`), apply the passes and write the outputs."""
         with context, _without_collection():
-            self._name_files(context)
+            self._name_files(context.files)
             scene = self._read(context) if scene is None else scene
             if not any(isinstance(step.stage, Exporter) for step in self.steps):
-                for field in scene.find(HeightField):  # The scene is the result, and must outlive the job's files.
-                    field.heights = field.heights
+                for terrain in scene.find(HeightField):  # The scene is the result, and must outlive the job's files.
+                    terrain.grid = terrain.grid if isinstance(terrain.grid, np.ndarray) else terrain.heights
+                freeze_arrays(scene)
             for step in self.steps:
                 if isinstance(step.stage, Pass):
                     with self._running(step, step.stage.name, context):
-                        scene = self._sound(step.stage.apply(scene.copy(), step.options, context), step)
+                        scene = self._validated(step.stage.apply(scene.copy(), step.options, context), step)
                 elif isinstance(step.stage, Exporter):
-                    with self._running(step, f"writing {step.paths[0].name}", context):
-                        step.stage.write(scene, step.paths[0], step.options, context)
-                        if not context.has_written(step.paths[0]):
-                            raise StageError(f"{self.registry.title(step.stage)} did not write it by `context.create`")
+                    self._write(scene, step, context)
         return scene
 
-    def _name_files(self, context: Context) -> None:
+    def _name_files(self, files: JobFiles) -> None:
         if self.pipeline:
-            context.protect(self.pipeline)
+            files.ledger.record(self.pipeline, "read")
         for step in self.steps:
-            for path in step.paths:
-                (context.name_output if isinstance(step.stage, Exporter) else context.name_input)(path)
+            matched = {path for matches in step.patterns.values() for path in matches}
+            for path in step.paths if isinstance(step.stage, Importer) else ():
+                files.add_input(path, "read" if path in matched else "named")
+            for pattern, matches in step.patterns.items():
+                files.ledger.record(Path(glob.escape(str(Path.cwd())), pattern), "matched")
+                self._refuse_own_outputs(pattern, matches)
             for _, value in step.options:
                 for item in value if isinstance(value, list | tuple) else [value]:
                     if isinstance(item, Path) and item.is_file():
-                        context.name_input(item)
+                        files.add_input(item, "read")
+        for path in self.outputs:
+            files.name_output(path)
+
+    def _refuse_own_outputs(self, pattern: str, matches: list[Path]) -> None:
+        """Such a file may be an earlier result or one of the user's sources, and nothing tells which."""
+        for output in filter(Path.exists, self.outputs):
+            if any(map(output.samefile, matches)):
+                why = f"matches {quoted(Path(pattern).name)}, so it would be read and then overwritten"
+                raise OutputError(f"{why}; delete it, or write to another folder", output)
+
+    def _write(self, scene: Scene, step: Step, context: Context) -> None:
+        assert isinstance(step.stage, Exporter)
+        (path,) = step.paths
+        context.files.ledger.check_write(path, is_named=True)  # More has been read since it was named.
+        with self._running(step, f"writing {path.name}", context):
+            step.stage.export(scene, path, step.options, context)
+            if path not in context.files.outputs:
+                raise StageError(f"{self.registry.title(step.stage)} did not write it by `context.create`")
 
     def _read(self, context: Context) -> Scene:
         parts = []
@@ -82,7 +137,7 @@ class Job:
                     part = many(step.paths, step.options, context)
                 else:
                     part = step.stage.read(step.paths[0], step.options, context)
-                parts.append(self._sound(part, step))
+                parts.append(self._validated(part, step))
         scene = Scene.joined(parts)
         _arrange_terrain(scene.roots, context)
         return scene
@@ -122,9 +177,9 @@ class Job:
                 raise
             raise StageError(f"{self.registry.title(step.stage)} crashed: {error!r}", file) from error
 
-    def _sound(self, scene: Scene, step: Step) -> Scene:
-        if fault := find_fault(scene):
-            raise StageError(f"{self.registry.title(step.stage)} returned a broken scene: {fault}")
+    def _validated(self, scene: Scene, step: Step) -> Scene:
+        if error := scene_error(scene):
+            raise StageError(f"{self.registry.title(step.stage)} returned a broken scene: {error}")
         return scene
 
 
@@ -140,15 +195,21 @@ def _without_collection() -> Iterator[None]:
             gc.enable()
 
 
+def _is_centred_terrain(item: object) -> TypeGuard[HeightField]:
+    """A grid that came with its own look is part of a scene that its author laid out."""
+    return isinstance(item, HeightField) and not item.shading
+
+
 def _arrange_terrain(roots: list[Node], context: Context) -> None:
     """Each importer centres its terrain, so several would lie in a heap."""
-    fields = {node: item for node in roots for item in node.content if isinstance(item, HeightField)}
+    fields = {node: item for node in roots for item in node.content if _is_centred_terrain(item)}
     if len(fields) < 2:
         return
-    for node, field in fields.items():
-        if not field.place:
+    for node, terrain in fields.items():
+        if not terrain.place:
             context.warn(f"{node.name} has no place on a map, so it stands at the origin among the other terrain")
-    if len(placed := [node for node, field in fields.items() if field.place]) > 1:
-        from scenec.geo.ground import arrange
+    placed = [node for node, terrain in fields.items() if terrain.place]
+    if len(placed) > 1:
+        from scenec.terrain import arrange
 
         arrange(placed)

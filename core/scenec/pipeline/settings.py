@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from scenec.errors import ScenecError, UsageError, quoted, suggestion
-from scenec.pipeline.document import Document, Location, plain_key
-from scenec.stages.paths import CommandLineText
+from scenec.pipeline.document import Document, Location, has_our_keys
+from scenec.runtime.paths import CommandLineText
+from scenec.stages.options import plain_key
 
 SECTIONS = ("inputs", "passes", "outputs")
 _WORDS = {"true": True, "false": False, "null": None}
@@ -22,8 +23,13 @@ class Setting:
         key, equals, value = text.partition("=")
         if not equals or not key.strip():
             raise UsageError(f"--set takes KEY=VALUE, such as inputs.0.path=hill.png, not {quoted(text)}")
+        typed = key.split(".")
+        start: Location = () if plain_key(typed[0]) in SECTIONS else ("inputs", 0)  # A bare name is an entry's key.
+        location = start
+        for part in typed:
+            location += (plain_key(part) if has_our_keys(location) else part.strip(),)
         try:
-            return cls(tuple(map(plain_key, key.split("."))), _value(value), text[:80])
+            return cls(tuple(map(str, location[len(start) :])), _value(value, location), text[:80])
         except ScenecError as error:
             raise UsageError(f"--set {key}: {error}") from None
 
@@ -79,7 +85,7 @@ def spell_out(document: Document) -> None:
         document.data[section] = [entry if isinstance(entry, dict) else {key: entry} for entry in entries]
 
 
-def _value(text: str) -> object:
+def _value(text: str, location: Location) -> object:
     """Only a list or a mapping is read as YAML, so that `#` and `:` in a name stay text. Options parse numbers."""
     if (
         text.lstrip().startswith(("[", "{"))
@@ -88,7 +94,7 @@ def _value(text: str) -> object:
     ):
         from scenec.pipeline.yaml_text import parse
 
-        return _marked(parse(text).data)
+        return _marked(parse(text, None, location).data)
     return _WORDS.get(text.lower(), CommandLineText(text))
 
 

@@ -15,8 +15,8 @@ from scenec.pipeline.check import check
 from scenec.pipeline.document import Document
 from scenec.pipeline.job import Job
 from scenec.pipeline.settings import Setting, spell_out
+from scenec.runtime.paths import typed_path
 from scenec.stages import Importer
-from scenec.stages.paths import typed_path
 from scenec.stages.registry import installed
 
 _PLACEHOLDERS = ("path", "stem")
@@ -35,9 +35,11 @@ class Task(NamedTuple):
 
     @property
     def source(self) -> Path:
+        """The file that it is for."""
         return Path(self.name)
 
     def job(self) -> Job:
+        """Checks it."""
         document, settings = self._filled_in()
         return check(document, installed(), settings)
 
@@ -66,54 +68,79 @@ def _paths(document: Document, settings: Sequence[Setting], section: str) -> Ite
                 yield typed_path(given, document.folder)
 
 
-def for_each(pipeline: Path, pattern: str, settings: Sequence[str]) -> list[Task]:
+class Batch(NamedTuple):
+    """The tasks for many files, and what was not taken."""
+
+    tasks: list[Task]
+    passed_over: int = 0
+    """Files that are no scenes, are hidden, or lie in the output folder."""
+    links: Sequence[Path] = ()
+    """Links to folders elsewhere. They are not followed, since a downloaded folder could point anywhere."""
+
+
+def for_each(pipeline: Path, pattern: str, settings: Sequence[str], is_result: Callable[[Path], bool]) -> Batch:
+    """A task for each file that matches the pattern, unless it is the result of an earlier run."""
     from scenec.pipeline.yaml_text import load
 
     matches = (Path(match) for match in glob.glob(os.path.expanduser(pattern), recursive=True))  # noqa: PTH111, PTH207
-    if not (sources := sorted(match for match in matches if not match.is_dir())):
-        raise InputError(f"no file matches {quoted(pattern)}")
-    document, parsed = load(pipeline), [Setting.parse(text) for text in settings]
+    files = sorted(match for match in matches if not match.is_dir())
+    sources = [file for file in files if not is_result(file)]
+    if not sources:
+        raise InputError(f"no file matches {quoted(pattern)}" + (", but for this pipeline's results" if files else ""))
+    document = load(pipeline)
+    parsed = [Setting.parse(text) for text in settings]
     tasks = [Task(str(source), document, parsed) for source in sources]
     if tasks[0].paths("inputs") == list(_paths(copy.deepcopy(document), parsed, "inputs")):
         raise UsageError('with --each, an input needs "{path}" or "{stem}" in its path', pipeline)
-    return _checked(tasks, in_place=True)
+    return Batch(_checked(tasks, in_place=True), len(files) - len(sources))
 
 
 def for_a_folder(
-    folder: Path, out: Path, to: str, passes: Sequence[object], settings: Sequence[str]
-) -> tuple[list[Task], int]:
-    """And the number of files that are not scenes."""
-    registry, suffix, parsed = installed(), "." + to.lower().lstrip("."), [Setting.parse(text) for text in settings]
+    folder: Path,
+    out: Path,
+    to: str,
+    passes: Sequence[object],
+    settings: Sequence[str],
+    is_result: Callable[[Path], bool],
+) -> Batch:
+    """A task for each scene below the folder, unless it is the result of an earlier run."""
+    registry = installed()
+    suffix = "." + to.lower().lstrip(".")
+    parsed = [Setting.parse(text) for text in settings]
     if not any(setting.keys == ("outputs", "0", "type") for setting in parsed):
         registry.exporter_for(Path(f"*{suffix}"))
     named = [setting.value for setting in parsed if setting.keys in (("type",), ("inputs", "0", "type"))]
     only = registry.named(Importer, named[-1]) if named else None
-    document, tasks, passed_over = Document({"passes": list(passes)}), [], 0
-    for parent, names in _files_below(folder, out):
+    document = Document({"passes": list(passes)})
+    real_folder, real_out = folder.resolve(), out.resolve()
+    tasks, links = [], []
+    passed_over = 0
+    for parent, subfolders, names in _walk(folder):
+        links += [path for path in subfolders if path.is_symlink() and not path.resolve().is_relative_to(real_folder)]
         mirror = out / parent.relative_to(folder)
-        for name in names:
-            if (own := registry.suffix_in_a_folder(path := parent / name, only)) is None:
+        is_in_out = real_folder in real_out.parents and parent.resolve().is_relative_to(real_out)
+        for path in (parent / name for name in names if not is_result(parent / name)):
+            own = None if is_in_out or path.name[0] == "." else registry.suffix_in_a_folder(path, only)
+            if own is None:
                 passed_over += 1
             else:
-                tasks.append(Task(str(path), document, parsed, str(mirror / (name[: len(name) - len(own)] + suffix))))
+                output = mirror / (path.name[: len(path.name) - len(own)] + suffix)
+                tasks.append(Task(str(path), document, parsed, str(output)))
     if not tasks:
-        raise InputError(
-            "holds no file that scenec converts; for pictures, text or archives, add --set type=NAME", folder
-        )
-    return _checked(tasks, in_place=False), passed_over
+        advice = "for pictures, text or archives, add --set type=NAME"
+        raise InputError(f"holds no file that scenec converts; {advice}", folder)
+    return Batch(_checked(tasks, in_place=False), passed_over, [link for link in links if link.resolve() != real_out])
 
 
-def _files_below(folder: Path, out: Path) -> Iterator[tuple[Path, list[str]]]:
-    """Each folder and its files; but for hidden ones, and the results of an earlier run."""
+def _walk(folder: Path) -> Iterator[tuple[Path, list[Path], list[str]]]:
+    """Each folder that is not hidden, with its subfolders and the names of its files."""
 
     def refuse(error: OSError) -> None:
         raise error
 
     for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = sorted(
-            name for name in folders if name[0] != "." and Path(parent, name).resolve() != out.resolve()
-        )
-        yield Path(parent), [name for name in sorted(names) if name[0] != "."]
+        folders[:] = sorted(name for name in folders if name[0] != ".")
+        yield Path(parent), [Path(parent, name) for name in folders], sorted(names)
 
 
 def _checked(tasks: list[Task], *, in_place: bool) -> list[Task]:
@@ -122,7 +149,9 @@ def _checked(tasks: list[Task], *, in_place: bool) -> list[Task]:
     writers: dict[str, Task] = {}
     for task in tasks:
         for output in task.paths("outputs"):
-            if (other := writers.setdefault(place := _place(str(output), real_folder), task)) is not task:
+            place = _place(str(output), real_folder)
+            other = writers.setdefault(place, task)
+            if other is not task:
                 raise UsageError(f"{shown(other.source)} and {shown(task.source)} would both become {shown(output)}")
             if place in sources and not (in_place and sources[place] is task):
                 raise UsageError(
@@ -135,8 +164,10 @@ def _checked(tasks: list[Task], *, in_place: bool) -> list[Task]:
             further = set(task.job().outputs) - set(task.paths("outputs"))  # such as a plot
             second = next((other for other in tasks if other is not task), None)
             shared = further.intersection(second.job().outputs) if further and second else set()
-        except ScenecError as error:
-            mistakes += [error] * isinstance(error, UsageError)
+        except UsageError as error:
+            mistakes.append(error)
+        except ScenecError:
+            continue
         else:
             if shared:
                 raise UsageError(f"every file would write {shown(min(shared))}; use --each, with {{stem}} in its name")

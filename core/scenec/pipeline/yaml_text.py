@@ -13,8 +13,9 @@ from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from scenec import limits
 from scenec.errors import UsageError, quoted
-from scenec.pipeline.document import Document, Location, plain_key
-from scenec.stages.paths import require_file
+from scenec.pipeline.document import Document, Location, has_our_keys
+from scenec.runtime.paths import require_file
+from scenec.stages.options import plain_key
 
 # Text pasted from a web page has no-break spaces where YAML needs plain ones.
 _NO_BREAK = "\N{NO-BREAK SPACE}".encode()
@@ -24,6 +25,7 @@ _MOST_DIGITS = 100
 
 
 def load(path: Path) -> Document:
+    """A pipeline's file."""
     require_file(path)
     limits.PIPELINE_BYTES.check(path.stat().st_size, path)
     document = parse(_PASTED_SPACES.sub(lambda run: run[0].replace(_NO_BREAK, b" "), path.read_bytes()), path)
@@ -32,8 +34,8 @@ def load(path: Path) -> Document:
     return document
 
 
-def parse(text: bytes | str, file: Path | None = None) -> Document:
-    """Any YAML value, with its keys made plain."""
+def parse(text: bytes | str, file: Path | None = None, location: Location = ()) -> Document:
+    """Any YAML value, which is to stand at this location of a pipeline. The pipeline's own keys are made plain."""
     yaml = YAML(typ="safe", pure=True)
     yaml.max_depth = limits.PIPELINE_DEPTH.value
     document = Document({}, file)
@@ -43,7 +45,7 @@ def parse(text: bytes | str, file: Path | None = None) -> Document:
             warnings.simplefilter("ignore", MantissaNoDotYAML1_1Warning)
             if (root := _composed(text, yaml, file)) is not None:
                 _check_expansion(root, file)
-                document.data = _plain(root, (), document, yaml)
+                document.data = _plain(root, location, document, yaml)
     except MaxDepthExceededError:
         raise limits.PIPELINE_DEPTH.refusal(yaml.max_depth + 1, file) from None
     except MarkedYAMLError as error:
@@ -92,9 +94,12 @@ def _plain(node: Node, location: Location, document: Document, yaml: YAML) -> An
         return [_plain(item, (*location, index), document, yaml) for index, item in enumerate(node.value)]
     if isinstance(node, MappingNode):
         yaml.constructor.flatten_mapping(node)
-        inherited, mapping, own = len(node.merge or ()), {}, set()
+        inherited = len(node.merge or ())
+        mapping = {}
+        own = set()
         for index, (key_node, value_node) in enumerate(node.value):
-            key, line = plain_key(key_node.value), key_node.start_mark.line + 1
+            key = plain_key(key_node.value) if has_our_keys(location) else str(key_node.value)
+            line = key_node.start_mark.line + 1
             if key in own:
                 raise UsageError(f"{quoted(key)} is given twice", document.file, line)
             if index >= inherited:

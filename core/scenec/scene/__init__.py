@@ -1,31 +1,64 @@
 """The scene graph: metres, right-handed, +Y up."""
 
-from scenec.scene.animation import Channel, Clip, Face, Marker, Skin
-from scenec.scene.appearance import WHITE, Color, ColorRamp, Material, Texture, to_linear, to_srgb
-from scenec.scene.faces import filled
 from scenec.scene.graph import Scene, copy_of
-from scenec.scene.grid_triangles import every_triangle, fewest_triangles
-from scenec.scene.height_field import GROUND, HeightField, Place, Sheet, StoredHeights, height_range
-from scenec.scene.mesh import Mesh, Morph, unit
-from scenec.scene.motion import Motion, Poses, bones_in, key_times
-from scenec.scene.native import Native
-from scenec.scene.node import Billboard, Content, Levels, Node, Shape, Switch
-from scenec.scene.polygons import Attribute, Polygons, Polylines, corners_of, quads_of
-from scenec.scene.posing import StandIn, unskinned, world_meshes
-from scenec.scene.presentation import daylight, natural_colors, overview, present
-from scenec.scene.primitives import Box, Cone, Cylinder, Form, Primitive, Sphere
-from scenec.scene.reshaping import morphed, skinned, transformed
-from scenec.scene.tessellation import geometry_key, tessellate
-from scenec.scene.transform import STILL, Transform, matrices_of, transforms_of
-from scenec.scene.validation import channel_faults, content_fault, covers, find_fault
-from scenec.scene.viewing import Camera, Light
+from scenec.scene.model.animation import Channel, Clip, Face, Marker, Skin
+from scenec.scene.model.color import BLACK, WHITE, Color, ColorRamp, to_linear, to_srgb
+from scenec.scene.model.height_field import (
+    GROUND,
+    Extent,
+    Grid,
+    GridShading,
+    HeightField,
+    Heights,
+    Place,
+    Surface,
+    height_range,
+)
+from scenec.scene.model.material import (
+    DEFAULT_MATERIAL,
+    Blending,
+    ImageChannel,
+    Material,
+    Texture,
+    TextureMap,
+    UvTransform,
+    Wrap,
+)
+from scenec.scene.model.mesh import Integers, Mesh, Morph, Rows
+from scenec.scene.model.native import DEFAULT_LOOK, Native
+from scenec.scene.model.node import Billboard, Content, LevelOfDetail, Node, Shape, Switch
+from scenec.scene.model.polygons import Attribute, Polygons, Polylines, corners_of, quads_of
+from scenec.scene.model.primitive import Form, Primitive
+from scenec.scene.model.transform import IDENTITY, Transform, matrices_of, transforms_of
+from scenec.scene.model.viewing import Camera, Light
+from scenec.scene.ops.approximation import approximation_errors, triangulate
+from scenec.scene.ops.compaction import renumber, without_unused_points
+from scenec.scene.ops.faces import triangulate_polygon
+from scenec.scene.ops.normals import corner_normals
+from scenec.scene.ops.phong import Phong, from_phong, to_phong
+from scenec.scene.ops.plane import Plane, cell_size
+from scenec.scene.ops.reshaping import morphed, transformed
+from scenec.scene.ops.solids import Box, Cone, Cylinder, Sphere
+from scenec.scene.ops.terrain_meshes import natural_colors
+from scenec.scene.ops.tessellation import geometry_key, listed, tessellate
+from scenec.scene.ops.tin import Tin, rough_tin, tin_mesh
+from scenec.scene.whole.arrays import freeze_arrays
+from scenec.scene.whole.motion import Motion, Poses, bones_in, key_times
+from scenec.scene.whole.posing import BakedSkin, bake_skins, in_the_world, limit_copies, world_meshes
+from scenec.scene.whole.presentation import add_default_view, daylight, overview
+from scenec.scene.whole.validation import channel_errors, content_error, covers, find_error
 
 __all__ = [
+    "BLACK",
+    "DEFAULT_LOOK",
+    "DEFAULT_MATERIAL",
     "GROUND",
-    "STILL",
+    "IDENTITY",
     "WHITE",
     "Attribute",
+    "BakedSkin",
     "Billboard",
+    "Blending",
     "Box",
     "Camera",
     "Channel",
@@ -35,10 +68,16 @@ __all__ = [
     "Cone",
     "Content",
     "Cylinder",
+    "Extent",
     "Face",
     "Form",
+    "Grid",
+    "GridShading",
     "HeightField",
-    "Levels",
+    "Heights",
+    "ImageChannel",
+    "Integers",
+    "LevelOfDetail",
     "Light",
     "Marker",
     "Material",
@@ -47,48 +86,63 @@ __all__ = [
     "Motion",
     "Native",
     "Node",
+    "Phong",
     "Place",
+    "Plane",
     "Polygons",
     "Polylines",
     "Poses",
     "Primitive",
+    "Rows",
     "Scene",
     "Shape",
-    "Sheet",
     "Skin",
     "Sphere",
-    "StandIn",
-    "StoredHeights",
+    "Surface",
     "Switch",
     "Texture",
+    "TextureMap",
+    "Tin",
     "Transform",
+    "UvTransform",
+    "Wrap",
+    "add_default_view",
+    "approximation_errors",
+    "bake_skins",
     "bones_in",
-    "channel_faults",
-    "content_fault",
+    "cell_size",
+    "channel_errors",
+    "content_error",
     "copy_of",
+    "corner_normals",
     "corners_of",
     "covers",
     "daylight",
-    "every_triangle",
-    "fewest_triangles",
-    "filled",
-    "find_fault",
+    "find_error",
+    "freeze_arrays",
+    "from_phong",
     "geometry_key",
     "height_range",
+    "in_the_world",
     "key_times",
+    "limit_copies",
+    "listed",
     "matrices_of",
     "morphed",
     "natural_colors",
     "overview",
-    "present",
     "quads_of",
-    "skinned",
+    "renumber",
+    "rough_tin",
     "tessellate",
+    "tin_mesh",
     "to_linear",
+    "to_phong",
     "to_srgb",
     "transformed",
     "transforms_of",
-    "unit",
-    "unskinned",
+    "triangulate",
+    "triangulate_polygon",
+    "without_unused_points",
     "world_meshes",
 ]

@@ -1,35 +1,45 @@
 """A scene, and walks over it. No walk is recursive, so a graph may be of any depth."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import product
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from scenec.scene.animation import Clip, Skin
-from scenec.scene.height_field import HeightField
-from scenec.scene.mesh import Mesh
-from scenec.scene.native import Native
-from scenec.scene.node import Node, Shape
-from scenec.scene.tessellation import tessellate
-from scenec.scene.transform import matrices_of
+from scenec.scene.model.animation import Clip, Skin
+from scenec.scene.model.mesh import Mesh
+from scenec.scene.model.native import Native
+from scenec.scene.model.node import Content, Node, Shape
+from scenec.scene.model.transform import matrices_of
+from scenec.scene.ops.bounds import hull_points
+from scenec.scene.ops.reshaping import morphed, skinned
+from scenec.scene.ops.tessellation import listed
 from scenec.spatial import affine
 from scenec.spatial.rotation import Floats
 
 Kind = TypeVar("Kind")
 
 
+def copy_of(item: Kind) -> Kind:
+    """As `copy.copy`, in a quarter of its time."""
+    copy = object.__new__(type(item))
+    vars(copy).update(vars(item))
+    return copy
+
+
 class CycleError(ValueError):
+    """A node is its own ancestor."""
+
     def __init__(self, node: Node) -> None:
         super().__init__(f"node {node.name!r} stands under itself")
 
 
 @dataclass(eq=False)
 class Scene:
+    """A graph of nodes, and the clips that move them."""
+
     roots: list[Node] = field(default_factory=list)
     clips: list[Clip] = field(default_factory=list)
     held: list[Node] = field(default_factory=list)
@@ -39,6 +49,7 @@ class Scene:
 
     @classmethod
     def joined(cls, parts: Iterable["Scene"]) -> "Scene":
+        """One scene with all that these have."""
         scene = cls()
         for part in parts:
             for name, items in vars(scene).items():
@@ -50,10 +61,12 @@ class Scene:
         seen: set[Node] = set()
         stack = [*self.roots, *self.held][::-1]
         while stack:
-            if (node := stack.pop()) not in seen:
+            node = stack.pop()
+            if node not in seen:
                 seen.add(node)
                 yield node
-                stack += node.held[::-1]
+                if node.held:
+                    stack += node.held[::-1]
                 stack += node.children[::-1]
 
     def bottom_up(self) -> list[Node]:
@@ -63,8 +76,10 @@ class Scene:
         stack: list[Node | None] = [*self.held[::-1], *self.roots[::-1]]
         path: list[Node] = []
         while stack:
-            if (node := stack.pop()) is None:
-                is_done[finished := path.pop()] = True
+            node = stack.pop()
+            if node is None:
+                finished = path.pop()
+                is_done[finished] = True
                 order.append(finished)
             elif node not in is_done:
                 is_done[node] = False
@@ -89,17 +104,32 @@ class Scene:
         """Each item of content of this kind, once."""
         return list(dict.fromkeys(item for node in self.nodes() for item in node.content if isinstance(item, kind)))
 
+    def content(self) -> list[Content]:
+        """Each item of content, once."""
+        return list(dict.fromkeys(item for node in self.nodes() for item in node.content))
+
     def bounds(self) -> Floats | None:
-        """The lowest and highest corner of a box round all shapes that are shown, or None if there are none."""
-        ends, hull = [], cache(_hull)
-        for node, world in self.walk():
+        """(2, 3): the lowest and highest corner of a box round the shapes that are shown, or None if there are none."""
+        placed = list(self.walk())
+        worlds = dict(reversed(placed))
+        hull = cache(hull_points)
+        ends = []
+        for node, world in placed:
             for item in node.content:
-                if isinstance(item, Shape) and len(points := affine.apply(world, hull(item))):
+                if not isinstance(item, Shape):
+                    continue
+                shape = morphed(listed(item), node.weights) if any(node.weights) else item
+                if node.skin and isinstance(shape, Mesh) and shape.joints is not None:
+                    joints = np.array([worlds.get(joint, joint.matrix) for joint in node.skin.joints])
+                    points = hull(skinned(shape, joints @ node.skin.inverse_binds))
+                else:
+                    points = affine.apply(world, hull(shape))
+                if len(points):
                     ends += [points.min(axis=0), points.max(axis=0)]
         return np.array([np.min(ends, axis=0), np.max(ends, axis=0)]) if ends else None
 
     def unheld(self, format: str) -> Counter[str]:
-        """How many things of each kind ride on the scene that only formats other than this one can hold."""
+        """How many things of each kind the scene has as the native data of formats other than this one."""
         nodes = list(self.nodes())
         items = dict.fromkeys(item for node in nodes for item in node.content)
         materials = dict.fromkeys(item.material for item in items if isinstance(item, Shape))
@@ -107,38 +137,30 @@ class Scene:
             *self.natives,
             *(owner.native for owners in (nodes, items, materials, self.clips) for owner in owners),
         ]
-        return Counter(word for native in natives if native and native.format != format for word in native.unheld)
+        return Counter(word for native in natives if native and native.format != format for word in native.features)
 
-    def copy(self) -> "Scene":
-        """New nodes and content, shared as these are. Arrays are not copied: replace one, never write into it."""
+    def copy(self, copy_item: Callable[[Content], Content | None] = copy_of) -> "Scene":
+        """New nodes and content, shared as these are. Arrays are not copied.
+
+        `copy_item` gives what takes each item's place, or None to leave it out.
+        """
         nodes = {node: node.copy() for node in self.nodes()}
-        new, new_item = nodes.__getitem__, cache(copy_of)
+        new = nodes.__getitem__
+        new_item = cache(copy_item)
 
         @cache
         def new_skin(skin: Skin) -> Skin:
             return replace(skin, joints=tuple(map(new, skin.joints)), root=skin.root and new(skin.root))
 
         for node in nodes.values():
-            node.children, node.content = list(map(new, node.children)), list(map(new_item, node.content))
-            if node.held or node.skin:
-                node.held, node.skin = tuple(map(new, node.held)), node.skin and new_skin(node.skin)
+            node.children = list(map(new, node.children))
+            node.content = list(filter(None, map(new_item, node.content))) if node.content else []
+            if node.held:
+                node.held = tuple(map(new, node.held))
+            if node.skin:
+                node.skin = new_skin(node.skin)
         clips = [
             replace(clip, channels=[replace(c, node=new(c.node)) for c in clip.channels if c.node in nodes])
             for clip in self.clips
         ]
         return Scene(list(map(new, self.roots)), clips, list(map(new, self.held)), list(self.natives))
-
-
-def copy_of(item: Kind) -> Kind:
-    """As `copy.copy`, in a quarter of its time."""
-    copy = object.__new__(type(item))
-    vars(copy).update(vars(item))
-    return copy
-
-
-def _hull(item: Shape) -> ArrayLike:
-    """Points whose convex hull holds the item."""
-    if isinstance(item, HeightField):
-        width, depth = item.size
-        return list(product((-width / 2, width / 2), item.height_range, (-depth / 2, depth / 2)))
-    return item.points if isinstance(item, Mesh) else tessellate(item, shaded=False).points

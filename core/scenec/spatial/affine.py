@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from scenec.spatial import rotation as rotations
-from scenec.spatial.rotation import IDENTITY, Floats
+from scenec.spatial.rotation import NO_ROTATION, Floats
 
 _ROUNDING = 1e-12
 
@@ -22,9 +22,9 @@ class Parts(NamedTuple):
 
 def compose(
     translation: ArrayLike = (0, 0, 0),
-    rotation: ArrayLike = IDENTITY,
+    rotation: ArrayLike = NO_ROTATION,
     scale: ArrayLike = (1, 1, 1),
-    scale_orientation: ArrayLike = IDENTITY,
+    scale_orientation: ArrayLike = NO_ROTATION,
     center: ArrayLike = (0, 0, 0),
 ) -> Floats:
     """The 4 x 4 matrices of these `Parts`, with the scale and the rotation about `center`."""
@@ -41,7 +41,7 @@ def decompose(matrix: ArrayLike, tolerance: float = _ROUNDING) -> Parts:
     matrix = np.asarray(matrix, float)
     linear = matrix[..., :3, :3].reshape(-1, 3, 3)
     scale = np.linalg.norm(linear, axis=1)
-    turn, axes = linear / np.where(scale > 0, scale, 1)[:, None], np.tile(IDENTITY, (len(linear), 1))
+    turn, axes = linear / np.where(scale > 0, scale, 1)[:, None], np.tile(NO_ROTATION, (len(linear), 1))
     is_sheared = np.abs(turn.mT @ turn - np.eye(3)).max(axis=(1, 2)) > tolerance
     # A mirror goes into the scale of the axis that points most nearly backward, which leaves the least turn.
     mirrored = np.flatnonzero(np.linalg.det(turn) < 0)
@@ -62,6 +62,11 @@ def _polar(linear: Floats) -> tuple[Floats, Floats, Floats]:
         frame[..., 2] *= sign[..., None]
         scale[..., 2] *= sign
     return left @ axes.mT, scale, rotations.from_matrix(axes)
+
+
+def largest_scale(matrix: Floats) -> float:
+    """The most that a 4 x 4 map stretches any length, with rounding dropped; 1 if it leaves none."""
+    return float(f"{np.linalg.norm(matrix[:3, :3], 2):.12g}") or 1.0
 
 
 def apply(matrix: ArrayLike, points: ArrayLike) -> Floats:

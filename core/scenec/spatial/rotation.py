@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 
-IDENTITY = (0.0, 0.0, 0.0, 1.0)
+NO_ROTATION = (0.0, 0.0, 0.0, 1.0)
 
 
 def from_axis_angle(axis: ArrayLike, angle: ArrayLike) -> Floats:
@@ -27,7 +27,7 @@ def to_axis_angle(quaternion: ArrayLike) -> tuple[Floats, Floats]:
 
 def from_turns(angles: ArrayLike, order: str = "xyz") -> Floats:
     """Turns about the fixed axes that `order` names, first to last: `xyz` is Rz Ry Rx."""
-    result = np.array(IDENTITY)
+    result = np.array(NO_ROTATION)
     for letter, angle in zip(order, np.moveaxis(np.asarray(angles, float), -1, 0), strict=True):
         result = multiply(from_axis_angle(np.eye(3)["xyz".index(letter)], angle), result)
     return result

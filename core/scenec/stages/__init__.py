@@ -1,5 +1,9 @@
 """What a plugin is made of: stages, their options, and the Context that they work through."""
 
+from scenec.export import Capabilities, Feature
+from scenec.runtime.paths import plain_name
+from scenec.runtime.reporting import Reporter
+from scenec.runtime.workers import cores
 from scenec.stages.clip_options import ClipOptions
 from scenec.stages.context import Context
 from scenec.stages.declarations import Exporter, Importer, Pass, Stage
@@ -8,16 +12,15 @@ from scenec.stages.frame_options import FrameOptions
 from scenec.stages.hooks import hookimpl
 from scenec.stages.option_types import ColorName, Crs, InputFile, OutputFile, SizePair, StepPair, Unit, one_or
 from scenec.stages.options import Options
-from scenec.stages.paths import plain_name
-from scenec.stages.reporting import Reporter
-from scenec.stages.workers import cores
 
 __all__ = [
+    "Capabilities",
     "ClipOptions",
     "ColorName",
     "Context",
     "Crs",
     "Exporter",
+    "Feature",
     "FrameOptions",
     "Importer",
     "InputFile",

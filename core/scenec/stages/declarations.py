@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
+from scenec.export import Capabilities, lower
 from scenec.scene import Scene
 from scenec.stages.context import Context
 from scenec.stages.options import Options
@@ -23,6 +24,8 @@ class _Declaration(Generic[Chosen]):
 
 @dataclass(frozen=True, kw_only=True)
 class Importer(_Declaration[Chosen]):
+    """A stage that reads a file as a scene."""
+
     kind: ClassVar = "importer"
     suffixes: tuple[str, ...]
     recognise: Callable[[Path, bytes], bool]
@@ -36,6 +39,8 @@ class Importer(_Declaration[Chosen]):
 
 @dataclass(frozen=True, kw_only=True)
 class Pass(_Declaration[Chosen]):
+    """A stage that changes a scene."""
+
     kind: ClassVar = "pass"
     apply: Callable[[Scene, Chosen, Context], Scene]
     """Is given a copy of the scene (see `Scene.copy`), which it may change and return."""
@@ -43,10 +48,23 @@ class Pass(_Declaration[Chosen]):
 
 @dataclass(frozen=True, kw_only=True)
 class Exporter(_Declaration[Chosen]):
+    """A stage that writes a scene to a file."""
+
     kind: ClassVar = "exporter"
     suffixes: tuple[str, ...]
     write: Callable[[Scene, Path, Chosen, Context], None]
     """Writes through `Context.create`, and leaves the scene as it was."""
+    holds: Capabilities | Callable[[Path, Chosen], Capabilities | None] | None = None
+    """What its format can hold, or a function of path and options that tells. With None, nothing is lowered."""
+
+    def export(self, scene: Scene, path: Path, options: Chosen, context: Context) -> None:
+        """Lowers the scene to what the format holds, writes it, and gives one warning for all that is left out."""
+        holds = self.holds(path, options) if callable(self.holds) else self.holds
+        with context.gathering_left_out(path):
+            if holds:
+                scene, left_out = lower(scene, holds)
+                context.warn_of_left_out(left_out, path)
+            self.write(scene, path, options, context)
 
 
 Stage = Importer[Any] | Pass[Any] | Exporter[Any]

@@ -9,6 +9,8 @@ _WORDS = {"integer": "whole number", "string": "text", "boolean": "true or false
 
 
 class OptionHelp(NamedTuple):
+    """One option, in words."""
+
     name: str
     takes: str
     default: str
@@ -17,6 +19,7 @@ class OptionHelp(NamedTuple):
 
 
 def describe_options(stage: Stage) -> list[OptionHelp]:
+    """Each of its options, in their order."""
     schema = stage.options.model_json_schema()
     return [
         OptionHelp(

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from scenec.geo.units import METRES, unit_named
-from scenec.scene import STILL, Node, Scene, Transform
+from scenec.scene import IDENTITY, Node, Scene, Transform
 from scenec.stages.options import Options
 
 _METRES = dict[str, float](METRES.items()) | {"in": 0.0254, "kicad": 0.00254}
@@ -21,6 +21,8 @@ def _unit(value: object) -> object:
 
 
 class FrameOptions(Options):
+    """For a format that does not state its unit, or which way is up."""
+
     unit: Annotated[
         Literal["m", "cm", "mm", "km", "in", "ft", "kicad"] | Annotated[float, Field(gt=1e-15, lt=1e15)],
         BeforeValidator(_unit),
@@ -30,13 +32,17 @@ class FrameOptions(Options):
     """The file's axis that points up. CAD and robot files often have `z`."""
 
     def from_file(self, scene: Scene) -> Scene:
+        """A scene that was read in the file's terms, in metres with Y up."""
         return self._under_one_node(scene, 1)
 
     def to_file(self, scene: Scene) -> Scene:
+        """The scene in the file's terms, to be written."""
         return self._under_one_node(scene, -1)
 
     def _under_one_node(self, scene: Scene, way: int) -> Scene:
         size = float(f"{(_METRES[self.unit] if isinstance(self.unit, str) else self.unit) ** way:.15g}")
-        turn = {"y": STILL.rotation, "z": (-way * _HALF, 0.0, 0.0, _HALF), "x": (0.0, 0.0, way * _HALF, _HALF)}[self.up]
+        turn = {"y": IDENTITY.rotation, "z": (-way * _HALF, 0.0, 0.0, _HALF), "x": (0.0, 0.0, way * _HALF, _HALF)}[
+            self.up
+        ]
         frame = Transform(rotation=turn, scale=(size, size, size))
-        return scene if frame == STILL else replace(scene, roots=[Node(transform=frame, children=scene.roots)])
+        return scene if frame == IDENTITY else replace(scene, roots=[Node(transform=frame, children=scene.roots)])

@@ -11,8 +11,8 @@ from pydantic_core import PydanticCustomError
 
 from scenec.errors import InputError, quoted
 from scenec.geo.units import UnitName, unit_named
+from scenec.runtime.paths import require_file, typed_path
 from scenec.scene import Color
-from scenec.stages.paths import require_file, typed_path
 
 MISSING_FILE = "missing_file"
 

@@ -3,7 +3,12 @@
 from collections.abc import Iterator
 from typing import Literal, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
+from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator, model_validator
+
+
+def plain_key(key: object) -> str:
+    """`Pixel-Size` is `pixel_size`."""
+    return "_".join(str(key).lower().replace("-", " ").split())
 
 
 class Options(BaseModel):
@@ -12,6 +17,14 @@ class Options(BaseModel):
     model_config = ConfigDict(
         extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True, frozen=True, defer_build=True
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_plain_keys(cls, given: object) -> object:
+        """Only its own keys. Those within a value, such as bone names, are the user's."""
+        if not isinstance(given, dict):
+            return given
+        return {key if key in cls.model_fields else plain_key(key): value for key, value in given.items()}
 
     @field_validator("*", mode="before")
     @classmethod

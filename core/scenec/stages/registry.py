@@ -1,17 +1,19 @@
 """Finds the installed stages, and chooses one by name or for a file."""
 
 import os
-import traceback
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib.metadata import Distribution, entry_points
 from pathlib import Path
 from typing import Any, TypeVar
 
 import pluggy
+from pydantic import ValidationError
 
 from scenec.errors import InputError, UsageError, quoted, suggestion
+from scenec.scene import Scene
 from scenec.stages import hooks
+from scenec.stages.context import Context
 from scenec.stages.declarations import Exporter, Importer, Pass, Stage
 
 Kind = TypeVar("Kind", Importer[Any], Pass[Any], Exporter[Any])
@@ -20,11 +22,13 @@ FileKind = TypeVar("FileKind", Importer[Any], Exporter[Any])
 _HEAD_BYTES = 4096
 
 
-class PluginFault(Exception):
-    pass
+class PluginError(Exception):
+    """A plugin cannot be used."""
 
 
 class Registry:
+    """The stages of all plugins."""
+
     def __init__(self) -> None:
         self.packages: dict[Stage, str] = {}
         """Each stage, and the package that it comes from."""
@@ -38,7 +42,7 @@ class Registry:
     def add(self, plugin: object, package: str) -> None:
         """Take the stages of a module or object that implements the hook."""
         if (version := getattr(plugin, "SCENEC_API", 1)) != hooks.API_VERSION:
-            raise PluginFault(
+            raise PluginError(
                 f"it is for plugin API {quoted(version)}, and scenec has {hooks.API_VERSION}; upgrade the older"
             )
         # A manager for each plugin, so that one that raises can be named and stops no other.
@@ -48,7 +52,7 @@ class Registry:
         manager.check_pending()
         stages = [stage for offered in manager.hook.scenec_stages() for stage in offered]
         if not stages or not all(isinstance(stage, (Importer, Pass, Exporter)) for stage in stages):
-            raise PluginFault("it needs a `scenec_stages` hook that returns importers, passes or exporters")
+            raise PluginError("it needs a `scenec_stages` hook that returns importers, passes or exporters")
         if package != hooks.PROJECT:  # Ours are checked by the tests, and every command would wait for this.
             for stage in stages:
                 _check_declaration(stage)
@@ -56,6 +60,7 @@ class Registry:
         self._importers = self.stages(Importer)
 
     def stages(self, kind: type[Kind]) -> list[Kind]:
+        """Those of one kind, by name."""
         return sorted((stage for stage in self.packages if isinstance(stage, kind)), key=lambda stage: stage.name)
 
     def label(self, stage: Stage) -> str:
@@ -64,13 +69,17 @@ class Registry:
         return self.full_name(stage) if has_namesake else stage.name
 
     def full_name(self, stage: Stage) -> str:
+        """`package:name`"""
         return f"{stage_name(self.packages[stage])}:{stage.name}"
 
     def title(self, stage: Stage) -> str:
+        """What a message calls it."""
         return f"the {stage.kind} {stage.name} of {self.packages[stage]}"
 
     def named(self, kind: type[Kind], name: object) -> Kind:
-        stages, wanted = self.stages(kind), stage_name(name)
+        """The stage that a user's word means."""
+        stages = self.stages(kind)
+        wanted = stage_name(name)
         matches = [stage for stage in stages if wanted == (self.full_name(stage) if ":" in wanted else stage.name)]
         if not matches:
             raise UsageError(f"unknown {kind.kind} {quoted(name)}; {suggestion(name, map(self.label, stages))}")
@@ -121,7 +130,8 @@ class Registry:
             return stage.recognise(path, head)
         except Exception as error:
             failure = f"{self.title(stage)} crashed in `recognise`: {error!r}"
-            self.failures += [failure] * (failure not in self.failures)
+            if failure not in self.failures:
+                self.failures.append(failure)
             return False
 
     def _only(self, matches: Sequence[FileKind], path: Path, ours_first: bool) -> FileKind:
@@ -143,14 +153,31 @@ def installed() -> Registry:
     """The stages of every plugin with an entry point in the group `scenec`, built-in ones among them."""
     registry = Registry()
     for entry in sorted(entry_points(group=hooks.PROJECT), key=lambda entry: entry.name):
-        package, registry.versions[package] = _package(entry.dist) if entry.dist else (entry.module, "")
+        package, version = _package(entry.dist) if entry.dist else (entry.module, "")
+        registry.versions[package] = version
         try:
             registry.add(entry.load(), package)
         except (Exception, SystemExit) as error:
-            why = str(error) if isinstance(error, PluginFault) else repr(error)
+            import traceback
+
+            why = str(error) if isinstance(error, PluginError) else repr(error)
             registry.failures.append(f"the plugin {entry.name} of {package} is left out: {why}")
             registry.tracebacks.append("".join(traceback.format_exception(error)))
     return registry
+
+
+def installed_versions() -> dict[str, str]:
+    """Of the packages that have stages."""
+    return installed().versions
+
+
+def read_scene(path: Path, options: Mapping[str, object], context: Context) -> Scene:
+    """The scene in a file that a stage names."""
+    importer = installed().importer_for(path, ours_first=True)
+    try:
+        return importer.read(path, importer.options(**options), context)
+    except ValidationError:
+        raise InputError(f"is for the importer {importer.name}, which needs options", path) from None
 
 
 @cache
@@ -162,10 +189,10 @@ def _package(distribution: Distribution) -> tuple[str, str]:
 
 def _check_declaration(stage: Stage) -> None:
     if stage.name != stage_name(stage.name) or ":" in stage.name:
-        raise PluginFault(f"a stage's name is lower case with hyphens, not {quoted(stage.name)}")
+        raise PluginError(f"a stage's name is lower case with hyphens, not {quoted(stage.name)}")
     suffixes = getattr(stage, "suffixes", ())
     if isinstance(suffixes, str) or any(suffix != suffix.lower() for suffix in suffixes):
-        raise PluginFault(f"`suffixes` is a tuple in lower case, such as ('.off',), not {quoted(suffixes)}")
+        raise PluginError(f"`suffixes` is a tuple in lower case, such as ('.off',), not {quoted(suffixes)}")
     stage.options.model_json_schema()
 
 

@@ -1,6 +1,17 @@
-"""Reads numbers from text as people type it and as spreadsheets save it."""
+"""Text as people type it and as spreadsheets save it, and numbers in it."""
 
-from scenec.text.numbers import LARGEST_NUMBER, parse_numbers, read_text, without_comments
+from scenec.text.decoding import NOT_UTF_8, decode_text, read_text, readable
+from scenec.text.numbers import LARGEST_NUMBER, parse_numbers, without_comments
 from scenec.text.table import Table, read_table
 
-__all__ = ["LARGEST_NUMBER", "Table", "parse_numbers", "read_table", "read_text", "without_comments"]
+__all__ = [
+    "LARGEST_NUMBER",
+    "NOT_UTF_8",
+    "Table",
+    "decode_text",
+    "parse_numbers",
+    "read_table",
+    "read_text",
+    "readable",
+    "without_comments",
+]

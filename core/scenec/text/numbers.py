@@ -1,4 +1,4 @@
-"""Text files, and runs of numbers with either decimal mark."""
+"""Runs of numbers with either decimal mark."""
 
 import re
 from collections.abc import Callable
@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from scenec import limits
 from scenec.errors import InputError, quoted
 
 LARGEST_NUMBER = 3.403e38
@@ -16,15 +15,6 @@ LARGEST_NUMBER = 3.403e38
 _PLAIN_NUMBER = r"[-+]?(?:(?:\d++\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf(?:inity)?)"
 _NOT_A_NUMBER = re.compile(rf"(?<!\S)(?!{_PLAIN_NUMBER}(?!\S))\S+", re.IGNORECASE | re.ASCII)
 _COMMENT = re.compile(r"(?<![^\s\"])\"?#(?!N/A|[A-Z/0]+[!?]).*|^```.*", re.MULTILINE)
-
-
-def read_text(path: Path) -> str:
-    """A UTF-8 file's text, with plain line ends, spaces and minus signs. Stray bytes can spoil words, never numbers."""
-    limits.BYTES.check(path.stat().st_size, path)
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    if "\0" in text:
-        raise InputError('is not UTF-8 text; if it is UTF-16 ("Unicode text"), save it as UTF-8', path)
-    return text.replace("\N{NO-BREAK SPACE}", " ").replace("\N{MINUS SIGN}", "-").rstrip("\x1a")
 
 
 def without_comments(text: str) -> str:
@@ -54,7 +44,7 @@ def parse_numbers(
             raise refuse(text, found, f"is not a number with {decimal!r} as its decimal mark, as the others are")
         text = text.replace(grouping, "").replace(decimal, ".")
     try:
-        return np.fromstring(text, sep=" ") if text and not text.isspace() else np.empty(0)
+        return np.fromstring(text.encode(errors="replace"), sep=" ") if text and not text.isspace() else np.empty(0)
     except ValueError:
         if found := _NOT_A_NUMBER.search(text):
             raise refuse(text, found, "is not a number") from None

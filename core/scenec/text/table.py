@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenec.errors import InputError, quoted
-from scenec.text.numbers import parse_numbers, read_text, without_comments
+from scenec.text.decoding import read_text, readable
+from scenec.text.numbers import parse_numbers, without_comments
 
 Columns = Mapping[str, Sequence[str]]
 """The columns wanted, in their usual order, each with the other lower-case names that it goes by."""
@@ -20,6 +21,7 @@ Columns = Mapping[str, Sequence[str]]
 _SEPARATORS = ("\t", ";", "|", " ", ",")
 _NUMBER_LIKE = re.compile(r"[-+]?(?:[.,]?\d(?:[\d.,]*\d)?\.?(?:e[-+]?\d+)?|nan)", re.IGNORECASE)
 _GROUPING_SPACE = re.compile(r"(?<=\d)[ '\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}](?=\d{3}(?!\d))")
+_QUOTED_CELL = re.compile(r'(?<![^\n\t;|,])"(?:[^"]++|"")*+"(?![^\n\t;|,])')
 _EMPTY = ("", "na", "n/a", "#n/a", "null", "none")
 _LONGEST_PREAMBLE = 100
 
@@ -30,27 +32,43 @@ class _Layout:
     indices: list[int]
     width: int
     names: list[str]
+    unknown_headings: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Table:
+    """The wanted columns of a file."""
+
     values: NDArray[np.float64]
     """A row for each record, with the wanted columns in their usual order."""
     lines: Sequence[int]
     """The file's line for each row."""
     names: list[str]
     """The wanted columns' headings as the file has them, if it has any."""
+    unknown_headings: Sequence[str] = ()
+    """Headings that do not tell which column is which. Their columns were taken in the usual order."""
 
 
 def read_table(path: Path, columns: Columns, *, last_may_be_empty: bool = False) -> Table:
-    """With `last_may_be_empty`, an empty cell or `NA` in the last of the wanted columns is NaN."""
-    text = read_text(path)
+    """A table of numbers. `columns` gives each wanted column, in the usual order, with its other lower-case names.
+
+    With `last_may_be_empty`, an empty cell or `NA` in the last of the wanted columns is NaN.
+    """
+    text = _with_one_line_to_a_row(read_text(path))
     layout, first_line, start = _find_layout(text, columns, path)
     body = text[start:].rstrip("\n ")
     del text
-    return _read_plain(body, layout, first_line) or _read_by_row(
-        body, layout, first_line, list(columns), path, last_may_be_empty
-    )
+    table = _read_plain(body, layout, first_line)
+    table = table or _read_by_row(body, layout, first_line, list(columns), path, last_may_be_empty)
+    return replace(table, unknown_headings=layout.unknown_headings)
+
+
+def _with_one_line_to_a_row(text: str) -> str:
+    """Line breaks within a quoted cell move to the end of its row, so that later rows keep their line numbers."""
+    if '"' not in text:
+        return text
+    lines = _QUOTED_CELL.sub(lambda cell: cell[0].replace("\n", "\0"), text).split("\n")
+    return "\n".join(line.replace("\0", " ") + "\n" * line.count("\0") for line in lines)
 
 
 def _lines(text: str) -> Iterator[re.Match[str]]:
@@ -86,7 +104,8 @@ def _find_layout(text: str, columns: Columns, path: Path) -> tuple[_Layout, int,
         if scores[separator] >= len(columns) - 1:
             layout = _from_headings(above, separator, columns)
             if layout or _is_number(next(filter(None, cells))) or (separator != " " and len(cells) == len(columns)):
-                return layout or _from_first_row(cells, separator, columns, path, number), number, line.start()
+                layout = layout or _from_first_row(cells, above, separator, columns, path, number)
+                return layout, number, line.start()
         above.append(line[0])
     raise InputError(f"has no rows of {', '.join(columns)}", path)
 
@@ -95,14 +114,15 @@ def _from_headings(lines: list[str], separator: str, columns: Columns) -> _Layou
     for line in reversed(lines):
         line = line.lstrip("#/")
         cells = _cells(re.sub(r"(?<!\s)\s++(?=[(\[])", "", line) if separator == " " else line, separator)
-        words = [re.findall(r"[^\W\d_]+", cell.lower()) for cell in cells]
+        words = [re.findall(r"[^\W\d_]+", readable(cell).lower()) for cell in cells]
         found = [_heading(words, [name, *others]) for name, others in columns.items()]
         spare = [index for index, cell in enumerate(cells) if cell and index not in found]
+        unknown = [cells[index] for index in spare] if found.count(None) > 1 else []
         if found.count(None) == len(spare) < len(columns):  # Headings in another language take the places left.
             found = [spare.pop(0) if index is None else index for index in found]
         indices = [index for index in found if index is not None]
         if len(set(indices)) == len(columns):
-            return _Layout(separator, indices, len(cells), [cells[index] for index in indices])
+            return _Layout(separator, indices, len(cells), [cells[index] for index in indices], unknown)
     return None
 
 
@@ -113,7 +133,9 @@ def _heading(headings: list[list[str]], names: list[str]) -> int | None:
     return next(whole, next(partial, None))
 
 
-def _from_first_row(cells: list[str], separator: str, columns: Columns, path: Path, line: int) -> _Layout:
+def _from_first_row(
+    cells: list[str], above: list[str], separator: str, columns: Columns, path: Path, line: int
+) -> _Layout:
     if sum(map(_is_number, cells)) > len(columns):
         raise InputError(
             f"has more than {len(columns)} numbers in a row; name the columns {', '.join(columns)} in a line above",
@@ -121,7 +143,11 @@ def _from_first_row(cells: list[str], separator: str, columns: Columns, path: Pa
             line,
         )
     first = next(index for index, cell in enumerate(cells) if cell)
-    return _Layout(separator, list(range(first, first + len(columns))), first + len(columns), [])
+    last_above = next((text for text in reversed(above) if text.strip()), "")
+    headings = [cell for cell in _cells(last_above, separator) if cell]
+    is_headed = separator != " " and len(headings) >= len(columns)  # With spaces, a title would look the same.
+    indices = list(range(first, first + len(columns)))
+    return _Layout(separator, indices, first + len(columns), [], headings if is_headed else ())
 
 
 def _read_plain(body: str, layout: _Layout, first_line: int) -> Table | None:

@@ -4,11 +4,13 @@ import re
 from pathlib import Path
 
 from scenec.scene import Scene
-from scenec.stages import ClipOptions, Context, Exporter, FrameOptions, Importer, Stage, hookimpl
+from scenec.stages import Capabilities, ClipOptions, Context, Exporter, Feature, FrameOptions, Importer, Stage, hookimpl
+
+_HOLDS = Feature.HIERARCHY | Feature.MIRRORS | Feature.SKINS | Feature.ANIMATION | Feature.CURVES
 
 
 class BvhOutputOptions(FrameOptions, ClipOptions):
-    pass
+    """BVH states no unit, and holds one clip."""
 
 
 def _read(path: Path, options: FrameOptions, context: Context) -> Scene:
@@ -40,5 +42,6 @@ def scenec_stages() -> list[Stage]:
             options=BvhOutputOptions,
             suffixes=(".bvh",),
             write=_write,
+            holds=Capabilities(_HOLDS, "bvh"),
         ),
     ]

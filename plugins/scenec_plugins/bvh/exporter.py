@@ -11,9 +11,9 @@ from scipy.spatial.transform import Rotation
 from scenec import limits
 from scenec.scene import Clip, Motion, Poses, Scene, key_times
 from scenec.spatial import rotation
-from scenec.spatial.rotation import IDENTITY, Floats
+from scenec.spatial.rotation import NO_ROTATION, Floats
 from scenec.stages import ClipOptions, Context
-from scenec_plugins.bvh.riders import Layout
+from scenec_plugins.bvh.native import Layout
 
 _POSITIONS, _ROTATIONS = ("Xposition", "Yposition", "Zposition"), ("Zrotation", "Xrotation", "Yrotation")
 _USUAL_STEP = 1 / 30
@@ -21,8 +21,8 @@ _FRAMES_AT_ONCE = 1000
 
 
 def write_bvh(scene: Scene, path: Path, options: ClipOptions, context: Context) -> None:
-    clip, left_out = options.chosen(scene, Layout.format)
-    clip, step = _even(clip)
+    """Writes the scene's skeleton, and one clip at an even frame rate."""
+    clip, step = _even(options.chosen(scene, path, context))
     motion, rest = Motion.of(scene, clip).bones_alone(), Motion.of(scene).bones_alone()
     offsets, local = _from_rest(motion, rest)
     is_parent = np.isin(np.arange(len(offsets)), motion.parents)
@@ -31,15 +31,12 @@ def write_bvh(scene: Scene, path: Path, options: ClipOptions, context: Context) 
         [np.empty((len(motion.times), 0)), *(_columns(n, local, row) for row, n in enumerate(layouts) if n)]
     )
     with context.create(path) as stream:
-        stream.write("\n".join(["HIERARCHY", *_hierarchy(motion, offsets, layouts)]).encode(errors="replace"))
+        stream.write("\n".join(["HIERARCHY", *_hierarchy(motion, offsets, layouts)]).encode(errors="surrogateescape"))
         stream.write(f"\nMOTION\nFrames: {len(table)}\nFrame Time: {step:.9g}\n".encode())
         for start in range(0, len(table), _FRAMES_AT_ONCE):
             rows = table[start : start + _FRAMES_AT_ONCE].round(6) + 0.0
-            stream.write(
-                ((" ".join(["%.6f"] * rows.shape[1]) + "\n") * len(rows) % tuple(rows.ravel().tolist())).encode()
-            )
-    left_out |= {"gloss": len(clip.markers), "face morph": len(clip.face.names) if clip.face else 0}
-    context.warn_of_left_out(left_out, path)
+            line = " ".join(["%.6f"] * rows.shape[1]) + "\n"
+            stream.write((line * len(rows) % tuple(rows.ravel().tolist())).encode())
 
 
 def _even(clip: Clip) -> tuple[Clip, float]:
@@ -50,7 +47,8 @@ def _even(clip: Clip) -> tuple[Clip, float]:
         return clip, _USUAL_STEP
     is_sparse = np.ptp(steps) > 0.2 * np.median(steps)  # Key frames, which need frames between them.
     step = min(np.median(steps[steps > 1e-5]), _USUAL_STEP) if is_sparse else steps.mean()
-    limits.KEYS.check((count := round(np.ptp(times) / step) + 1) * len(clip.channels))
+    count = round(np.ptp(times) / step) + 1
+    limits.KEYS.check(count * len(clip.channels))
     even, step = np.linspace(times[0], times[-1], max(count, 2), retstep=True)
     channels = [replace(c, times=even, values=c.at(even), interpolation="linear") for c in clip.channels]
     return replace(clip, channels=channels), float(step)
@@ -59,7 +57,7 @@ def _even(clip: Clip) -> tuple[Clip, float]:
 def _from_rest(motion: Motion, rest: Motion) -> tuple[Floats, Poses]:
     """BVH's rest pose has no rotations. So each bone gets the world's axes at rest, and keeps its place."""
     own = rest.world.rotations
-    above = np.concatenate([own, [[IDENTITY]]])[motion.parents]
+    above = np.concatenate([own, [[NO_ROTATION]]])[motion.parents]
     turns = rotation.multiply(rotation.multiply(above, motion.local.rotations), rotation.invert(own))
     return rotation.rotate(above, rest.local.positions)[:, 0], Poses(
         rotation.rotate(above, motion.local.positions), turns
@@ -108,7 +106,8 @@ def _hierarchy(motion: Motion, offsets: Floats, layouts: list[tuple[str, ...] | 
         yield indent() + "{"
         stack.append(row)
         yield indent() + "OFFSET {:.6f} {:.6f} {:.6f}".format(*offsets[row].round(6) + 0.0)
-        yield from [f"{indent()}CHANNELS {len(channels)} {' '.join(channels)}"] if channels else ()
+        if channels:
+            yield f"{indent()}CHANNELS {len(channels)} {' '.join(channels)}"
 
 
 def _name(name: str) -> str:

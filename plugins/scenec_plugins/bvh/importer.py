@@ -8,11 +8,11 @@ import numpy as np
 
 from scenec import limits
 from scenec.errors import InputError, quoted
-from scenec.scene import STILL, Channel, Clip, Node, Scene, Transform
+from scenec.scene import IDENTITY, Channel, Clip, Node, Scene, Transform
 from scenec.spatial import rotation
 from scenec.spatial.rotation import Floats
 from scenec.text import parse_numbers, read_text
-from scenec_plugins.bvh.riders import Layout
+from scenec_plugins.bvh.native import Layout
 
 _NEXT_WORD = r"(?=\s*[{}]|\s+(?:OFFSET|CHANNELS|JOINT|End\s+Site)\b|\s*$)"
 _STATEMENT = re.compile(
@@ -56,7 +56,7 @@ def _hierarchy(text: str, path: Path) -> tuple[list[Node], list[tuple[Node, tupl
             raise InputError(f"expected '{{', not {quoted(found[0])}", path, line)
         elif word in ("ROOT", "JOINT", "END SITE") and (word == "ROOT") == (node is top):
             is_end = word == "END SITE"
-            node.children.append(named := Node(f"{node.name}_End" if is_end else rest, STILL, is_bone=True))
+            node.children.append(named := Node(f"{node.name}_End" if is_end else rest, IDENTITY, is_bone=True))
             named.native = Layout(None if is_end else ())
         elif word == "}" and node is not top:
             stack.pop()
@@ -109,7 +109,7 @@ def _table(text: str, count: int, width: int, path: Path, first_line: int) -> Fl
 def _channels(node: Node, names: tuple[str, ...], columns: Floats, times: Floats) -> Iterator[Channel]:
     """A position takes the place of the OFFSET. The first rotation listed is the outermost."""
     if moves := [number for number, name in enumerate(names) if name.endswith("position")]:
-        places = np.tile((node.transform or STILL).translation, (len(times), 1))
+        places = np.tile((node.transform or IDENTITY).translation, (len(times), 1))
         places[:, ["XYZ".index(names[number][0]) for number in moves]] = columns[:, moves]
         yield Channel(node, "translation", times, places)
     if turns := [number for number, name in enumerate(names) if name.endswith("rotation")][::-1]:

@@ -5,14 +5,27 @@ from pathlib import Path
 from typing import Literal
 
 from scenec.scene import Scene
-from scenec.stages import ClipOptions, Context, Exporter, Importer, InputFile, Options, Stage, hookimpl
+from scenec.stages import (
+    Capabilities,
+    ClipOptions,
+    Context,
+    Exporter,
+    Feature,
+    Importer,
+    InputFile,
+    Options,
+    Stage,
+    hookimpl,
+)
+
+_HOLDS = Feature.HIERARCHY | Feature.MIRRORS | Feature.SKINS | Feature.ANIMATION | Feature.GLOSSES | Feature.FACE
 
 
 class CasOptions(Options):
     skeleton: InputFile | None = None
     """An `asd.xml`, or an avatar's `.jar`, for bones outside the standard hierarchy."""
     rotations: Literal["local", "world"] = "local"
-    """Whether each bone's rotation is from its parent, as in every file that we have seen, or from the world."""
+    """Whether each bone's rotation is from its parent, or from the world."""
     unit: Literal["m", "mm"] | None = None
     """The unit of positions. If not given, metres; or millimetres where bones would be over 5 m long."""
 
@@ -67,5 +80,6 @@ def scenec_stages() -> list[Stage]:
             options=ClipOptions,
             suffixes=suffixes,
             write=_write,
+            holds=Capabilities(_HOLDS, "cas"),
         ),
     ]

@@ -11,7 +11,7 @@ import numpy as np
 from scenec import limits
 from scenec.errors import InputError, quoted
 from scenec.scene import Poses, Scene, bones_in
-from scenec_plugins.cas.riders import Signer
+from scenec_plugins.cas.native import Signer
 from scenec_plugins.cas.stream import real
 from scenec_plugins.cas.xml_events import Attributes, parse
 

@@ -14,7 +14,8 @@ from scenec.errors import OutputError, quoted
 from scenec.scene import Clip, Motion, Scene
 from scenec.spatial.rotation import Floats
 from scenec.stages import ClipOptions, Context
-from scenec_plugins.cas.riders import Signer, Timing
+from scenec.text import readable
+from scenec_plugins.cas.native import Signer, Timing
 
 _DECIMALS = 6
 _USUAL_DURATION = 40
@@ -42,13 +43,14 @@ class _Frames:
 
 
 def write_cas(scene: Scene, path: Path, options: ClipOptions, context: Context) -> None:
-    clip, left_out = options.chosen(scene, Signer.format)
+    """Writes one clip as XML, or as JSON for a `.json` path."""
+    clip = options.chosen(scene, path, context)
     frames = _frames(Motion.of(scene, clip).bones_alone(), clip, path)
     avatar = next((native.avatar for native in scene.natives if isinstance(native, Signer)), "")
     is_json = path.suffix.lower() in (".json", ".txt")
     with context.create(path) as stream:
         stream.writelines(_json(frames) if is_json else (line.encode() for line in _xml(frames, avatar)))
-    context.warn_of_left_out(left_out + Counter(f"<{tag}>" for _, tag, _ in frames.directions if is_json), path)
+    context.warn_of_left_out(Counter(f"<{tag}>" for _, tag, _ in frames.directions if is_json), path)
 
 
 def _frames(motion: Motion, clip: Clip, path: Path) -> _Frames:
@@ -71,7 +73,7 @@ def _frames(motion: Motion, clip: Clip, path: Path) -> _Frames:
     glosses = (_NOT_IN_XML.sub("\ufffd", marker.label) for marker in clip.markers)
     signs = sorted(zip(starts, glosses, strict=True), key=lambda sign: sign[0])
     return _Frames(
-        motion.names,
+        list(map(readable, motion.names)),
         _plain(times * 1000, 4),
         _plain(durations, 4),
         motion.local.positions.swapaxes(0, 1).round(_DECIMALS) + 0.0,
@@ -88,7 +90,7 @@ def _plain(numbers: Floats, decimals: int) -> list[float]:
 
 
 def _text(value: str) -> str:
-    return quoteattr(_NOT_IN_XML.sub("\ufffd", value))
+    return quoteattr(_NOT_IN_XML.sub("\ufffd", readable(value)))
 
 
 def _xml(frames: _Frames, avatar: str) -> Iterator[str]:

@@ -9,13 +9,13 @@ from scenec import limits
 from scenec.errors import InputError, quoted
 from scenec.scene import Clip, Face, Marker, Motion, Poses, Scene, bones_in
 from scenec.spatial import rotation
-from scenec.spatial.rotation import IDENTITY, Floats
+from scenec.spatial.rotation import NO_ROTATION, Floats
 from scenec.stages import Context
 from scenec_plugins.cas.avatar import read_avatar
 from scenec_plugins.cas.hierarchy import UnknownBoneError, standard_parents
+from scenec_plugins.cas.native import Signer, Timing
 from scenec_plugins.cas.reading_json import read_json
 from scenec_plugins.cas.reading_xml import read_xml
-from scenec_plugins.cas.riders import Signer, Timing
 from scenec_plugins.cas.stream import LARGEST, Stream
 
 _LONGEST_BONE = 5  # metres
@@ -33,7 +33,7 @@ def read_cas(path: Path, skeleton: Path | None, rotations: str, unit: str | None
     if unit == "mm" or (unit is None and np.median(np.linalg.norm(positions[:, 0], axis=1)) > _LONGEST_BONE):
         positions /= 1000
     if rotations == "world":
-        above = np.concatenate([turns, np.broadcast_to(IDENTITY, turns[:1].shape)])[parents]
+        above = np.concatenate([turns, np.broadcast_to(NO_ROTATION, turns[:1].shape)])[parents]
         turns = rotation.multiply(rotation.invert(above), turns)
     nodes, times = bones_in(names, parents, local := Poses(positions, turns)), milliseconds / 1000
     # A sign with no frames may come after the last.
@@ -103,7 +103,7 @@ def _rotations(stream: Stream) -> Floats:
         frame, bone = map(int, listed[zero[0], :2])
         raise stream.error(frame, f"the rotation of {quoted(list(stream.bones)[bone])} is a zero quaternion")
     listed[:, 2:] /= lengths
-    return _held(stream, listed, np.tile(IDENTITY, (len(stream.bones), 1)))
+    return _held(stream, listed, np.tile(NO_ROTATION, (len(stream.bones), 1)))
 
 
 def _table(stream: Stream, rows: Sequence[tuple[float, ...]], width: int, what: str) -> Floats:

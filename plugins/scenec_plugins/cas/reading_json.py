@@ -7,11 +7,14 @@ from typing import Any
 import orjson
 
 from scenec.errors import InputError
+from scenec.text import decode_text, readable
 from scenec_plugins.cas.stream import Stream
 
 
 def read_json(data: bytes, path: Path) -> Stream:
-    text, stream = data.decode("utf-8-sig", "replace"), Stream(path)
+    """The frames that the file lists."""
+    text = readable(decode_text(data, path, is_typed=False))
+    stream = Stream(path)
     try:
         signs = orjson.loads(text)
     except orjson.JSONDecodeError as error:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from scenec.geo.isolines import isolines
 from scenec.geo.units import METRES, unit_named
 from scenec.scene import HeightField, Scene
 from scenec.spatial.rotation import Floats
 from scenec.stages import Context
+from scenec.terrain import isolines
 from scenec_plugins.contours.arrays import Singles
 from scenec_plugins.contours.check.agreement import agreement, check_doubt
 from scenec_plugins.contours.check.proof import proof_sheet

@@ -64,7 +64,7 @@ class LineOptions(Options):
     attribute: str | None = None
     """The attribute that holds each line's height. If not given, a usual name, or GeoJSON's third coordinate."""
     height_unit: Unit | None = None
-    """Metres, if not given."""
+    """If not given, what the attribute's name or the coordinate system says; or else metres."""
     crs: Crs | None = None
     """The lines' coordinate system, such as EPSG:32633, where the file has none or a wrong one."""
     cell_size: PositiveFloat | None = None

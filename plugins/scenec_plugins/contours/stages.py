@@ -3,12 +3,13 @@
 import re
 from pathlib import Path
 
-from scenec.geo.picture_kinds import holds_heights, picture_format
+from scenec.images import holds_heights, picture_format
 from scenec.scene import Scene
-from scenec.stages import Context, Exporter, Importer, Stage, hookimpl
+from scenec.stages import Capabilities, Context, Exporter, Feature, Importer, Stage, hookimpl
 from scenec_plugins.contours.options import PDF_MARK, ContourOptions, GeoJsonOptions, LineOptions
 
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".gif", ".webp", ".pdf")
+_TERRAIN_AND_LINES = Feature.TERRAIN | Feature.LINES | Feature.POLYGONS | Feature.HIERARCHY | Feature.MIRRORS
 
 
 def _read(path: Path, options: ContourOptions, context: Context) -> Scene:
@@ -64,5 +65,6 @@ def scenec_stages() -> list[Stage]:
             options=GeoJsonOptions,
             suffixes=(".geojson",),
             write=_write,
+            holds=Capabilities(_TERRAIN_AND_LINES | Feature.COLOR),
         ),
     ]

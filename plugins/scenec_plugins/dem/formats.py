@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from scenec.geo.picture_kinds import holds_heights, picture_format
+from scenec.images import holds_heights, picture_format
 
 ASCII_GRID, XYZ, NETCDF, ZIP, GZIP, RAW = "ascii grid", "xyz", "netcdf", "zip", "gzip", "raw"
 

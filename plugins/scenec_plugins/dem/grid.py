@@ -11,6 +11,8 @@ from scenec.scene import Place
 
 Values = NDArray[np.floating]
 
+_ROWS_SAMPLED = 200
+
 FURTHEST = 1e15
 """No map has coordinates this large."""
 
@@ -20,6 +22,8 @@ MOST_STRAY = 0.25
 
 @dataclass(frozen=True, eq=False)
 class Grid:
+    """One file's values, and what it says of them."""
+
     path: Path
     shape: tuple[int, int]
     place: Place | None
@@ -30,15 +34,24 @@ class Grid:
     unit: str | None = None
     """The unit of heights, as the file words it."""
     holds_depths: bool = False
+    """Whether the file declares that its values grow downward."""
+    label: str = ""
+    """What the file calls its values."""
     white: int | None = None
     """The value of white, if the grid can be a grey picture."""
 
     @classmethod
     def of(cls, path: Path, values: Values, place: Place, unit: str | None = None) -> "Grid":
+        """One whose values are all in memory."""
+
         def read(rows: range, columns: range) -> Values:
             return values[as_slice(rows), as_slice(columns)].copy()
 
         return cls(path, (values.shape[0], values.shape[1]), place, read, unit=unit)
+
+    def sample_rows(self) -> Values:
+        """Some whole rows, evenly spread."""
+        return self.read(range(0, self.shape[0], max(1, self.shape[0] // _ROWS_SAMPLED)), range(self.shape[1]))
 
     def flipped(self, axis: int) -> "Grid":
         """The same ground, with its rows (axis 0) or its columns (axis 1) in the other order."""
@@ -54,4 +67,5 @@ class Grid:
 
 
 def as_slice(indices: range) -> slice:
+    """The same indices, for NumPy."""
     return slice(indices.start, indices.stop, indices.step)

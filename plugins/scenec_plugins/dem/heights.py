@@ -6,29 +6,36 @@ import numpy as np
 
 from scenec.errors import InputError, quoted
 from scenec.geo import crs
-from scenec.geo.units import METRES, unit_named
+from scenec.geo.units import METRES, is_a_depth, metres_in
 from scenec.stages import Context
 from scenec.text import LARGEST_NUMBER
 from scenec_plugins.dem.grid import Grid, Values
 from scenec_plugins.dem.options import DemOptions
+from scenec_plugins.dem.voids import empty_usual_marks, has_a_collar
 
 _NO_HEIGHT_AT_ALL = 1e12
-_USUAL_MARKS = (-999999, -99999, -32768, -32767, -9999, -999, 9999, 32767, 65535, 99999)
 
 
 def in_metres(grid: Grid, options: DemOptions, context: Context) -> Grid:
+    """The grid with heights in metres up, and NaN for each kind of empty cell."""
     scale, offset = _scale_and_offset(grid, options)
     unit = _metres_per_unit(grid, options, context)
     unreal = f"a scale of {scale:g} and an offset of {offset:g} give no real heights"
     if not abs(scale) + abs(offset) < LARGEST_NUMBER:
         raise InputError(unreal, grid.path)
+    nodata = options.nodata
+    is_a_survey = grid.place is not None and not options.height_range
+    if nodata is None and is_a_survey and has_a_collar(grid, scale * unit, context):
+        nodata = 0
 
     def read(rows: range, columns: range) -> Values:
         values = grid.read(rows, columns)
-        if options.nodata is not None:
+        if nodata is not None:
             with np.errstate(over="ignore"):
-                values[values == options.nodata] = np.nan
-        _empty_undeclared_marks(values, grid, options, context)
+                values[values == nodata] = np.nan
+        values[np.abs(values) > _NO_HEIGHT_AT_ALL] = np.nan
+        if not options.height_range:
+            empty_usual_marks(values, grid, context)
         if (scale, offset, unit) != (1, 0, 1):
             values = values.astype(np.float64, copy=False)
             values *= scale * unit
@@ -56,10 +63,12 @@ def _scale_and_offset(grid: Grid, options: DemOptions) -> tuple[float, float]:
 
 def _metres_per_unit(grid: Grid, options: DemOptions, context: Context) -> float:
     system = grid.place.crs if grid.place else None
-    by_system, by_band = crs.metres_up(system), unit_named(grid.unit or "")
-    sign = -1 if grid.holds_depths or (by_system or 1) < 0 else 1
-    if unit := options.height_unit or by_band:
-        return sign * METRES[unit]
+    by_system = crs.metres_up(system)
+    sign = -1 if grid.holds_depths or (by_system or 1) < 0 or _is_named_as_depths(grid) else 1
+    if options.height_unit:
+        return sign * METRES[options.height_unit]
+    if by_band := metres_in(grid.unit or ""):
+        return sign * by_band
     if by_system:
         return sign * abs(by_system)
     advice = "so they are taken as metres; if they are not, give `height_unit`"
@@ -70,18 +79,9 @@ def _metres_per_unit(grid: Grid, options: DemOptions, context: Context) -> float
     return sign
 
 
-def _empty_undeclared_marks(values: Values, grid: Grid, options: DemOptions, context: Context) -> None:
-    """A usual mark is a hole only where it stands far from all other values: the sea can be 9999 m deep."""
-    values[np.abs(values) > _NO_HEIGHT_AT_ALL] = np.nan
-    if options.height_range:
-        return
-    if not {np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)} & set(_USUAL_MARKS):
-        return
-    ground = ~np.isin(values, _USUAL_MARKS)
-    for mark in np.unique(values[~ground]).tolist():
-        # High marks need a wider gap, since the white of a 16-bit picture is 65535.
-        extreme, gap = (np.fmax, 0.75) if mark > 0 else (np.fmin, 0.25)
-        nearest = extreme.reduce(values, axis=None, where=ground, initial=np.nan)
-        if not (mark - nearest) / mark <= gap:
-            values[values == mark] = np.nan
-            context.warn(f"cells of {mark:.0f} are taken as empty, though the file does not say so", grid.path)
+def _is_named_as_depths(grid: Grid) -> bool:
+    """Some files give depths as negative numbers, and those are heights already."""
+    if not is_a_depth(grid.label):
+        return False
+    values = grid.sample_rows() * grid.scale + grid.offset
+    return bool(np.count_nonzero(values > 0) > np.count_nonzero(values < 0))

@@ -1,6 +1,7 @@
 """Reads DEM files into terrain."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -8,14 +9,14 @@ from numpy.typing import NDArray
 
 from scenec import limits
 from scenec.errors import InputError
-from scenec.geo.ground import stated_spacing, terrain_node
-from scenec.scene import Node, Scene, Sheet, StoredHeights
+from scenec.scene import Extent, Node, Scene
 from scenec.spatial import affine
 from scenec.stages import Context
+from scenec.terrain import stated_spacing, terrain_node
 from scenec_plugins.dem import formats
 from scenec_plugins.dem.archives import unpack
 from scenec_plugins.dem.ascii_grid import open_ascii_grid
-from scenec_plugins.dem.grid import Grid, as_slice
+from scenec_plugins.dem.grid import Grid
 from scenec_plugins.dem.heights import in_metres
 from scenec_plugins.dem.joining import join
 from scenec_plugins.dem.mosaic import Mosaic
@@ -28,7 +29,32 @@ from scenec_plugins.dem.xyz import open_xyz
 _READ_AT_ONCE = 2**24  # cells. More stay in their files until a stage needs them.
 
 
+class _StoredGrid:
+    """Cells that stay in their files, for as long as the job lasts. They are read by window, or whole on first need."""
+
+    def __init__(self, mosaic: Mosaic, rows: range, columns: range) -> None:
+        self._mosaic = mosaic
+        self._rows, self._columns = rows, columns
+        self.shape = len(rows), len(columns)
+
+    def __getitem__(self, window: tuple[slice, slice]) -> NDArray[np.float32]:
+        if window == np.s_[:, :]:
+            return self._whole
+        return self._mosaic.read(self._rows[window[0]], self._columns[window[1]]).astype(np.float32, copy=False)
+
+    @cached_property
+    def _whole(self) -> NDArray[np.float32]:
+        path = self._mosaic.tiles[0].grid.path
+        limits.CELLS.check(self.shape[0] * self.shape[1], path, "give a `window` or a `step`, or write tiles")
+        heights = self[0:, 0:]
+        if np.isnan(np.fmax.reduce(heights, axis=None)):
+            raise InputError("every cell is empty", path)
+        heights.flags.writeable = False
+        return heights
+
+
 def read_dems(paths: Sequence[Path], options: DemOptions, context: Context) -> Scene:
+    """A node for each group of neighbouring tiles."""
     grids = [stated_place(_open(path, options, context), options) for path in dict.fromkeys(paths)]
     mosaics = join(guessed_places([in_metres(grid, options, context) for grid in grids], options, context))
     nodes = [node for mosaic in mosaics if (node := _terrain(mosaic, options, context))]
@@ -67,31 +93,24 @@ def _terrain(mosaic: Mosaic, options: DemOptions, context: Context) -> Node | No
         rows, columns = range(row, row + height), range(column, column + width)
     elif options.bounds:
         rows, columns = _cells_within(mosaic, options.bounds)
-        if (found := mosaic.repeated_round_the_globe().within(rows, columns)) is None:
+        found = mosaic.repeated_round_the_globe().within(rows, columns)
+        if found is None:
             return None
         mosaic, rows, columns = found, _overlap(rows, found.rows), _overlap(columns, found.columns)
     across, down = options.step
-    sheet = Sheet.of((len(rows), len(columns)), across, down)
+    extent = Extent.of((len(rows), len(columns)), across, down)
     rows, columns = rows[::down], columns[::across]
     if min(len(rows), len(columns)) < 2:
         raise InputError(f"{len(columns)} x {len(rows)} cells make no surface; it takes at least 2 x 2", path)
-
-    def read(down: range, across: range) -> NDArray[np.float32]:
-        return mosaic.read(rows[as_slice(down)], columns[as_slice(across)]).astype(np.float32, copy=False)
-
-    def read_all() -> NDArray[np.float32]:
-        limits.CELLS.check(len(rows) * len(columns), path, "give a `window` or a `step`, or write tiles")
-        if np.isnan(np.fmax.reduce(whole := read(range(len(rows)), range(len(columns))), axis=None)):
-            raise InputError("every cell is empty", path)
-        return whole
-
-    limits.TILED_CELLS.check(count := len(rows) * len(columns), path, "give a `window` or a `step`")
-    heights = read_all() if count <= _READ_AT_ONCE else StoredHeights((len(rows), len(columns)), read, read_all)
+    count = len(rows) * len(columns)
+    limits.TILED_CELLS.check(count, path, "give a `window` or a `step`")
+    stored = _StoredGrid(mosaic, rows, columns)
+    heights = stored[:, :] if count <= _READ_AT_ONCE else stored
     if mosaic.place is None and options.cell_size is None:
         context.warn("states no cell size, so cells are taken as 1 m; give `cell_size`", path)
     place = mosaic.place and mosaic.place.sampled(columns[0], rows[0], across, down)
     spacing = stated_spacing(options.cell_size, options.ground_unit, options.step, place)
-    return terrain_node(path.name.partition(".")[0] or "terrain", heights, place, spacing, sheet)
+    return terrain_node(path.name.partition(".")[0] or "terrain", heights, place, spacing, extent)
 
 
 def _cells_within(mosaic: Mosaic, bounds: Edges) -> tuple[range, range]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scenec import limits
 from scenec.errors import InputError, quoted, suggestion
 from scenec.geo import crs
-from scenec.geo.units import METRES, unit_named
+from scenec.geo.units import METRES, metres_in, unit_named
 from scenec.scene import Place
 from scenec_plugins.dem.grid import FURTHEST, MOST_STRAY, Grid, Values, as_slice
 from scenec_plugins.dem.netcdf_files import Variable, open_variables
@@ -23,10 +23,12 @@ _NORTHWARD = re.compile(r"\b(y|lat|latitude|northing|north|degrees? ?n)\b")
 
 
 def open_netcdf(path: Path, options: DemOptions) -> Grid:
+    """The one grid of heights in the file, or the one that the options choose."""
     with open_variables(path) as variables:
         name = _grid_name(variables, options.variable, path)
         grid = variables[name]
-        layer, (down, across) = _layer(grid, options.band, path), _map_axes(grid)
+        layer = _layer(grid, options.band, path)
+        down, across = _map_axes(grid)
         if _is_stored_by_longitude([_words(grid.dimensions[axis], variables) for axis in (down, across)]):
             down, across = across, down
         shape = grid.values.shape[down], grid.values.shape[across]
@@ -40,8 +42,9 @@ def open_netcdf(path: Path, options: DemOptions) -> Grid:
             stored = variables[name].values[tuple(wanted[axis] for axis in sorted(wanted))]
             return _emptied(stored.T if across < down else stored, grid)
 
-    holds_depths = grid.text("positive").lower() == "down"
-    found = Grid(path, shape, place, read, scale, offset, grid.text("units") or None, holds_depths)
+    positive = grid.text("positive").lower()
+    label = "" if positive else grid.text("standard_name") or f"{name} {grid.text('long_name')}"
+    found = Grid(path, shape, place, read, scale, offset, grid.text("units") or None, positive == "down", label)
     return found if place else found.flipped(0)  # With no axes to say otherwise, NetCDF's rows run north.
 
 
@@ -87,12 +90,13 @@ def _is_stored_by_longitude(words: list[str]) -> bool:
 def _place(across: str, down: str, grid: Variable, variables: dict[str, Variable], path: Path) -> Place | None:
     if not all(name in variables and variables[name].values.ndim == 1 for name in (across, down)):
         return None
-    unit = unit_named(variables[across].text("units"))
+    units = variables[across].text("units")
+    unit = unit_named(units)
     in_degrees = not unit and re.search(r"\b(lon|longitude|degree)", _words(across, variables))
     system = crs.to_wkt("EPSG:4326") if in_degrees else crs.plane_in(unit) if unit else None
     if mapping := variables.get(grid.text("grid_mapping").partition(":")[0]):
         system = crs.from_cf(mapping.attributes) or system
-    factor = METRES[unit] / (crs.metres_across(system) or METRES[unit]) if unit else 1
+    factor = (metres_in(units) or METRES[unit]) / (crs.metres_across(system) or METRES[unit]) if unit else 1
     (x, step_x), (y, step_y) = (_start_and_step(n, variables[n], bool(in_degrees), path) for n in (across, down))
     return Place(np.diag([factor, factor, 1]) @ np.array([[step_x, 0, x], [0, step_y, y], [0, 0, 1]]), system)
 

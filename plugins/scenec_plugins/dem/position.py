@@ -7,9 +7,9 @@ import numpy as np
 from scenec.errors import InputError
 from scenec.geo import crs
 from scenec.geo.degrees import DOUBT, InDegrees, judge
-from scenec.geo.ground import is_mirrored, with_stated_system
 from scenec.scene import Place
 from scenec.stages import Context
+from scenec.terrain import is_mirrored, with_stated_system
 from scenec_plugins.dem.grid import Grid
 from scenec_plugins.dem.options import DemOptions
 

@@ -1,11 +1,13 @@
 """The formats that GDAL reads for us."""
 
 import re
+import struct
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from rasterio.enums import MaskFlags
+from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
@@ -24,6 +26,7 @@ _WHITE = {"uint8": 255, "uint16": 65535}
 
 
 def open_raster(path: Path, kind: str | None, options: DemOptions, context: Context) -> Grid:
+    """A file in one of GDAL's formats. `kind` is what `format_of` has found."""
     tile = re.search(r"[ns]\d\d[ew]\d{3}", path.name.lower())
     nameless_tile = kind == "SRTMHGT" and not tile
     if nameless_tile and not (options.extent or options.cell_size):
@@ -36,7 +39,7 @@ def open_raster(path: Path, kind: str | None, options: DemOptions, context: Cont
         _check_whole(dataset, raster)
         bands = choose_bands(dataset, options, path)
         index = bands.indexes[0]
-        return Grid(
+        grid = Grid(
             path,
             dataset.shape,
             None if nameless_tile else raster.place(dataset),
@@ -44,8 +47,21 @@ def open_raster(path: Path, kind: str | None, options: DemOptions, context: Cont
             dataset.scales[index - 1],
             dataset.offsets[index - 1],
             dataset.units[index - 1] or _unit_in_prj(raster),
+            label=dataset.descriptions[index - 1] or "",
             white=_WHITE.get(dataset.dtypes[index - 1]),
         )
+    if kind == "BT" and not grid.unit:
+        return replace(grid, scale=_vertical_scale(path), unit="m")
+    if kind == "Terragen" and grid.place:  # GDAL gives its rows from the north, and a place as if from the south.
+        return replace(grid, place=grid.place.sampled(0, grid.shape[0] - 1, 1, -1))
+    return grid
+
+
+def _vertical_scale(path: Path) -> float:
+    """A .bt file's metres for each unit of height. GDAL passes it on only for metres and feet."""
+    with path.open("rb") as stream:
+        (scale,) = struct.unpack_from("<f", stream.read(66), 62)
+    return float(f"{scale:.7g}") or 1.0
 
 
 def _check_whole(dataset: DatasetReader, raster: RasterFile) -> None:
@@ -54,7 +70,8 @@ def _check_whole(dataset: DatasetReader, raster: RasterFile) -> None:
         return
     skipped = re.search(r"(?im)^\s*(?:header offset|skipbytes)[\s=]+(\d+)", read_text(raster.sidecars[".hdr"]))
     needed = dataset.width * dataset.height * sum(np.dtype(kind).itemsize for kind in dataset.dtypes)
-    if raster.path.stat().st_size < (needed := needed + int(skipped[1] if skipped else 0)):
+    needed += int(skipped[1]) if skipped else 0
+    if raster.path.stat().st_size < needed:
         raise InputError(
             f"is cut short: its {dataset.width} x {dataset.height} cells need {needed:,} bytes", raster.path
         )
@@ -92,4 +109,8 @@ def _read_window(dataset: DatasetReader, bands: Bands, window: Window, steps: tu
     values = bands.decode(dataset.read(bands.indexes, window=window)[kept])
     if MaskFlags.all_valid not in dataset.mask_flag_enums[bands.indexes[0] - 1]:
         values[~dataset.read_masks(bands.indexes, window=window)[kept].any(axis=0)] = np.nan
+    # GDAL makes a mask of an alpha band only if that holds small whole numbers, and no value is declared empty.
+    for index, kind in enumerate(dataset.colorinterp, 1):
+        if kind == ColorInterp.alpha and index not in bands.indexes:
+            values[dataset.read(index, window=window)[kept] == 0] = np.nan
     return values

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenec import limits
-from scenec.errors import InputError
+from scenec.errors import InputError, quoted
 from scenec.geo import crs
 from scenec.geo.raster import read_prj
 from scenec.geo.sidecars import find_sidecars
@@ -19,21 +19,33 @@ from scenec.text import Table, read_table
 from scenec_plugins.dem.grid import FURTHEST, MOST_STRAY, Grid
 
 _COLUMNS = {
-    "x": ("easting", "east", "longitude", "lon", "long", "lng", "e"),
-    "y": ("northing", "north", "latitude", "lat", "n"),
-    "z": ("height", "elevation", "elev", "ele", "altitude", "alt", "depth", "h", "value"),
+    "x": ("easting", "east", "longitude", "lon", "long", "lng", "e", "rechtswert", "ost", "este", "est"),
+    "y": ("northing", "north", "latitude", "lat", "n", "hochwert", "nord", "norte"),
+    "z": (
+        *("height", "elevation", "elev", "ele", "altitude", "alt", "depth", "h", "value"),
+        *("höhe", "hoehe", "tiefe", "altura", "cota", "quota", "grid", "gridcode", "rastervalu"),
+    ),
 }
 _SCATTERED = "its points do not lie on a regular grid; grid them first, as with gdal_grid"
 
 
 def open_xyz(path: Path, context: Context) -> Grid:
+    """The grid that the file's points lie on."""
     table = read_table(path, _COLUMNS, last_may_be_empty=True)
+    if table.unknown_headings:
+        headings = ", ".join(map(quoted, table.unknown_headings))
+        context.warn(f"the headings {headings} are not known, and are taken in the order x, y, z; rename them so", path)
     x, y, z = table.values.T
     if not np.isfinite(z).any():
         raise InputError("has no point with a height", path)
-    if not (placed := (np.abs(x) < FURTHEST) & (np.abs(y) < FURTHEST)).all():
+    placed = (np.abs(x) < FURTHEST) & (np.abs(y) < FURTHEST)
+    if not placed.all():
         raise InputError("x and y are no place on a map", path, table.lines[int(placed.argmin())])
-    (west, across, columns), (north, down, rows) = _lattice(x, table, path), _lattice(-y, table, path)
+    system, factor = _system(table, path, context)
+    if factor == 1 and np.abs(y).max() <= 90 and (system is None or crs.is_geographic(system)):
+        x = crs.across_the_antimeridian(x)
+    west, across, columns = _lattice(x, table, path)
+    north, down, rows = _lattice(-y, table, path)
     shape = int(rows.max()) + 1, int(columns.max()) + 1
     cells = rows * shape[1] + columns
     # Scattered points fit some fine lattice too, but have no neighbours on it.
@@ -47,10 +59,9 @@ def open_xyz(path: Path, context: Context) -> Grid:
         message = f"gives another height for the point of line {table.lines[first]}"
         raise InputError(message, path, table.lines[second])
     matrix = np.array([[across, 0, west], [0, -down, -north], [0, 0, 1]])
-    system, factor = _system(table, path, context)
     heading = table.names[2] if table.names else ""
     grid = Grid.of(path, values, Place(np.diag([factor, factor, 1]) @ matrix, system), unit_named(heading))
-    return replace(grid, holds_depths="depth" in heading.lower() and bool(np.median(z[np.isfinite(z)]) > 0))
+    return replace(grid, label=heading)
 
 
 def _lattice(coordinates: NDArray[np.float64], table: Table, path: Path) -> tuple[float, float, NDArray[np.int64]]:
@@ -64,9 +75,12 @@ def _lattice(coordinates: NDArray[np.float64], table: Table, path: Path) -> tupl
     step = span / np.rint(gaps / usual).sum()
     position = (coordinates - levels[0]) / step
     index = np.rint(position)
-    if (stray := np.abs(position - index)).max() > MOST_STRAY:
+    offsets = np.abs(position - index)
+    if offsets.max() > MOST_STRAY:
         rough = (coordinates - np.median(coordinates)) / usual
-        raise InputError(_SCATTERED, path, table.lines[int(np.maximum(stray, np.abs(rough - np.rint(rough))).argmax())])
+        raise InputError(
+            _SCATTERED, path, table.lines[int(np.maximum(offsets, np.abs(rough - np.rint(rough))).argmax())]
+        )
     return float(levels[0]), float(step), index.astype(np.int64)
 
 

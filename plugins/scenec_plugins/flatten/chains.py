@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scenec.scene import STILL, Node, matrices_of, transforms_of
+from scenec.scene import IDENTITY, Node, matrices_of, transforms_of
 from scenec_plugins.flatten.roles import Roles, has_more_than_a_frame
 
 
@@ -19,7 +19,7 @@ def merge_chains(roles: Roles) -> None:
             chains.append(chain)
     if not chains:
         return
-    matrices = matrices_of([node.transform or STILL for chain in chains for node in chain])
+    matrices = matrices_of([node.transform or IDENTITY for chain in chains for node in chain])
     lengths = np.array([len(chain) for chain in chains])
     starts, longer = np.cumsum(lengths) - lengths, np.arange(len(chains))
     products = matrices[starts]
@@ -27,7 +27,7 @@ def merge_chains(roles: Roles) -> None:
         longer = longer[lengths[longer] > place]
         products[longer] @= matrices[starts[longer] + place]
     for chain, transform in zip(chains, transforms_of(products), strict=True):
-        moving = [node.transform for node in chain if node.transform != STILL]
+        moving = [node.transform for node in chain if node.transform != IDENTITY]
         chain[0].transform = moving[0] if len(moving) == 1 else transform
         _close_up(chain)
 

@@ -4,7 +4,7 @@ from itertools import groupby
 
 import numpy as np
 
-from scenec.scene import STILL, Node, Scene, Transform, matrices_of, transforms_of
+from scenec.scene import IDENTITY, Node, Scene, Transform, matrices_of, transforms_of
 from scenec.spatial.rotation import Floats
 from scenec_plugins.flatten.baking import Baker, is_bakeable
 from scenec_plugins.flatten.roles import Roles, has_more_than_a_frame
@@ -27,7 +27,7 @@ class _Push:
     def run(self) -> None:
         for node in self._order:
             self._classify(node)
-        moving = {node: node.transform for node in self._order if node.transform and node.transform != STILL}
+        moving = {node: node.transform for node in self._order if node.transform and node.transform != IDENTITY}
         own = dict(zip(moving, matrices_of(list(moving.values())), strict=True))
         opened = set()
         for node in reversed(self._order):
@@ -60,7 +60,7 @@ class _Push:
         """What cannot take the transform into itself gets a node that has it."""
 
         def holder(children: list[Node]) -> Node:
-            new = Node(transform=as_given or STILL, children=children)
+            new = Node(transform=as_given or IDENTITY, children=children)
             self._settled |= {} if as_given else {new: matrix}
             return new
 

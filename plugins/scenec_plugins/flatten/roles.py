@@ -46,4 +46,4 @@ class Roles:
 
 def has_more_than_a_frame(node: Node) -> bool:
     """Whether something would be lost with the node, even if its transform and its children lived on."""
-    return bool(node.name or (node.native and node.native.unheld))
+    return bool(node.name or (node.native and node.native.features))

@@ -6,7 +6,7 @@ import numpy as np
 
 from scenec import limits
 from scenec.errors import InputError, UsageError, quoted, suggestion
-from scenec.scene import STILL, Channel, Node, Scene, Shape
+from scenec.scene import IDENTITY, Channel, Node, Scene, Shape
 from scenec.spatial import rotation
 from scenec_plugins.globe.clips import PATCH_VIEW, play_along
 from scenec_plugins.globe.options import SpinOptions
@@ -29,7 +29,7 @@ def spin(scene: Scene, options: SpinOptions) -> Scene:
     for node in _named(scene, options.node) if options.node else [_everything(scene)]:
         if any((c.node, c.property) == (node, "rotation") for clip in scene.clips for c in clip.channels):
             raise InputError(f"the node {quoted(node.name)} already turns")
-        own = rotation.multiply((rest := node.transform or STILL).rotation, turns)
+        own = rotation.multiply((rest := node.transform or IDENTITY).rotation, turns)
         node.transform = rest._replace(rotation=tuple(own[0].tolist()))
         play_along(scene, "spin", [Channel(node, "rotation", keys[:, 0], own)])
     return scene
@@ -51,7 +51,7 @@ def _everything(scene: Scene) -> Node:
     view = next((root.transform for root in still if root.name == PATCH_VIEW), None)
     pivot = Node(
         "spin",
-        view and STILL._replace(center=view.translation),
+        view and IDENTITY._replace(center=view.translation),
         children=[root for root in scene.roots if root not in still],
     )
     scene.roots = [pivot, *(root for root in scene.roots if root in still)]

@@ -9,9 +9,9 @@ from scipy.spatial.transform import Rotation, RotationSpline
 
 from scenec import limits
 from scenec.errors import UsageError
+from scenec.geo.curved_surface import CurvedSurface
 from scenec.geo.ellipsoid import WGS_84, facing_down
-from scenec.geo.globe import Globe
-from scenec.scene import Camera, Channel, Node, Primitive, Scene, Transform
+from scenec.scene import Camera, Channel, HeightField, Node, Scene, Transform
 from scenec.spatial import rotation
 from scenec.spatial.rotation import Floats
 from scenec.stages import Context
@@ -24,22 +24,24 @@ _UP = (0, 0, 1)
 
 
 def add_tour(scene: Scene, options: TourOptions, context: Context) -> Scene:
+    """The pass. The camera goes under the node that holds the globe, and so turns with it."""
     times, *place, altitudes = np.array([(s.time, s.lon, s.lat, s.altitude) for s in options.stops]).T
     holders = {child: node for node in scene.nodes() for child in node.children}
     globes = [
-        (holders.get(node), item.form)
+        (holders.get(node), item.surface.ellipsoid)
         for node in scene.nodes()
         for item in node.content
-        if isinstance(item, Primitive) and isinstance(item.form, Globe)
+        if isinstance(item, HeightField) and isinstance(item.surface, CurvedSurface)
     ]
     if not globes:
         context.warn("tour found no globe, and flies over where the Earth would be; put the pass `globe` before it")
-    planet, ellipsoid = (globes[0][0], globes[0][1].lattice.ellipsoid) if globes else (None, WGS_84)
+    planet, ellipsoid = globes[0] if globes else (None, WGS_84)
 
     at, carried = _path(times, facing_down(*place), smooth=options.smooth)
     x, y, z = rotation.rotate(carried, _UP).T
     longitudes, latitudes = np.degrees([np.arctan2(-z, x), np.arctan2(y, np.hypot(x, z))])
-    longitudes[is_stop := np.isin(at, times)] = place[0]  # At a pole, only this says which way is up.
+    is_stop = np.isin(at, times)
+    longitudes[is_stop] = place[0]  # At a pole, only this says which way is up.
     turns = _north_up(at, carried, facing_down(longitudes, latitudes), is_stop | (np.abs(latitudes) < _POLAR))
     # By ratio, so that the ground seems to come nearer at an even pace.
     logs, is_curved = np.log(altitudes), options.smooth and len(times) > 1
@@ -57,7 +59,7 @@ def _path(times: Floats, stops: Floats, *, smooth: bool) -> tuple[Floats, Floats
     """Times; and at each, a rotation that is carried from stop to stop along great circles, with no roll."""
     ups = rotation.rotate(stops, _UP)
     legs = rotation.between(ups[:-1], ups[1:])
-    angles, keys = rotation.distance(rotation.IDENTITY, legs), [stops[0]]
+    angles, keys = rotation.distance(rotation.NO_ROTATION, legs), [stops[0]]
     if (opposite := np.flatnonzero(angles > np.pi - 1e-6)).size:
         number = opposite[0] + 1
         raise UsageError(f"stops {number} and {number + 1} are on opposite sides of the globe; add one between them")

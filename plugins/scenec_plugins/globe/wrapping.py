@@ -5,16 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from scenec.errors import InputError, UsageError
-from scenec.geo import crs
-from scenec.geo.ellipsoid import WGS_84, Ellipsoid, facing_down, planet_of
-from scenec.geo.globe import Globe
-from scenec.geo.lattice import CurvedLattice
+from scenec.geo.curved_surface import CurvedSurface
+from scenec.geo.ellipsoid import WGS_84, Ellipsoid, facing_down
 from scenec.geo.picture import read_picture
 from scenec.scene import (
+    DEFAULT_LOOK,
     Camera,
     HeightField,
     Node,
-    Primitive,
     Scene,
     Transform,
     daylight,
@@ -24,6 +22,7 @@ from scenec.scene import (
 )
 from scenec.spatial import rotation
 from scenec.stages import Context
+from scenec.terrain import placed_terrain
 from scenec_plugins.globe.clips import PATCH_VIEW
 from scenec_plugins.globe.options import GlobeOptions
 from scenec_plugins.globe.textures import lay_picture
@@ -39,29 +38,27 @@ _A_PATCH = 0.3  # radii from its middle to its edge, up to which it is looked at
 
 
 def wrap(scene: Scene, options: GlobeOptions, context: Context) -> Scene:
-    worlds = {item: world for node, world in scene.walk() for item in node.content if isinstance(item, HeightField)}
-    lifts = {field: float(np.linalg.norm(world[:3, 1])) for field, world in worlds.items()}
-    if not lifts:
+    """The pass. Each field goes to where it stands on its map, at the heights that it has in the scene."""
+    terrains = list(placed_terrain(scene))
+    if not terrains:
         raise InputError("globe found no terrain")
-    picture, planet = options.texture and read_picture(options.texture, context), Node("globe")
-    colors, globes = natural_colors(*height_range(lifts)) if len(lifts) > 1 else None, []
-    for node in list(scene.nodes()):
-        for field in [item for item in node.content if isinstance(item, HeightField) and item in lifts]:
-            if not field.place or not crs.is_on_earth(field.place.crs):
-                raise InputError(
-                    f"{node.name} has no place on a planet; give its `crs`, and its `extent` if it has none"
-                )
-            if raised := worlds[field][1, 3]:
-                field.heights = field.heights + np.float32(raised / lifts[field])
-            lattice = CurvedLattice.of(field, _ellipsoid(options, field), options.exaggeration * lifts[field])
-            field.colors = field.colors or colors
-            if picture:
-                lay_picture(picture, field, lattice, options.max_size, context)
-            globes.append(globe := Globe(field, lattice))
-            shape = Primitive(globe, replace(field.material, double_sided=not all(lattice.poles)))
-            planet.children.append(Node(node.name, Transform(tuple(globe.origin.tolist())), content=[shape]))
-            node.content.remove(field)
-    if picture and not any(globe.field.material.texture for globe in globes):
+    picture = options.texture and read_picture(options.texture, context)
+    colors = natural_colors(*height_range(terrain.field for terrain in terrains)) if len(terrains) > 1 else None
+    planet = Node("globe")
+    globes = []
+    for terrain in terrains:
+        surface = terrain.on_a_planet(_ellipsoid(options), options.exaggeration)
+        field = replace(terrain.field, surface=surface, place=surface.place, home=None)
+        if colors and not field.colors:
+            field.colors = colors
+            field.native = field.native or DEFAULT_LOOK
+        field.material = replace(field.material, double_sided=not all(surface.poles))
+        if picture:
+            lay_picture(picture, field, surface, options.max_size, context)
+        globes.append((field, surface))
+        planet.children.append(Node(terrain.node.name, Transform(tuple(surface.origin.tolist())), content=[field]))
+        terrain.node.content = [item for item in terrain.node.content if item is not terrain.field]
+    if picture and not any(field.material.color_map for field, _ in globes):
         raise InputError("does not overlap the terrain; check the coordinate system of each", picture.path)
     others = [root for root in scene.roots if any(node.content or node.native for node in Scene([root]).nodes())]
     if others:
@@ -70,39 +67,41 @@ def wrap(scene: Scene, options: GlobeOptions, context: Context) -> Scene:
     kept = set(scene.nodes())
     if any(channel.node not in kept for clip in scene.clips for channel in clip.channels):
         raise UsageError("the terrain already moves; put `spin` after `globe`")
-    if len(worlds) == 1 and abs(np.linalg.det(next(iter(worlds.values()))[:3:2, :3:2]) - 1) > 0.2:
-        context.warn(
-            "globe keeps only what an earlier `transform` did to heights; put it after `globe` to scale or turn"
-        )
-    scene.roots += [] if scene.find(Camera) else [_view_of(globes)]
+    if not scene.find(Camera):
+        scene.roots.append(_view_of(globes[0][0], [surface for _, surface in globes]))
     return scene
 
 
-def _ellipsoid(options: GlobeOptions, field: HeightField) -> Ellipsoid:
-    if isinstance(given := options.ellipsoid, str):
+def _ellipsoid(options: GlobeOptions) -> Ellipsoid | None:
+    given = options.ellipsoid
+    if isinstance(given, str):
         return _NAMED[given]
-    if given:
-        return Ellipsoid(*given) if isinstance(given, tuple) else Ellipsoid(given, given)
-    return planet_of(field.place.crs if field.place else None)
+    if isinstance(given, tuple):
+        return Ellipsoid(*given)
+    return Ellipsoid(given, given) if given else None
 
 
-def _view_of(globes: list[Globe]) -> Node:
+def _view_of(field: HeightField, surfaces: list[CurvedSurface]) -> Node:
     """A whole planet gets no lights: they would leave one side dark, and viewers bring one that follows the eye."""
-    lattice, field = globes[0].lattice, globes[0].field
-    row, column = (np.array(count // 2) for count in lattice.shape)
-    longitude, latitude = (10, 20) if lattice.wraps and all(lattice.poles) else lattice.degrees(row, column)
-    radius, turn = lattice.ellipsoid.equatorial, facing_down(longitude, latitude)
+    first = surfaces[0]
+    row, column = (np.array(count // 2) for count in first.shape)
+    longitude, latitude = (10, 20) if first.wraps and all(first.poles) else first.degrees(row, column)
+    radius = first.ellipsoid.equatorial
+    turn = facing_down(longitude, latitude)
     middle = field.grid[max(row - 64, 0) : row + 64, max(column - 64, 0) : column + 64]
     level = float(np.nan_to_num(np.fmax.reduce(middle, axis=None)))
-    spots = [np.ix_(*(np.linspace(0, n - 1, 5).astype(int) for n in globe.lattice.shape)) for globe in globes]
-    points = np.concatenate(
-        [g.lattice.points(r, c, level).reshape(-1, 3) for g, (r, c) in zip(globes, spots, strict=True)]
-    )
-    if not np.linalg.norm(points - globes[0].origin, axis=1).max() < _A_PATCH * radius:
-        place = lattice.ellipsoid.points(longitude, latitude, 2 * radius)
-        camera = Camera(near=radius / 500, far=radius * 50)
+    points = np.concatenate([_some_points(surface, level) for surface in surfaces]) - first.origin
+    if not np.linalg.norm(points, axis=1).max() < _A_PATCH * radius:
+        place = first.ellipsoid.points(longitude, latitude, 2 * radius)
+        camera = Camera(near=radius / 500, far=radius * 50, native=DEFAULT_LOOK)
         return Node("overview", Transform(tuple(place.tolist()), tuple(turn.tolist())), content=[camera])
     upright = rotation.multiply(turn, rotation.from_turns([np.pi / 2], "x"))
-    local = rotation.rotate(rotation.invert(upright), points - globes[0].origin)
+    local = rotation.rotate(rotation.invert(upright), points)
     children = [*daylight(), overview(np.array([local.min(axis=0), local.max(axis=0)]))]
-    return Node(PATCH_VIEW, Transform(tuple(globes[0].origin.tolist()), tuple(upright.tolist())), children)
+    return Node(PATCH_VIEW, Transform(tuple(first.origin.tolist()), tuple(upright.tolist())), children)
+
+
+def _some_points(surface: CurvedSurface, height: float) -> np.ndarray:
+    """Spread over the whole of it, from the planet's centre."""
+    rows, columns = np.ix_(*(np.linspace(0, count - 1, 5).astype(int) for count in surface.shape))
+    return np.asarray(surface.points(rows, columns, height).reshape(-1, 3) + surface.origin)

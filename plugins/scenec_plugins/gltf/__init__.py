@@ -4,7 +4,9 @@ import re
 from pathlib import Path
 
 from scenec.scene import Scene
-from scenec.stages import Context, Exporter, Importer, Options, Stage, hookimpl
+from scenec.stages import Capabilities, Context, Exporter, Feature, Importer, Options, Stage, hookimpl
+
+_LACKS = Feature.POLYGONS | Feature.PRIMITIVES | Feature.TERRAIN | Feature.RULES | Feature.OPACITY_MAP
 
 
 def _recognise(path: Path, head: bytes) -> bool:
@@ -21,9 +23,9 @@ def _write(scene: Scene, path: Path, options: Options, context: Context) -> None
     from scenec_plugins.gltf.writing.container import write_file
     from scenec_plugins.gltf.writing.document import build_document
 
-    draft, left_out = build_document(scene)
-    write_file(draft.document, draft.buffer, path, context)
-    context.warn_of_left_out(left_out, path)
+    builder = build_document(scene)
+    write_file(builder.document, builder.buffer, path, context)
+    context.warn_of_left_out(builder.left_out, path)
 
 
 @hookimpl
@@ -43,5 +45,6 @@ def scenec_stages() -> list[Stage]:
             options=Options,
             suffixes=(".glb", ".gltf"),
             write=_write,
+            holds=Capabilities(~_LACKS, "gltf"),
         ),
     ]

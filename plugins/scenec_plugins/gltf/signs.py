@@ -5,14 +5,16 @@ from typing import Any
 import numpy as np
 
 from scenec.scene import Clip, Face, Marker
-from scenec.text import LARGEST_NUMBER
-from scenec_plugins.gltf.riders import Json
+from scenec.text import LARGEST_NUMBER, readable
+from scenec_plugins.gltf.native import Json
 
 _GLOSSES, _FACE = "glosses", "faceMorphs"
 
 
 def extras_of(clip: Clip) -> Json:
-    extras: Json = {_GLOSSES: [{"time": time, "gloss": label} for time, label in clip.markers]} if clip.markers else {}
+    """What we add to the clip's animation."""
+    glosses = [{"time": time, "gloss": readable(label)} for time, label in clip.markers]
+    extras: Json = {_GLOSSES: glosses} if glosses else {}
     if face := clip.face:
         weights = dict(zip(face.names, face.weights.T.round(6).tolist(), strict=True))
         extras[_FACE] = {"times": face.times.tolist(), "weights": weights}

@@ -3,52 +3,84 @@
 import re
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
 
-from scenec.scene import Scene
-from scenec.stages import Context, Exporter, FrameOptions, Importer, Stage, hookimpl
+from scenec import limits
+from scenec.errors import InputError, OutputError
+from scenec.scene import Scene, find_error
+from scenec.stages import Capabilities, Context, Exporter, Feature, FrameOptions, Importer, Stage, hookimpl
+
+_SHAPES = Feature.TRIANGLES | Feature.LINES | Feature.POINTS | Feature.NORMALS
+_LOOKS = Feature.VERTEX_COLORS | Feature.OPACITY | Feature.COLOR_MAP
+_MTL = Feature.COLOR | Feature.HIGHLIGHTS | Feature.EMISSION | Feature.OPACITY_MAP | Feature.SURFACE_MAPS
 
 
-def _is_binary_stl(path: Path, head: bytes) -> bool:
-    return len(head) > 84 and path.stat().st_size == 84 + 50 * int.from_bytes(head[80:84], "little")
+class _Format(NamedTuple):
+    """Its modules are NAME_reading, with `read_NAME`, and NAME_writing, with `write_NAME`. They load on use."""
+
+    name: str
+    summary: str
+    recognise: Callable[[Path, bytes], bool]
+    holds: Feature
 
 
-_FORMATS: dict[str, tuple[str, Callable[[Path, bytes], bool]]] = {
-    "stl": (
-        "STL: bare triangles",
-        lambda path, head: _is_binary_stl(path, head) or bool(re.match(rb"\s*solid\b.*\s+facet", head)),
+def _is_stl(path: Path, head: bytes) -> bool:
+    is_binary = len(head) > 84 and path.stat().st_size == 84 + 50 * int.from_bytes(head[80:84], "little")
+    return is_binary or bool(re.match(rb"\s*solid\b.*\s+facet", head))
+
+
+_FORMATS = (
+    _Format("stl", "STL: bare triangles.", _is_stl, Feature.TRIANGLES),
+    _Format(
+        "obj",
+        "Wavefront OBJ, with its materials and textures beside it.",
+        lambda path, head: False,
+        _SHAPES | _LOOKS | _MTL | Feature.POLYGONS | Feature.UV_TRANSFORMS,
     ),
-    "obj": ("Wavefront OBJ, with its materials and textures beside it", lambda path, head: False),
-    "ply": ("PLY: triangles or dots, with their colours", lambda path, head: bool(re.match(rb"ply\s+format", head))),
-}
+    _Format(
+        "ply",
+        "PLY: triangles, lines or dots, with their colours and further numbers.",
+        lambda path, head: bool(re.match(rb"ply\s+format", head)),
+        _SHAPES | _LOOKS | Feature.POINT_DATA,
+    ),
+)
 
 
-def _read(kind: str, path: Path, options: FrameOptions, context: Context) -> Scene:
-    from scenec_plugins.meshes.importer import read_meshes
+def _read(name: str, path: Path, options: FrameOptions, context: Context) -> Scene:
+    limits.BYTES.check(path.stat().st_size, path)
+    read = getattr(import_module(f"{__name__}.{name}_reading"), f"read_{name}")
+    scene = Scene(read(path, context))
+    if error := find_error(scene) if scene.roots else "it holds no geometry":
+        raise InputError(f"is not a valid {name.upper()} file: {error}", path)
+    return options.from_file(scene)
 
-    return options.from_file(read_meshes(kind, path, context))
 
-
-def _write(kind: str, scene: Scene, path: Path, options: FrameOptions, context: Context) -> None:
-    from scenec_plugins.meshes.exporter import write_meshes
-
-    write_meshes(kind, options.to_file(scene), path, context)
+def _write(name: str, scene: Scene, path: Path, options: FrameOptions, context: Context) -> None:
+    if not scene.roots:
+        raise OutputError("holds only surfaces, and the scene shows none", path)
+    write = getattr(import_module(f"{__name__}.{name}_writing"), f"write_{name}")
+    write(options.to_file(scene), path, context)
 
 
 @hookimpl
 def scenec_stages() -> list[Stage]:
     stages: list[Stage] = []
-    for kind, (summary, recognise) in _FORMATS.items():
-        suffixes, summary = (f".{kind}",), f"{summary}."
+    for name, summary, recognise, holds in _FORMATS:
+        suffixes = (f".{name}",)
+        read, write = partial(_read, name), partial(_write, name)
         stages += (
             Importer(
-                name=kind,
+                name=name, summary=summary, options=FrameOptions, suffixes=suffixes, recognise=recognise, read=read
+            ),
+            Exporter(
+                name=name,
                 summary=summary,
                 options=FrameOptions,
                 suffixes=suffixes,
-                recognise=recognise,
-                read=partial(_read, kind),
+                write=write,
+                holds=Capabilities(holds, name),
             ),
-            Exporter(name=kind, summary=summary, options=FrameOptions, suffixes=suffixes, write=partial(_write, kind)),
         )
     return stages

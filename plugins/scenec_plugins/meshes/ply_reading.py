@@ -1,172 +1,163 @@
-"""PLY. trimesh refuses binary files that mix triangles and quads, and takes a text file cut short for whole."""
+"""Reads PLY as a mesh or a cloud of points."""
 
-import re
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from scenec.errors import InputError, quoted
-from scenec.scene import WHITE, Attribute, Material, Mesh, Node, Polygons
+from scenec.errors import InputError
+from scenec.scene import (
+    DEFAULT_MATERIAL,
+    WHITE,
+    Attribute,
+    Material,
+    Mesh,
+    Node,
+    Polygons,
+    Rows,
+    TextureMap,
+    without_unused_points,
+)
+from scenec.spatial.vectors import normalize
 from scenec.stages import Context
-from scenec.text import LARGEST_NUMBER, parse_numbers
-from scenec_plugins.meshes.mtl_reading import with_picture
+from scenec_plugins.meshes.native import PlyData
+from scenec_plugins.meshes.pictures import Pictures
+from scenec_plugins.meshes.ply_tables import Table, read_tables
 
-_TYPES = {
-    "char": "i1",
-    "uchar": "u1",
-    "short": "i2",
-    "ushort": "u2",
-    "int": "i4",
-    "uint": "u4",
-    "float": "f4",
-    "double": "f8",
-}
-_TYPES |= {np.dtype(code).name: code for code in _TYPES.values()}
-_ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
-_ON_PICTURE = (("s", "t"), ("u", "v"), ("texture_u", "texture_v"))
-_COLORS = [prefix + name for prefix in ("", "diffuse_") for name in ("red", "green", "blue")]
-_LISTS = ("vertex_indices", "vertex_index", "texcoord")
-_USED = {
-    "vertex": {"x", "y", "z", "nx", "ny", "nz", *_COLORS, *(name for pair in _ON_PICTURE for name in pair)},
-    "face": {*_LISTS, *_COLORS},
-}
-
-Columns = dict[str, NDArray[Any]]
-"""By property. A list's values are laid end to end, and its lengths stand under `#name`."""
+_UV_NAMES = (("s", "t"), ("u", "v"), ("texture_u", "texture_v"))
+_CORNER_NAMES = ("vertex_indices", "vertex_index")
+_SPLAT_NAMES = {"scale_0", "rot_0"}
+_MOST_PARTS_SHOWN = 9
 
 
-class _Property(NamedTuple):
-    name: str
-    kind: np.dtype[Any]
-    count_kind: np.dtype[Any] | None
+class _Element:
+    """A table that knows which of its properties have been taken."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.left = dict.fromkeys(table.properties)
+
+    def take(self, *names: str, is_index: bool = False) -> np.ndarray | None:
+        """(rows, names), if it has them all."""
+        if not self.left.keys() >= set(names):
+            return None
+        return np.column_stack([self.take_one(name, is_index=is_index) for name in names])
+
+    def take_one(self, name: str, *, is_list: bool = False, is_index: bool = False) -> np.ndarray:
+        del self.left[name]
+        return self.table.column(name, is_list=is_list, is_index=is_index)
+
+    def take_colors(self) -> Rows | None:
+        for prefix in ("", "diffuse_"):
+            colors = self.take(*(prefix + name for name in ("red", "green", "blue")))
+            if colors is not None:
+                alpha = self.take(f"{prefix}alpha")
+                # Some programs write an alpha of 0 throughout, and nobody means a shape that cannot be seen.
+                if alpha is None or not alpha.any() or _as_shares(alpha).min() == 1:
+                    return _as_shares(colors)
+                return np.hstack([_as_shares(colors), _as_shares(alpha)])
+        return None
 
 
 def read_ply(path: Path, context: Context) -> list[Node]:
-    data = path.read_bytes()
-    if not (header := re.match(rb"(?s)(?:\xef\xbb\xbf)?ply\s.*?end_header[ \t]*\r?\n", data)):
-        raise InputError("is not a PLY file, or is cut short", path)
-    lines = [line.split() for line in header[0].decode(errors="replace").splitlines()]
-    is_text, elements = _elements(lines, path)
-    body = data[header.end() :]
-    if is_text:  # As doubles, text has the layout of a binary file.
-        body = parse_numbers(body.decode(errors="replace"), path, lambda line: len(lines) + 1 + line).tobytes()
-    tables, offset = {}, 0
-    for name, (count, properties) in elements.items():
-        try:
-            columns, offset = _table(body, offset, count, properties, is_text)
-        except (ValueError, OverflowError):
-            raise InputError(
-                f"is cut short, or damaged: it does not hold the {count:,} of {quoted(name)} that it promises", path
-            ) from None
-        tables[name] = _used(columns, name, properties, path)
-    if not {"x", "y", "z"} <= set(tables.get("vertex", ())):
+    """One node. Properties of vertices that the scene has no word for become point data."""
+    tables, comments = read_tables(path)
+    elements = {name: _Element(table) for name, table in tables.items()}
+    vertices = elements.pop("vertex", None)
+    points = vertices.take("x", "y", "z") if vertices else None
+    if vertices is None or points is None:
         raise InputError("has no vertices with x, y and z", path)
-    pictures = [" ".join(words[2:]) for words in lines if words[:2] == ["comment", "TextureFile"]]
-    shape = _shape(tables["vertex"], tables.get("face", {}))
-    if pictures and isinstance(shape, Polygons) and shape.texture_coordinates:
-        shape.material = with_picture(shape.material, pictures[0], path, context)
-    if (
-        others := [name for name, (count, _) in elements.items() if count and name not in ("vertex", "face")]
-        + pictures[1:]
-    ):
-        context.warn(f"these parts of it are left out: {', '.join(others[:9])}", path)
-    return [Node(path.stem, content=[shape])]
+    cloud = _cloud(points * 1.0, vertices)
+    shapes: list[Mesh | Polygons] = []
+    if "face" in elements and (faces := _faces(cloud, elements["face"])):
+        shapes.append(faces)
+    if "edge" in elements and (edges := elements["edge"].take("vertex1", "vertex2", is_index=True)) is not None:
+        shapes.append(replace(cloud, indices=edges, material=replace(cloud.material, unlit=True)))
+    pictures = [comment.split(maxsplit=1)[-1] for comment in comments if comment.lower().startswith("texturefile ")]
+    if pictures and shapes and shapes[0].texture_coordinates is not None:
+        _give_picture(shapes[0], pictures.pop(0), path, context)
+    unread = [f"{name} of a {own.table.element}" for own in (vertices, *elements.values()) for name in own.left]
+    if unread or pictures:
+        context.warn(f"these parts of it are left out: {', '.join([*unread, *pictures][:_MOST_PARTS_SHOWN])}", path)
+    return [Node(path.stem, content=[*shapes] or [_dots(cloud)])]
 
 
-def _elements(lines: list[list[str]], path: Path) -> tuple[bool, dict[str, tuple[int, list[_Property]]]]:
-    order, elements, properties = "=", dict[str, tuple[int, list[_Property]]](), list[_Property]()
-    for number, words in enumerate(lines, 1):
-        try:
-            if words[:1] == ["format"]:
-                order = _ORDERS[words[1]]
-            elif words[:1] == ["element"]:
-                elements[words[1]] = abs(int(words[2])), (properties := [])
-            elif words[:1] == ["property"]:
-                count_kind = np.dtype(order + _TYPES[words[2]]) if words[1] == "list" else None
-                properties.append(_Property(words[-1], np.dtype(order + _TYPES[words[-2]]), count_kind))
-        except (LookupError, ValueError):
-            raise InputError(f"cannot read {quoted(' '.join(words))}", path, number) from None
-    return order == "=", elements
+def _cloud(points: Rows, vertices: _Element) -> Mesh:
+    """All that the vertices have, as dots."""
+    cloud = Mesh(points, np.arange(len(points))[:, None], colors=vertices.take_colors())
+    cloud.material = _material(cloud.colors)
+    properties = vertices.table.properties
+    normals = vertices.take("nx", "ny", "nz")
+    if normals is not None:
+        normals = np.nan_to_num(normals * 1.0)
+        if normals.any(axis=1).all():
+            cloud.normals = normalize(normals)
+        else:  # Those that are missing cannot be made up for dots, so all stay plain numbers.
+            vertices.left = dict.fromkeys(("nx", "ny", "nz")) | vertices.left
+    uvs = next((rows for names in _UV_NAMES if (rows := vertices.take(*names)) is not None), None)
+    cloud.texture_coordinates = None if uvs is None else _with_v_down(uvs)
+    scalars = [name for name in vertices.left if properties[name].count_kind is None]
+    cloud.point_data = {name: vertices.table.as_declared(name) for name in scalars} or None
+    vertices.left = dict.fromkeys(name for name in vertices.left if name not in scalars)
+    cloud.native = PlyData(properties["x"].kind.itemsize == 8, points if set(scalars) >= _SPLAT_NAMES else None)
+    return cloud
 
 
-def _table(body: bytes, offset: int, count: int, properties: list[_Property], is_text: bool) -> tuple[Columns, int]:
-    """Rows are read in runs whose lists are equally long, so a file of triangles takes one step."""
-    parts: dict[str, list[NDArray[Any]]] = {}
-    at_once = count
-    while count and properties:
-        fields: list[tuple[Any, ...]] = []
-        for name, kind, count_kind in properties:
-            if count_kind:
-                size = np.frombuffer(body, float if is_text else count_kind, 1, offset + np.dtype(fields).itemsize)
-                fields += (f"#{name}", size.dtype), (name, float if is_text else kind, (int(size[0]),))
-            else:
-                fields.append((name, float if is_text else kind))
-        layout = np.dtype(fields)
-        rows = np.frombuffer(body, layout, max(1, min(count, at_once, (len(body) - offset) // layout.itemsize)), offset)
-        for sizes in (rows[field[0]] for field in fields if field[0].startswith("#")):
-            rows = rows[: np.append(sizes != sizes[0], True).argmax()]
-        for name, *_ in fields:
-            parts.setdefault(name, []).append(rows[name].ravel())
-        count, offset, at_once = count - len(rows), offset + rows.nbytes, 2 * len(rows) + 8
-    return {name: np.concatenate(runs) for name, runs in parts.items()}, offset
+def _dots(cloud: Mesh) -> Mesh:
+    """A scanner marks the rays that met nothing with NaN."""
+    seen = np.flatnonzero(np.isfinite(cloud.points).all(axis=1))
+    material = replace(cloud.material, color=WHITE, unlit=True)
+    return without_unused_points(replace(cloud, indices=seen[:, None], material=material)) if len(seen) else cloud
 
 
-def _used(columns: Columns, element: str, properties: list[_Property], path: Path) -> Columns:
-    """The columns that make the shape, in the types that the header gives. Those of text come as doubles."""
-    used: Columns = {}
-    for name, kind, count_kind in properties if columns else ():
-        if name not in _USED.get(element, ()):
-            continue
-        if bool(count_kind) != (name in _LISTS):
-            raise InputError(f"the {name} of a {element} must be {'one number' if count_kind else 'a list'}", path)
-        values, is_index = columns[name], name.startswith("vertex_")
-        with np.errstate(invalid="ignore"):  # Any bits may stand in a binary file, even a signalling NaN.
-            if kind.kind == "f" and not is_index:
-                values = values * 1.0
-                fits = not (np.abs(values) > np.float64(LARGEST_NUMBER)).any()  # A cloud's normals may be NaN.
-            else:
-                bounds = np.iinfo(np.int32 if kind.kind == "f" else kind)
-                fits = bool(((values >= bounds.min) & (values <= bounds.max)).all())
-                values = values.astype(bounds.dtype.newbyteorder("="))
-        if not fits:
-            raise InputError(f"the {name} of a {element} is out of range", path)
-        used |= {name: values} | ({f"#{name}": columns[f"#{name}"]} if count_kind else {})
-    return used
-
-
-def _stacked(table: Columns, *names: str) -> NDArray[Any] | None:
-    return np.column_stack([table[name] for name in names]) if set(names) <= set(table) else None
-
-
-def _colors(table: Columns) -> NDArray[np.float64] | None:
-    for prefix in ("", "diffuse_"):
-        if (colors := _stacked(table, *(prefix + name for name in ("red", "green", "blue")))) is not None:
-            return np.asarray(
-                colors / (1.0 if colors.dtype.kind == "f" else 65535 if colors.dtype.itemsize == 2 else 255), float
-            )
-    return None
-
-
-def _shape(vertices: Columns, faces: Columns) -> Mesh | Polygons:
-    points, colors = np.column_stack([vertices[name] for name in "xyz"]) * 1.0, _colors(vertices)
-    key = next((name for name in ("vertex_indices", "vertex_index") if f"#{name}" in faces), None)
-    if key is None:
-        return Mesh(points, np.arange(len(points))[:, None], colors=colors, material=Material(WHITE, unlit=True))
-    ends = np.cumsum(faces[f"#{key}"], dtype=np.int64)
-    shape = Polygons(points, np.insert(faces[key].astype(np.int64), ends, -1), convex=False)
-    if colors is not None or (colors := _colors(faces)) is not None:
-        shape.colors, shape.material = Attribute(colors, by_face=_colors(vertices) is None), Material(WHITE)
-    if (normals := _stacked(vertices, "nx", "ny", "nz")) is not None:
-        shape.normals = Attribute(normals * 1.0)
-    given = [rows for names in _ON_PICTURE if (rows := _stacked(vertices, *names)) is not None]
-    by_corner = "texcoord" in faces and len(faces["texcoord"]) == 2 * ends[-1]
-    if given or by_corner:
-        values, indices = (
-            (faces["texcoord"].reshape(-1, 2), np.insert(np.arange(ends[-1]), ends, -1))
-            if by_corner
-            else (given[0], None)
+def _faces(cloud: Mesh, faces: _Element) -> Mesh | Polygons | None:
+    name = next((name for name in _CORNER_NAMES if name in faces.left), None)
+    if name is None:
+        return None
+    corners = faces.take_one(name, is_list=True, is_index=True).astype(np.int64)
+    sizes = faces.table.columns[f"#{name}"].astype(np.int64)
+    colors = faces.take_colors() if cloud.colors is None else None
+    uvs = faces.take_one("texcoord", is_list=True) if "texcoord" in faces.left else None
+    uvs = uvs if uvs is not None and len(uvs) == 2 * len(corners) else None
+    if (sizes == 3).all() and colors is None and uvs is None:
+        return replace(cloud, indices=corners.reshape(-1, 3))
+    ends = sizes.cumsum()
+    shape = Polygons(cloud.points, np.insert(corners, ends, -1), convex=False, material=cloud.material)
+    shape.native = cloud.native
+    shape.point_data = cloud.point_data
+    by_point = cloud.colors, cloud.normals, cloud.texture_coordinates
+    shape.colors, shape.normals, shape.texture_coordinates = (
+        None if own is None else Attribute(own) for own in by_point
+    )
+    if colors is not None:
+        shape.colors = Attribute(colors, by_face=True)
+        shape.material = _material(colors)
+    if uvs is not None:
+        shape.texture_coordinates = Attribute(
+            _with_v_down(uvs.reshape(-1, 2)), np.insert(np.arange(ends[-1]), ends, -1)
         )
-        shape.texture_coordinates = Attribute(values * (1.0, -1.0) + (0, 1), indices)
     return shape
+
+
+def _give_picture(shape: Mesh | Polygons, name: str, path: Path, context: Context) -> None:
+    if image := Pictures(context).named(name, path):
+        blending = shape.material.blending if image.blending == "opaque" else image.blending
+        color_map = TextureMap(image.texture, ("repeat", "repeat"))
+        shape.material = replace(shape.material, color=WHITE, color_map=color_map, blending=blending)
+
+
+def _material(colors: Rows | None) -> Material:
+    if colors is None:
+        return DEFAULT_MATERIAL
+    return Material(WHITE, blending="blend" if colors.shape[1] == 4 else "opaque")
+
+
+def _as_shares(values: np.ndarray) -> Rows:
+    """From 0 to 1. Some programs write floats from 0 to 255."""
+    if values.dtype.kind == "f":
+        return np.asarray(values / 255 if values.max() > 2 else values, float)
+    return np.asarray(values / (65535 if values.dtype.itemsize == 2 or values.max() > 255 else 255), float).clip(0, 1)
+
+
+def _with_v_down(uvs: Rows) -> Rows:
+    return np.asarray(np.nan_to_num(uvs) * (1.0, -1.0) + (0, 1))

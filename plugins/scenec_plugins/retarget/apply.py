@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from scenec.errors import InputError, ScenecError, UsageError
-from scenec.scene import STILL, Channel, Clip, Mesh, Motion, Poses, Scene
+from scenec.scene import IDENTITY, Channel, Clip, Mesh, Motion, Poses, Scene
 from scenec.spatial.rotation import Floats
 from scenec.stages import Context
 from scenec_plugins.retarget.body import Body, joint_named
@@ -50,7 +50,7 @@ def _to_lengths(scene: Scene, given: Mapping[str, float], options: RetargetOptio
     changes = stretched(rest, body, lengths).local.positions[:, 0] - rest.local.positions[:, 0]
     for node, change in zip(rest.nodes, changes, strict=True):
         if change.any():
-            transform = node.transform or STILL
+            transform = node.transform or IDENTITY
             node.transform = transform._replace(translation=tuple((transform.translation + change).tolist()))
     joints = set(rest.nodes)
     for clip, (motion, *_) in zip(scene.clips, results, strict=True):

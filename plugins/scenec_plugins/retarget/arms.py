@@ -61,7 +61,7 @@ def bend(motion: Motion, arm: Arm, axis: Floats, wrists: Floats, method: str, in
     upper, lower = rotation.multiply(turns, swing)
     for joint, own, parents in zip(arm, (upper, lower, None), (None, upper, lower), strict=True):
         parent = motion.parents[joint]
-        above = world.rotations[parent] if parent >= 0 else np.array(rotation.IDENTITY)
+        above = world.rotations[parent] if parent >= 0 else np.array(rotation.NO_ROTATION)
         above = above if parents is None else rotation.multiply(parents, above)
         turned = world.rotations[joint] if own is None else rotation.multiply(own, world.rotations[joint])
         into[joint] = rotation.multiply(rotation.invert(above), turned)

@@ -10,7 +10,7 @@ import numpy as np
 from scenec.errors import InputError, UsageError, quoted
 from scenec.scene import Motion
 from scenec.spatial import rotation
-from scenec.spatial.rotation import IDENTITY, Floats
+from scenec.spatial.rotation import NO_ROTATION, Floats
 from scenec_plugins.retarget.names import FINGERS, NAMES, SIDES, plain
 
 _USUAL_ARM, _ARMS_IN_METRES = 0.6, (0.15, 1.5)
@@ -19,7 +19,7 @@ _CAS_TORSO = ("SPI1", "SPI2", "SPI3", "NEC1", "HEAD")
 
 
 def joint_named(motion: Motion, name: str, *, whose: str) -> int:
-    """Option keys come in lower case, so a name need only be the same in plain form."""
+    """The row of the joint with just this name, or else of one whose name is the same in plain form."""
     found = [row for row, own in enumerate(motion.names) if own == name]
     found = found or [row for row, own in enumerate(motion.names) if plain(own) == plain(name) and plain(own)]
     if not found:
@@ -190,7 +190,7 @@ def _has_cas_axes(rest: Motion) -> bool:
 def _upright(rest: Motion) -> Motion:
     """A CAS file has no rest pose, and its first frame may nod or lean. Its torso is straight at no rotation."""
     rotations = rest.local.rotations.copy()
-    rotations[[row for row, name in enumerate(rest.names) if name in _CAS_TORSO]] = IDENTITY
+    rotations[[row for row, name in enumerate(rest.names) if name in _CAS_TORSO]] = NO_ROTATION
     return rest.with_local(rest.local._replace(rotations=rotations))
 
 

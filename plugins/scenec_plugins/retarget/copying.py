@@ -8,7 +8,7 @@ import numpy as np
 
 from scenec.scene import Motion, Poses
 from scenec.spatial import rotation
-from scenec.spatial.rotation import IDENTITY, Floats
+from scenec.spatial.rotation import NO_ROTATION, Floats
 from scenec_plugins.retarget.arms import elbow_axis, plane_normals
 from scenec_plugins.retarget.body import Body, direction, frame
 from scenec_plugins.retarget.names import FINGERS, SIDES
@@ -17,7 +17,7 @@ Rule = Callable[[Floats], Floats]
 """From the world rotations that a joint would have at rest under its parent, to those that it gets."""
 
 
-class Copy:
+class RotationTransfer:
     def __init__(self, source: Body, motion: Motion, target: Body, pairs: Mapping[int, int]) -> None:
         """`pairs` holds a joint of the source for further joints of the target."""
         self._source, self._target, self._times = source, target, motion.times
@@ -40,7 +40,7 @@ class Copy:
         local = Poses(*(part.repeat(count, axis=1) for part in target.rest.local))
         worlds = np.empty_like(local.rotations)
         for row, parent in enumerate(target.parents):
-            above = worlds[parent] if parent >= 0 else np.array(IDENTITY)
+            above = worlds[parent] if parent >= 0 else np.array(NO_ROTATION)
             worlds[row] = rotation.multiply(above, local.rotations[row])
             if rule := self._rules.get(row):
                 worlds[row] = rule(worlds[row])
@@ -94,7 +94,7 @@ class Copy:
         wanted = np.diff(self.world.positions[[source.roles[role] for role in roles]], axis=0)
         for (row, child), way in zip(pairwise(target.roles[role] for role in roles), wanted, strict=True):
             own = target.local(row, target.places[child] - target.places[row])
-            self._fix(row, _aimed(own, way, self._rules[row](np.array(IDENTITY))))
+            self._fix(row, _aimed(own, way, self._rules[row](np.array(NO_ROTATION))))
 
     def _follow_the_arm(self, side: str) -> None:
         source, target, places = self._source, self._target, self.world.positions

@@ -8,7 +8,7 @@ from scenec.scene import Motion
 from scenec.spatial.rotation import Floats
 from scenec_plugins.retarget.arms import Reach, bend, elbow_axis
 from scenec_plugins.retarget.body import Body
-from scenec_plugins.retarget.copying import Copy, share_the_twist
+from scenec_plugins.retarget.copying import RotationTransfer, share_the_twist
 from scenec_plugins.retarget.errors import Errors
 from scenec_plugins.retarget.landmarks import Landmarks
 from scenec_plugins.retarget.names import SIDES
@@ -19,7 +19,7 @@ def to_target(
     motion: Motion, source: Body, target: Body, pairs: Mapping[int, int], method: str
 ) -> tuple[Motion, Errors, Errors]:
     """The target's motion, its errors, and those of copied rotations."""
-    copy = Copy(source, motion, target, pairs)
+    copy = RotationTransfer(source, motion, target, pairs)
     copied, before = copy.motion(), Landmarks.of(source, copy.world, source.metres())
     metres = target.metres(before.arm_length)
     kept, arms = Landmarks.of(target, copied.world, metres), [target.arm(side) for side in SIDES]

@@ -3,13 +3,17 @@
 from pathlib import Path
 
 from scenec.scene import HeightField, Scene
-from scenec.stages import Context, Exporter, Options, Pass, Stage, hookimpl
+from scenec.stages import Capabilities, Context, Exporter, Feature, Options, Pass, Stage, hookimpl
 from scenec_plugins.terrain.options import DrapeOptions, ReliefOptions, SimplifyOptions, SolidOptions
+
+_HEIGHTS = Feature.TERRAIN | Feature.HIERARCHY | Feature.MIRRORS
+_COLORS = Feature.VERTEX_COLORS | Feature.COLOR | Feature.COLOR_MAP
 
 
 def _simplify(scene: Scene, options: SimplifyOptions, context: Context) -> Scene:
-    if not (fields := scene.find(HeightField)):
-        context.warn("simplify-terrain found no terrain; it must come before `globe` or `solid`")
+    fields = scene.find(HeightField)
+    if not fields:
+        context.warn("simplify-terrain found no terrain; it must come before `solid`")
     for field in fields:
         field.max_error = options.max_error
     return scene
@@ -66,6 +70,7 @@ def scenec_stages() -> list[Stage]:
             options=Options,
             suffixes=(".tif", ".tiff"),
             write=_write_heights,
+            holds=Capabilities(_HEIGHTS),
         ),
         Exporter(
             name="relief",
@@ -73,5 +78,6 @@ def scenec_stages() -> list[Stage]:
             options=ReliefOptions,
             suffixes=(".png",),
             write=_write_relief,
+            holds=Capabilities(_HEIGHTS | _COLORS),
         ),
     ]

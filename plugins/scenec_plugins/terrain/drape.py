@@ -5,16 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from scenec.errors import InputError
-from scenec.geo.draping import texture_for
 from scenec.geo.picture import read_picture
 from scenec.scene import ColorRamp, HeightField, Scene, height_range, natural_colors
 from scenec.stages import Context
+from scenec.terrain import drape_picture, without_own_look
 from scenec_plugins.terrain.options import DrapeOptions
 
 
 def drape(scene: Scene, options: DrapeOptions, context: Context) -> Scene:
-    if not (fields := scene.find(HeightField)):
-        context.warn("drape found no terrain; it must come before `globe` or `solid`")
+    """The pass. It works on flat terrain and on a globe."""
+    fields = scene.find(HeightField)
+    if not fields:
+        context.warn("drape found no terrain; it must come before `solid`")
         return scene
     low, high = height_range(fields)
     ramp = natural_colors(low, high)
@@ -23,8 +25,9 @@ def drape(scene: Scene, options: DrapeOptions, context: Context) -> Scene:
     picture = read_picture(options.picture, context) if options.picture else None
     for field in fields:
         field.colors = field.colors if picture and field.colors and not options.colors else ramp
-        texture = texture_for(field, picture, options.max_size, context.warn) if picture else None
-        field.material = replace(field.material, texture=texture)
-    if picture and not any(field.material.texture for field in fields):
+        without_own_look(field)
+        color_map = drape_picture(field, picture, options.max_size, context.warn) if picture else None
+        field.material = replace(field.material, color_map=color_map)
+    if picture and not any(field.material.color_map for field in fields):
         raise InputError("does not overlap the terrain; check the coordinate system of each", picture.path)
     return scene

@@ -7,20 +7,22 @@ from rasterio.io import MemoryFile
 
 from scenec.errors import OutputError
 from scenec.geo import crs
-from scenec.geo.ground import ground_steps
 from scenec.geo.raster import gdal_settings, gdal_transform
+from scenec.geo.sidecars import overriding_sidecars
 from scenec.scene import Place, Scene
 from scenec.stages import Context
-from scenec_plugins.terrain.standing import Standing, standing_terrain, with_grids_as_terrain
+from scenec.terrain import PlacedTerrain, ground_steps, required_terrain
 
 _LAYOUT = {"tiled": True, "compress": "deflate", "predictor": 3, "zlevel": 1, "bigtiff": "if_safer"}
 
 
 def write_heights(scene: Scene, path: Path, context: Context) -> None:
-    terrain, *others = standing_terrain(with_grids_as_terrain(scene), path, context)
+    """Writes the scene's one height field as it stands."""
+    terrain, *others = required_terrain(scene, path)
     if others:
         raise OutputError(f"holds one grid, and the scene has {len(others) + 1} that are not neighbouring tiles", path)
-    place, (rows, columns) = _place(terrain, path, context), terrain.heights.shape
+    place = _place(terrain, path, context)
+    rows, columns = terrain.field.shape
     profile = {"width": columns, "height": rows, "count": 1, "dtype": "float32", "nodata": np.nan}
     # Made in memory, since GDAL does not always report a failed write.
     with gdal_settings(), MemoryFile() as memory:
@@ -29,18 +31,18 @@ def write_heights(scene: Scene, path: Path, context: Context) -> None:
         ) as raster:
             raster.write(terrain.heights, 1)
             raster.set_band_unit(1, "metre")
-        with context.create(path) as stream:
+        with context.create(path, superseding=overriding_sidecars(path)) as stream:
             stream.write(memory.getbuffer())
 
 
-def _place(terrain: Standing, path: Path, context: Context) -> Place:
+def _place(terrain: PlacedTerrain, path: Path, context: Context) -> Place:
     """The terrain's own place, unless it now has another size or facing; then the scene's coordinates."""
     field = terrain.field
     in_scene = terrain.ground @ field.grid_to_ground
-    if field.place:
-        rows, columns = field.heights.shape
-        true_steps = ground_steps(field.place, (columns - 1) / 2, (rows - 1) / 2)
+    if place := terrain.place:
+        rows, columns = field.shape
+        true_steps = ground_steps(field.place or place, (columns - 1) / 2, (rows - 1) / 2)
         if np.abs(in_scene[:2, :2] - true_steps).max() <= 0.01 * np.abs(true_steps).max():
-            return field.place
+            return place
         context.warn("has the scene's coordinates and not the map's, since the terrain was resized or turned", path)
     return Place(np.diag([1, -1, 1]) @ in_scene, crs.plane_in("m"))

@@ -8,14 +8,13 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from scenec import limits
-from scenec.geo.tints import tints
-from scenec.scene import HeightField, Scene, Sheet, present
+from scenec.geo.sidecars import overriding_sidecars
+from scenec.scene import Extent, HeightField, Scene
 from scenec.spatial import affine
 from scenec.spatial.rotation import Floats
 from scenec.stages import Context
-from scenec.textures import in_mode, opened
+from scenec.terrain import PlacedTerrain, own_picture, required_terrain, tints
 from scenec_plugins.terrain.options import ReliefOptions
-from scenec_plugins.terrain.standing import Standing, standing_terrain, with_grids_as_terrain
 
 _AMBIENT = 0.3
 _SLOPE_THAT_SHOWS = 0.15  # root mean square
@@ -23,44 +22,45 @@ _LEVEL_GROUND = 0.9
 
 
 def write_relief(scene: Scene, path: Path, options: ReliefOptions, context: Context) -> None:
-    terrains = standing_terrain(present(with_grids_as_terrain(scene)), path, context)
+    """Writes all of the scene's terrain as one PNG picture."""
+    terrains = required_terrain(scene, path)
     size, pixel_to_ground = _canvas(terrains, options.width)
     limits.CELLS.check(size[0] * size[1], path, "give a smaller `width`")
     canvas = Image.new("RGBA", size)
     for terrain in sorted(terrains, key=lambda terrain: -np.prod(terrain.field.size)):  # Insets go on top.
         field = terrain.field
         to_grid = np.linalg.inv(terrain.ground @ field.grid_to_ground) @ pixel_to_ground
-        cells = Sheet.of(field.heights.shape)
-        if texture := field.material.texture:
-            with opened(texture.data) as picture:
-                colors = _viewed(in_mode(picture, "RGB"), field.edges, to_grid, size)
-        else:
-            colors = _viewed(Image.fromarray(tints(field)), cells, to_grid, size)
+        cells = Extent.of(field.shape)
+        own = own_picture(field)
+        if field.material.color_map and not own:
+            context.warn_of_left_out({"texture that does not lie straight over its grid": 1}, path)
+        picture, extent = own or (Image.fromarray(tints(field)), cells)
+        colors = _viewed(picture, extent, to_grid, size)
         light = np.asarray(_viewed(Image.fromarray(_light(terrain, options)), cells, to_grid, size))
         shaded = np.stack(
             [np.minimum(np.asarray(band) * light + 0.5, 255).astype(np.uint8) for band in colors.split()], -1
         )
         canvas.paste(Image.fromarray(shaded), mask=_viewed(_ground_mask(field), cells, to_grid, size))
-    with context.create(path) as stream:
+    with context.create(path, superseding=overriding_sidecars(path)) as stream:
         canvas.save(stream, "PNG", compress_level=3)
 
 
-def _canvas(terrains: list[Standing], width: int | None) -> tuple[tuple[int, int], Floats]:
+def _canvas(terrains: list[PlacedTerrain], width: int | None) -> tuple[tuple[int, int], Floats]:
     """The picture's size, and the map from a point of it to the scene's (X, Z). Pixels are square on the ground."""
     corners, finest = [], []
-    for field, _, ground in terrains:
-        left, top, right, bottom = Sheet.of(field.heights.shape)
-        to_ground = ground @ field.grid_to_ground
+    for terrain in terrains:
+        left, top, right, bottom = Extent.of(terrain.field.shape)
+        to_ground = terrain.ground @ terrain.field.grid_to_ground
         corners.append(affine.apply(to_ground, [(left, top), (right, top), (left, bottom), (right, bottom)]))
         finest.append(np.linalg.norm(to_ground[:2, :2], axis=0).min())
     low, span = np.min(corners, axis=(0, 1)), np.ptp(corners, axis=(0, 1))
-    samples = sum(terrain.heights.size for terrain in terrains)
+    samples = sum(math.prod(terrain.field.shape) for terrain in terrains)
     pixel = span[0] / width if width else max(min(finest), np.sqrt(span.prod() / max(4 * samples, 2**20)))
     across, down = np.rint(span / pixel).clip(1)
     return (int(across), int(down)), np.array([[span[0] / across, 0, low[0]], [0, span[1] / down, low[1]], [0, 0, 1]])
 
 
-def _viewed(image: Image.Image, edges: Sheet, to_grid: Floats, size: tuple[int, int]) -> Image.Image:
+def _viewed(image: Image.Image, edges: Extent, to_grid: Floats, size: tuple[int, int]) -> Image.Image:
     """An image that covers `edges` of a grid, as the canvas sees it."""
     left, top, right, bottom = edges
     to_share = np.diag([1 / (right - left), 1 / (bottom - top), 1]) @ [[1, 0, -left], [0, 1, -top], [0, 0, 1]] @ to_grid
@@ -75,14 +75,15 @@ def _ground_mask(field: HeightField) -> Image.Image:
     return Image.fromarray(~np.isnan(field.heights)).convert("L")
 
 
-def _light(terrain: Standing, options: ReliefOptions) -> NDArray[np.float32]:
+def _light(terrain: PlacedTerrain, options: ReliefOptions) -> NDArray[np.float32]:
     """Lambert's law over an even ambient light, scaled so that level ground is a little short of its full colour."""
-    per_cell = np.stack([_rise(terrain.heights, axis) for axis in (1, 0)])
+    heights = terrain.heights
+    per_cell = np.stack([_rise(heights, axis) for axis in (1, 0)])
     to_cells = np.linalg.inv((terrain.ground @ terrain.field.grid_to_ground)[:2, :2]).astype(np.float32)
     east, south = np.einsum("ij,irc->jrc", to_cells, per_cell)
     del per_cell
     steepness = east**2 + south**2
-    usual = float(np.sqrt(np.mean(steepness, where=~np.isnan(terrain.heights))))
+    usual = float(np.sqrt(np.mean(steepness, where=~np.isnan(heights))))
     boost = options.exaggerate or max(1, _SLOPE_THAT_SHOWS / (usual or 1))
     azimuth, altitude = math.radians(options.azimuth), math.radians(options.altitude)
     toward_sun = east * math.sin(azimuth) - south * math.cos(azimuth)

@@ -4,23 +4,32 @@ from dataclasses import replace
 
 import numpy as np
 
-from scenec.scene import HeightField, Mesh, Scene, height_range, natural_colors, tessellate
+from scenec.errors import UsageError
+from scenec.scene import DEFAULT_LOOK, HeightField, Mesh, Scene, height_range, natural_colors, tessellate
 from scenec.spatial import affine
 from scenec.stages import Context
+from scenec.terrain import without_own_look
 from scenec_plugins.terrain.options import SolidOptions
-from scenec_plugins.terrain.standing import with_grids_as_terrain
 
 _USUAL_BASE = 0.02  # of the longer side
 
 
 def close(scene: Scene, options: SolidOptions, context: Context) -> Scene:
-    scene = with_grids_as_terrain(scene)
-    if not (fields := scene.find(HeightField)):
+    """The pass. Each height field becomes a mesh, and all have their floors at one height."""
+    fields = scene.find(HeightField)
+    if any(field.surface for field in fields):
+        raise UsageError("solid needs flat terrain, and `globe` has put it on a planet")
+    for field in fields:
+        without_own_look(field)  # It would split points that a watertight mesh must share.
+        field.shading = None
+    if not fields:
         context.warn("solid found no terrain")
         return scene
     low, high = height_range(fields)
     floor = low - (options.base or _USUAL_BASE * max(max(field.size) for field in fields))
     solids = {f: _solid(replace(f, colors=f.colors or natural_colors(low, high)), floor) for f in fields}
+    for field, solid in solids.items():
+        solid.native = None if field.colors else DEFAULT_LOOK
     for node in scene.nodes():
         node.content = [solids[item] if isinstance(item, HeightField) else item for item in node.content]
     return scene
@@ -42,24 +51,26 @@ def _solid(field: HeightField, floor: float) -> Mesh:
     points = top.points[rows]
     points[count:, 1] = floor
     if not field.has_holes:
-        points[-1, ::2] = 0
-    colors, on_picture = (None if values is None else values[rows] for values in (top.colors, top.texture_coordinates))
+        points[-1, ::2] = field.center
+    colors, uvs = (None if values is None else values[rows] for values in (top.colors, top.texture_coordinates))
     material = replace(top.material, double_sided=False)
-    return Mesh(points, np.concatenate([triangles, walls, bottom]), None, colors, on_picture, material)
+    return Mesh(points, np.concatenate([triangles, walls, bottom]), None, colors, uvs, material)
 
 
 def _without_pinches(field: HeightField) -> Mesh:
     """Where two holes touch at a point, four walls would meet on one edge. That point becomes a hole too."""
     while True:
         top = tessellate(field, shaded=False)
-        starts = (
-            _open_edges(top.triangles.astype(np.int64), len(top.points))[0] if field.has_holes else np.empty(0, int)
-        )
-        if not len(pinches := top.points[np.flatnonzero(np.bincount(starts) > 1), ::2]):
+        if not field.has_holes:
+            return top
+        starts, _ = _open_edges(top.triangles.astype(np.int64), len(top.points))
+        pinches = top.points[np.flatnonzero(np.bincount(starts) > 1), ::2]
+        if not len(pinches):
             return top
         columns, rows = np.rint(affine.apply(np.linalg.inv(field.grid_to_ground), pinches)).astype(int).T
-        field = replace(field, heights=field.heights.copy())
-        field.heights[rows, columns] = np.nan
+        heights = field.heights.copy()
+        heights[rows, columns] = np.nan
+        field = replace(field, grid=heights)
 
 
 def _open_edges(triangles: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

@@ -5,7 +5,10 @@ from pathlib import Path
 from pydantic import PositiveFloat
 
 from scenec.scene import Scene
-from scenec.stages import Context, Exporter, Options, Stage, hookimpl
+from scenec.stages import Capabilities, Context, Exporter, Feature, Options, Stage, hookimpl
+
+_COLORS = Feature.VERTEX_COLORS | Feature.COLOR | Feature.COLOR_MAP
+_3D_TILES = Capabilities(Feature.TERRAIN | Feature.HIERARCHY | Feature.MIRRORS | _COLORS, default_view=False)
 
 
 class TilesOptions(Options):
@@ -20,7 +23,16 @@ def _write(scene: Scene, path: Path, options: TilesOptions, context: Context) ->
     write_tiles(scene, path, options.max_error, context)
 
 
+def _holds(path: Path, options: TilesOptions) -> Capabilities | None:
+    """Beside VRML's tiles, the rest of the scene goes to the VRML exporter, which has its own say."""
+    return None if path.suffix.lower() == ".wrl" else _3D_TILES
+
+
 @hookimpl
 def scenec_stages() -> list[Stage]:
     summary = "Terrain in levels of detail: 3D Tiles 1.1, or for a .wrl path, VRML's LOD and Inline nodes."
-    return [Exporter(name="tiles", summary=summary, options=TilesOptions, suffixes=("tileset.json",), write=_write)]
+    return [
+        Exporter(
+            name="tiles", summary=summary, options=TilesOptions, suffixes=("tileset.json",), write=_write, holds=_holds
+        )
+    ]

@@ -7,32 +7,33 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from scenec.geo.lattice import Integers
-from scenec.geo.patches import Samples
-from scenec.scene import ColorRamp, Texture
+from scenec.scene import ColorRamp, Extent, Grid, Integers, Surface, Texture
 from scenec.spatial.rotation import Floats
-from scenec.textures import in_mode, opened
-from scenec_plugins.tiles.grounds import Ground
-from scenec_plugins.tiles.quadtree import Key, spaced
+from scenec_plugins.tiles.quadtree import TileKey, spaced
 
 _COARSE_SIZE, _FINEST_SIZE = 512, 2048  # the most pixels on a side
 
 
 class TilePicture(NamedTuple):
+    """A tile's pixels, and how its samples lie on them."""
+
     pixels: NDArray[np.uint8]
     down: tuple[Integers, Floats]
     across: tuple[Integers, Floats]
     """Some rows or columns, and their texture coordinates."""
 
     def coordinates(self, rows: Integers, columns: Integers) -> Floats:
+        """(n, 2) texture coordinates for these samples."""
         return np.column_stack([np.interp(columns, *self.across), np.interp(rows, *self.down)])
 
     def texture(self) -> Texture:
-        Image.fromarray(self.pixels).save(stream := io.BytesIO(), "JPEG", quality=92, subsampling=0)
+        """The pixels as JPEG."""
+        stream = io.BytesIO()
+        Image.fromarray(self.pixels).save(stream, "JPEG", quality=92, subsampling=0)
         return Texture(stream.getvalue(), "jpeg")
 
 
-def tinted(key: Key, heights: Samples, colors: ColorRamp) -> TilePicture:
+def tinted(key: TileKey, heights: Grid, colors: ColorRamp) -> TilePicture:
     """Colours by vertex would lose a coast wherever the ground is flat."""
     rows, columns = (spaced(span, max(key.step // 2, 1)) for span in (key.rows, key.columns))
     known = heights[np.ix_(rows, columns)]
@@ -42,17 +43,19 @@ def tinted(key: Key, heights: Samples, colors: ColorRamp) -> TilePicture:
 
 
 class Draped:
-    """A picture that lies over a whole ground."""
+    """A picture that lies over a whole height field."""
 
-    def __init__(self, ground: Ground, texture: Texture) -> None:
-        self._ground, self._repeats = ground, texture.wrap[0] == "repeat"
-        with opened(texture.data) as image:
-            self._pixels = np.asarray(in_mode(image, "RGB"))
+    def __init__(self, picture: Image.Image, extent: Extent, surface: Surface) -> None:
+        self._pixels = np.asarray(picture)
+        self._corner = extent.left, extent.top + surface.first_row
+        self._span = extent.right - extent.left, extent.bottom - extent.top
+        self._repeats = surface.wraps
 
-    def part(self, key: Key) -> TilePicture:
+    def part(self, key: TileKey) -> TilePicture:
+        """What one tile needs of it."""
         rows, columns = (np.array([span[0], span[-1]]) for span in (key.rows, key.columns))
         height, width, _ = self._pixels.shape
-        ends = self._ground.field.texture_coordinates(columns, rows - self._ground.lattice.first_row) * (width, height)
+        ends = (np.column_stack([columns, rows]) - self._corner) / self._span * (width, height)
         first, last = np.floor(ends[0]).astype(int) - 1, np.ceil(ends[1]).astype(int) + 1
         across, down = np.arange(first[0], last[0]), np.arange(first[1], last[1]).clip(0, height - 1)
         image = Image.fromarray(

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from scenec.errors import UsageError
-from scenec.scene import Node, Primitive, Scene, Transform
+from scenec.scene import HeightField, Node, Scene, Transform
 from scenec.spatial import rotation
 from scenec.stages import Context, Options, Pass, Stage, hookimpl, one_or
 
@@ -27,11 +27,9 @@ class TransformOptions(Options):
 
 
 def transform(scene: Scene, options: TransformOptions, context: Context) -> Scene:
-    if options.exaggerate != 1 and (primitives := scene.find(Primitive)):
-        from scenec.geo.globe import Globe
-
-        if any(isinstance(primitive.form, Globe) for primitive in primitives):
-            raise UsageError("`exaggerate` would stretch the globe along its axis; give `globe` an `exaggeration`")
+    """The pass. It puts the scene under one new node."""
+    if options.exaggerate != 1 and any(field.surface for field in scene.find(HeightField)):
+        raise UsageError("`exaggerate` would stretch the globe along its axis; give `globe` an `exaggeration`")
     angles = np.radians([options.turn["xyz".index(axis)] for axis in options.order])
     x, y, z = options.scale
     parts = Transform(

@@ -10,8 +10,7 @@ import orjson
 import viser
 
 import scenec
-from scenec.geo.globe import Globe
-from scenec.scene import Content, HeightField, Node, Primitive, Scene
+from scenec.scene import Content, HeightField, Node, Scene
 from scenec.spatial import affine
 from scenec.spatial.rotation import Floats
 from scenec_plugins.viewer.parts import Part, Placed
@@ -24,9 +23,7 @@ _Y_UP = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
 
 
 def is_tiled(item: Content) -> bool:
-    if isinstance(item, HeightField):
-        return item.shape[0] * item.shape[1] > _LARGE
-    return isinstance(item, Primitive) and isinstance(item.form, Globe)
+    return isinstance(item, HeightField) and (item.surface is not None or item.shape[0] * item.shape[1] > _LARGE)
 
 
 class Detail:

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenec.geo.globe import Globe
-from scenec.scene import Camera, HeightField, Primitive, Scene, Shape
+from scenec.geo.curved_surface import CurvedSurface
+from scenec.scene import Camera, HeightField, Scene, Shape
 from scenec.spatial import affine, rotation
 from scenec.spatial.rotation import Floats
 
@@ -48,16 +48,15 @@ def rigid(matrix: Floats) -> Floats:
 def outlook_of(scene: Scene) -> Outlook:
     placed = [(item, world) for node, world in scene.walk() for item in node.content]
     cameras = [(item, rigid(world)) for item, world in placed if isinstance(item, Camera)]
-    globes = [(i.form, world) for i, world in placed if isinstance(i, Primitive) and isinstance(i.form, Globe)]
+    surfaces = [(item.surface, world) for item, world in placed if isinstance(item, HeightField)]
+    globes = [(surface, world) for surface, world in surfaces if isinstance(surface, CurvedSurface)]
     if globes and cameras:
         (globe, world), (camera, eye) = globes[0], cameras[0]
         centre = affine.apply(world, [-globe.origin])[0]
-        radius = globe.lattice.ellipsoid.equatorial * float(np.linalg.norm(world[:3, 0]))
+        radius = globe.ellipsoid.equatorial * float(np.linalg.norm(world[:3, 0]))
         away = (eye[:3, 3] - centre) / np.linalg.norm(eye[:3, 3] - centre)
         if away @ eye[:3, 2] > 0.99:
-            ground = (
-                np.interp(away[1] ** 2, (0, 1), globe.lattice.ellipsoid) / globe.lattice.ellipsoid.equatorial * radius
-            )
+            ground = np.interp(away[1] ** 2, (0, 1), globe.ellipsoid) / globe.ellipsoid.equatorial * radius
             altitude = abs(float(np.linalg.norm(eye[:3, 3] - centre) - ground))
             return Outlook(eye, max(altitude, 1), camera.field_of_view, (centre, radius))
         return Outlook(eye, float(np.linalg.norm(eye[:3, 3] - world[:3, 3])), camera.field_of_view, None)

@@ -8,21 +8,24 @@ import viser
 from viser.infra import StateSerializer
 
 from scenec import limits
-from scenec.scene import Camera, Clip, Light, Scene, present
+from scenec.scene import Camera, Clip, Light, Scene, add_default_view, key_times
 from scenec.stages import ClipOptions, Context, encoded
 from scenec_plugins.viewer.outlook import DISTANCE, outlook_of
 from scenec_plugins.viewer.server import private_server
 from scenec_plugins.viewer.stage import Stage, add_model, gloss_at, place, set_initial_camera
 
 _RATE = 25  # frames a second
+_MOST_ADDED_FRAMES = 3000  # to a clip's own keys, since two of them may lie a day apart
 
 
 def write_page(scene: Scene, path: Path, options: ClipOptions, context: Context) -> None:
-    clip, unheld = options.chosen(scene, "gltf")
-    left_out = {**scene.unheld("gltf"), "other clip": unheld["other clip"]}
-    scene = present(replace(scene, clips=[clip] * bool(clip.channels))).copy()
+    clip = options.chosen(scene, path, context)
+    left_out = scene.unheld("gltf")
+    scene = add_default_view(replace(scene, clips=[clip] if clip.channels else [])).copy()
+    deforms = any(node.skin for node in scene.nodes()) or any(c.property == "weights" for c in clip.channels)
+    is_sparse = clip.duration * _RATE > len(key_times(clip.channels)) + _MOST_ADDED_FRAMES
     with private_server(0, answers=False) as server:
-        if scene.clips and (any(n.skin for n in scene.nodes()) or any(c.property == "weights" for c in clip.channels)):
+        if scene.clips and (deforms or is_sparse):
             recording = _playing_by_itself(server, scene)
             left_out["gloss"] = len(clip.markers)
         else:

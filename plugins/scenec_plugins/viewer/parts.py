@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenec.scene import STILL, Channel, Clip, Content, Node, Scene
+from scenec.scene import IDENTITY, Channel, Clip, Content, Node, Scene
 from scenec.spatial import affine
 from scenec.spatial.rotation import Floats
 
@@ -53,6 +53,6 @@ def poses(parts: list[Part], clip: Clip, time: float) -> dict[Part, Floats]:
         assert part.parent
         now = {str(channel.property): channel.at(np.array([time]))[0] for channel in keyed.get(part.node, ())}
         worlds[part] = (
-            worlds[part.parent] @ part.offset @ affine.compose(**(part.node.transform or STILL)._asdict() | now)
+            worlds[part.parent] @ part.offset @ affine.compose(**(part.node.transform or IDENTITY)._asdict() | now)
         )
     return worlds

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import viser
 
-from scenec.scene import Scene, present
+from scenec.scene import Scene, add_default_view
 from scenec.spatial import affine, rotation
 from scenec_plugins.viewer.detail import Detail, is_tiled
 from scenec_plugins.viewer.outlook import DISTANCE
@@ -22,9 +22,9 @@ _EASING = 0.12  # seconds
 class Showing:
     def __init__(self, server: viser.ViserServer, scene: Scene, jobs: int) -> None:
         self._server, self._scratch = server, TemporaryDirectory(prefix="scenec-")
-        self._stage = stage = Stage(server, present(scene), is_tiled)
+        self._stage = stage = Stage(server, add_default_view(scene), is_tiled)
         self._pushes = SimpleQueue[tuple[int, int]]()
-        self._turn = self._wanted_turn = np.array(rotation.IDENTITY)
+        self._turn = self._wanted_turn = np.array(rotation.NO_ROTATION)
         self._time, self._shown = 0.0, object()
         tiled, numbers = ((part, p) for part in stage.parts for p in part.items if is_tiled(p.item)), count()
         self._details = [

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import viser
 
+from scenec.images import mean_color
 from scenec.scene import (
+    BakedSkin,
     Camera,
     Clip,
     Content,
@@ -15,16 +17,14 @@ from scenec.scene import (
     Node,
     Scene,
     Shape,
-    StandIn,
     Transform,
+    bake_skins,
     morphed,
     tessellate,
-    unskinned,
 )
 from scenec.spatial import affine
 from scenec.spatial.rotation import Floats
 from scenec.stages import encoded
-from scenec.textures import opened
 from scenec_plugins.viewer.outlook import DISTANCE, Outlook, outlook_of
 from scenec_plugins.viewer.parts import Part, Placed, parts_of, poses
 
@@ -35,12 +35,12 @@ class Stage:
     def __init__(
         self, server: viser.ViserServer, scene: Scene, is_tiled: Callable[[Content], bool] = lambda item: False
     ) -> None:
-        """`scene` is ready to be seen: see `present`."""
+        """`scene` is ready to be seen: see `add_default_view`."""
         self._server, self.outlook = server, outlook_of(scene)
         self.to_stage = self.outlook.to_stage(self.outlook.eye)
         self.turn = np.eye(4)
         """What the user has done to the whole scene."""
-        self._scene, stand_ins = unskinned(scene)
+        self._scene, baked_skins = bake_skins(scene)
         self.clips = self._scene.clips
         channels = [channel for clip in self.clips for channel in clip.channels]
         self.parts = parts_of(self._scene, {c.node for c in channels if c.property != "weights"})
@@ -48,7 +48,7 @@ class Stage:
         """From each part to the stage, as last shown."""
         self._handles: list[tuple[Any, Part, Floats]] = []
         self._deforming: list[tuple[viser.MeshHandle, Deformed]] = []
-        skins: dict[Content, StandIn] = {stand_in.plain: stand_in for stand_in in stand_ins if self.clips}
+        skins: dict[Content, BakedSkin] = {baked_skin.plain: baked_skin for baked_skin in baked_skins if self.clips}
         morphing = {channel.node for channel in channels if channel.property == "weights"}
         for number, part in enumerate(self.parts):
             solid = []
@@ -83,7 +83,7 @@ class Stage:
         for handle, *_ in self._handles:
             handle.remove()
 
-    def _add_deforming(self, part: Part, placed: Placed, skin: StandIn | None) -> None:
+    def _add_deforming(self, part: Part, placed: Placed, skin: BakedSkin | None) -> None:
         assert isinstance(placed.item, Shape)
         mesh, node = tessellate(placed.item), placed.node
 
@@ -142,8 +142,7 @@ def _nodes(shapes: list[Placed]) -> Iterator[Node]:
 
 def _mean_color(mesh: Mesh) -> tuple[int, int, int]:
     color = np.array(mesh.material.color) * (1 if mesh.colors is None else mesh.colors[:, :3].mean(axis=0))
-    if texture := mesh.material.texture:
-        with opened(texture.data) as image:
-            color *= np.asarray(image.convert("RGB").resize((1, 1)))[0, 0] / 255
+    if color_map := mesh.material.color_map:
+        color *= mean_color(color_map.texture)[:3]
     red, green, blue = np.rint(color * 255).astype(int).tolist()
     return red, green, blue

@@ -5,7 +5,10 @@ import zlib
 from pathlib import Path
 
 from scenec.scene import Scene
-from scenec.stages import Context, Exporter, FrameOptions, Importer, Stage, hookimpl
+from scenec.stages import Capabilities, Context, Exporter, Feature, FrameOptions, Importer, Stage, hookimpl
+
+_MAPS = Feature.OPACITY_MAP | Feature.SURFACE_MAPS | Feature.OCCLUSION_MAP | Feature.UV_SETS
+_LACKS = _MAPS | Feature.POINT_DATA | Feature.MIRRORS | Feature.CURVES | Feature.FACE
 
 
 def _recognise(path: Path, head: bytes) -> bool:
@@ -46,5 +49,6 @@ def scenec_stages() -> list[Stage]:
             options=FrameOptions,
             suffixes=(".wrl", ".wrz"),
             write=_write,
+            holds=Capabilities(~_LACKS, "vrml"),
         ),
     ]

@@ -69,8 +69,8 @@ class Preview:
         if not self._drawing:
             return []
         view, network = self._drawing[1].view, self._drawing[1].network
-        on_picture = np.reshape(ends, (2, 1, 2)).clip(0, self._image.size)
-        _, points = network.crossings(*view.to_cells(on_picture[..., ::-1]))
+        uvs = np.reshape(ends, (2, 1, 2)).clip(0, self._image.size)
+        _, points = network.crossings(*view.to_cells(uvs[..., ::-1]))
         return list(view.to_pixels(network.lines.points[points])[:, ::-1].round(1).tolist())
 
     def ink_at(self, place: list[float]) -> str:

@@ -8,11 +8,11 @@ import numpy as np
 
 from scenec.errors import InputError
 from scenec.geo.degrees import DOUBT, InDegrees, judge
-from scenec.geo.ground import is_mirrored, stated_spacing, terrain_node, with_stated_system
 from scenec.geo.picture import Picture
-from scenec.scene import Node, Place, Sheet
+from scenec.scene import Extent, Node, Place
 from scenec.spatial.rotation import Floats
 from scenec.stages import Context
+from scenec.terrain import is_mirrored, stated_spacing, terrain_node, with_stated_system
 from scenec_plugins.contours.arrays import Singles
 from scenec_plugins.contours.frame.neatline import Frame
 from scenec_plugins.contours.frame.view import View
@@ -57,19 +57,19 @@ def placed_terrain(surface: Singles, area: Area, picture: Picture, options: Cont
         context.warn("has no scale, so a pixel is taken as 1 m; give `pixel_size`", picture.path)
     step = (area.columns.step, area.rows.step)
     first = (area.columns.start // step[0], area.rows.start // step[1])
-    whole = Sheet.of(picture.image.size[::-1], *step)
-    sheet = Sheet(*(edge - start for edge, start in zip(whole, first * 2, strict=True)))
+    whole = Extent.of(picture.image.size[::-1], *step)
+    extent = Extent(*(edge - start for edge, start in zip(whole, first * 2, strict=True)))
     if place := picture.place:
         place = place.sampled(0, 0, *step).sampled(*first)
         place = with_stated_system(place, options.crs, options.ground_unit)
         if is_mirrored(place):
             last = len(surface) - 1
             surface, place = surface[::-1].copy(), place.sampled(0, last, 1, -1)
-            sheet = sheet._replace(top=last - sheet.bottom, bottom=last - sheet.top)
+            extent = extent._replace(top=last - extent.bottom, bottom=last - extent.top)
         if not (place.crs or options.pixel_size):
             place = guessed(place, surface, picture.path, context)
     spacing = stated_spacing(options.pixel_size, options.ground_unit, step, place)
-    return terrain_node(picture.path.stem, surface, place, spacing, sheet)
+    return terrain_node(picture.path.stem, surface, place, spacing, extent)
 
 
 def guessed(place: Place, surface: Singles, path: Path, context: Context) -> Place:

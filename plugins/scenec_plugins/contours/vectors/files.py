@@ -2,6 +2,7 @@
 
 import struct
 import warnings
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,38 +12,49 @@ import orjson
 from scenec import limits
 from scenec.errors import InputError, quoted, suggestion
 from scenec.geo import crs
+from scenec.geo.units import words_of
 from scenec.spatial.rotation import Floats
 from scenec.stages import Context
-from scenec.text import read_text
+from scenec.text import read_text, readable
 
 _HEIGHTS = ("height", "elevation", "elev", "ele", "contour", "contourele", "altitude", "alt", "level", "z")
+_DEPTHS = ("depth", "valdco")
+_UNIT_WORDS = {"m", "ft", "feet", "meters", "metres"}
 
 
 class Lines(NamedTuple):
+    """A file's lines, with their heights as it gives them."""
+
     points: list[Floats]
     heights: list[float]
     crs: str | None
+    labels: list[str]
+    """For each, the name of the attribute that gave its height."""
 
 
 def read_lines(path: Path, attribute: str | None, context: Context) -> Lines:
+    """The lines of a GeoJSON file or a Shapefile. With no `attribute`, heights are looked for under the usual names."""
     limits.BYTES.check(path.stat().st_size, path)
     features, system = _shapefile(path, context) if path.suffix.lower() == ".shp" else _geojson(path)
-    lines, others = Lines([], [], system), 0
+    lines = Lines([], [], system, [])
+    others = 0
     for number, feature in enumerate(features, 1):
         try:
             geometry = feature.get("geometry") or {}
-            if (kind := geometry.get("type")) not in ("LineString", "MultiLineString"):
+            kind = geometry.get("type")
+            if kind not in ("LineString", "MultiLineString"):
                 others += 1
                 continue
             for part in geometry["coordinates"] if kind == "MultiLineString" else [geometry["coordinates"]]:
                 points = np.array(part, float)
                 if points.ndim != 2 or points.shape[1] < 2:
                     raise ValueError("a line must be a list of points, each with x and y")
-                height = _height(feature.get("properties") or {}, attribute, points)
+                label, height = _height(feature.get("properties") or {}, attribute, points)
                 if not ((np.abs(points[:, :2]) < 1e9).all() and abs(height) < 1e9):
                     raise ValueError("its points or its height are not finite, or are too large")
                 lines.points.append(points[:, :2])
                 lines.heights.append(height)
+                lines.labels.append(label)
         except (ValueError, TypeError, LookupError, AttributeError) as error:
             raise InputError(f"in feature {number}, {str(error)[:200]}", path) from None
     if len(set(lines.heights)) < 2:
@@ -52,21 +64,30 @@ def read_lines(path: Path, attribute: str | None, context: Context) -> Lines:
     return lines
 
 
-def _height(properties: dict[str, Any], attribute: str | None, points: Floats) -> float:
-    named = {name.lower(): value for name, value in properties.items()}
-    for name in [attribute.lower()] if attribute else _HEIGHTS:
-        if named.get(name) is not None:
-            return float(named[name])
+def _height(properties: dict[str, Any], attribute: str | None, points: Floats) -> tuple[str, float]:
+    """And the name that it goes by."""
+    given = tuple(name for name, value in properties.items() if value is not None)
+    if name := _height_attribute(given, attribute):
+        return name, float(properties[name])
     if attribute:
         raise ValueError(f"there is no {quoted(attribute)}; {suggestion(attribute, properties)}")
     if points.shape[1] < 3:
         raise ValueError(f"no height is found; give its `attribute`, one of {quoted(list(properties))}")
-    return float(points[0, 2])
+    return "", float(points[0, 2])
+
+
+@lru_cache(maxsize=16)
+def _height_attribute(names: tuple[str, ...], wanted: str | None) -> str | None:
+    """A usual name may have its unit after it, as in ELEV_FT."""
+    if wanted:
+        return next((name for name in names if name.lower() == wanted.lower()), None)
+    plain = {"".join(word for word in words_of(name) if word not in _UNIT_WORDS): name for name in reversed(names)}
+    return next((plain[usual] for usual in (*_HEIGHTS, *_DEPTHS) if usual in plain), None)
 
 
 def _geojson(path: Path) -> tuple[list[Any], str | None]:
     try:
-        document = orjson.loads(read_text(path).encode(errors="replace"))
+        document = orjson.loads(readable(read_text(path)))
         name = (document.get("crs") or {}).get("properties", {}).get("name")  # before RFC 7946
         return list(document["features"]), crs.to_wkt(name or "EPSG:4326")
     except orjson.JSONDecodeError as error:

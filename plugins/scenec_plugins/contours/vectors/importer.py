@@ -7,32 +7,40 @@ import numpy as np
 from scenec import limits
 from scenec.errors import InputError
 from scenec.geo import crs
-from scenec.geo.ground import ground_steps, terrain_node
-from scenec.geo.units import METRES
+from scenec.geo.units import METRES, is_a_depth, unit_named
 from scenec.scene import Place, Scene
 from scenec.spatial.rotation import Floats
 from scenec.stages import Context
+from scenec.terrain import ground_steps, terrain_node
 from scenec_plugins.contours.options import LineOptions
 from scenec_plugins.contours.pieces.lines import Lines
 from scenec_plugins.contours.pieces.network import Network
 from scenec_plugins.contours.surface.bands import Contours
 from scenec_plugins.contours.surface.placing import guessed
 from scenec_plugins.contours.surface.plate import plate_surface
+from scenec_plugins.contours.vectors.files import Lines as GivenLines
 from scenec_plugins.contours.vectors.files import read_lines
 
 _BETWEEN_LINES, _SIDES = 24, (200, 2000)  # cells, on average; and the fewest and the most on the longer side
 
 
 def read_vectors(path: Path, options: LineOptions, context: Context) -> Scene:
+    """The terrain under the lines of a GeoJSON file or a Shapefile."""
     lines = read_lines(path, options.attribute, context)
-    every, system = np.concatenate(lines.points), options.crs or lines.crs
+    heights = _in_metres(lines, options, path, context)
+    system = crs.for_heights_in_metres(options.crs or lines.crs)
+    every = np.concatenate(lines.points)
+    if crs.is_geographic(system):
+        every[:, 0] = crs.across_the_antimeridian(every[:, 0])
+        lines = lines._replace(points=np.split(every, np.cumsum([len(points) for points in lines.points[:-1]])))
     low, high = every.min(axis=0), every.max(axis=0)
     if not (high - low > 1e-9).all():
         raise InputError("its lines cover no ground", path)
     if crs.is_geographic(system) and np.abs(every[:, 1]).max() > 90:
         raise InputError("its numbers are not degrees, as GeoJSON's should be; give its `crs`", path)
     unit_map = Place(np.array([[1, 0, (low + high)[0] / 2], [0, -1, (low + high)[1] / 2], [0, 0, 1]]), system)
-    size = (high - low) * (metres := np.linalg.norm(ground_steps(unit_map, 0, 0), axis=0))
+    metres = np.linalg.norm(ground_steps(unit_map, 0, 0), axis=0)
+    size = (high - low) * metres
     length = sum(np.linalg.norm(np.diff(points, axis=0) * metres, axis=1).sum() for points in lines.points)
     cell = options.cell_size or np.clip(size.prod() / max(length, 1e-9) / _BETWEEN_LINES, *(size.max() / _SIDES)[::-1])
     columns, rows = (int(count) for count in np.maximum(np.rint(size / cell), 1) + 1)
@@ -41,12 +49,26 @@ def read_vectors(path: Path, options: LineOptions, context: Context) -> Scene:
     traced = _sampled([((p - (low[0], high[1])) / (across, -down))[:, ::-1] for p in lines.points])
     if len(traced.points) > rows * columns:
         raise InputError("its lines leave no ground between them; give a smaller `cell_size`")
-    contours = Contours.of_known_lines(Network.of(traced, (rows, columns)), np.array(lines.heights))
+    contours = Contours.of_known_lines(Network.of(traced, (rows, columns)), heights)
     with context.progress("fitting the surface", 1) as advance:
         surface = plate_surface(contours, [], np.arange(float(rows)), np.arange(float(columns)), advance)
     place = Place(np.array([[across, 0, low[0]], [0, -down, high[1]], [0, 0, 1]]), system)
-    surface *= METRES[options.height_unit or "m"]
     return Scene([terrain_node(path.stem, surface, place if system else guessed(place, surface, path, context))])
+
+
+def _in_metres(lines: GivenLines, options: LineOptions, path: Path, context: Context) -> Floats:
+    """The lines' heights. The unit is the option's, or else the attribute's, or else the coordinate system's."""
+    system = options.crs or lines.crs
+    by_system = crs.metres_up(system)
+    units = {label: options.height_unit or unit_named(label) for label in set(lines.labels)}
+    if None in units.values() and not by_system and crs.metres_across(system) not in (None, 1, 1000):
+        advice = "so they are taken as metres; if they are not, give `height_unit`"
+        context.warn(f"its map is not in metres and its heights have no unit, {advice}", path)
+    metres = {label: METRES[unit] if unit else abs(by_system or 1) for label, unit in units.items()}
+    heights = np.array([height * metres[label] for height, label in zip(lines.heights, lines.labels, strict=True)])
+    # Some files give depths as negative numbers, and those are heights already.
+    are_depths = all(map(is_a_depth, units)) and np.median(heights) > 0
+    return -heights if are_depths or (by_system or 1) < 0 else heights
 
 
 def _sampled(lines: list[Floats]) -> Lines:

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenec import limits
+from scenec_plugins.gltf.native import Json
 from scenec_plugins.gltf.reading.source import Source
-from scenec_plugins.gltf.riders import Json
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from scenec import limits
-from scenec.scene import STILL, Channel, Clip, Mesh, Node, Scene, Skin, Transform, channel_faults, find_fault
+from scenec.scene import IDENTITY, Channel, Clip, Mesh, Node, Scene, Skin, Transform, channel_errors, find_error
 from scenec.spatial import affine
 from scenec.stages import Context
 from scenec.text import LARGEST_NUMBER
+from scenec_plugins.gltf.native import LIGHTS, ROOT_LISTS, GltfData, Json, NodeData, Origin, OtherScene
 from scenec_plugins.gltf.reading.accessors import Accessors
 from scenec_plugins.gltf.reading.meshes import Meshes
 from scenec_plugins.gltf.reading.parts import INSTANCING, Parts
 from scenec_plugins.gltf.reading.source import Source, number
-from scenec_plugins.gltf.reading.viewing import camera_of, light_of
-from scenec_plugins.gltf.riders import LIGHTS, ROOT_LISTS, Json, NodeRest, Origin, OtherScene, Rest
+from scenec_plugins.gltf.reading.viewing import camera_of, light_of, put_in_local_units
 from scenec_plugins.gltf.signs import take_extras
 
 _INTERPOLATIONS = {"LINEAR": "linear", "STEP": "step", "CUBICSPLINE": "cubic"}
@@ -26,6 +26,7 @@ _SINGLE_PRECISION = 1e-6
 
 
 def read_gltf(path: Path, context: Context) -> Scene:
+    """The scene in a .glb or .gltf file."""
     source = Source(path, context)
     with source.within("the document"):
         return _Reader(source).scene()
@@ -33,12 +34,16 @@ def read_gltf(path: Path, context: Context) -> Scene:
 
 class _Reader:
     def __init__(self, source: Source) -> None:
-        self._source, self._accessors, self._parts = source, Accessors(source), Parts(source)
+        self._source = source
+        self._accessors = Accessors(source)
+        self._parts = Parts(source)
+        meshes = Meshes(self._accessors, self._parts, source.document.get("meshes", []))
         lights = source.document.get("extensions", {}).get(LIGHTS, {}).get("lights", [])
         self._node = source.reader("nodes", self._new_node)
-        self._mesh = source.reader("meshes", Meshes(self._accessors, self._parts).primitives)
+        self._mesh = source.reader("meshes", meshes.primitives)
         self._camera = source.reader("cameras", partial(camera_of, self._parts))
-        self._light, self._light_count = source.reader("lights", partial(light_of, self._parts), lights), len(lights)
+        self._light = source.reader("lights", partial(light_of, self._parts), lights)
+        self._light_count = len(lights)
         self._skin = source.reader("skins", self._new_skin)
 
     def scene(self) -> Scene:
@@ -56,9 +61,11 @@ class _Reader:
         held = [*(scene for scene in scenes if scene is not default), *(node for node in tops if node not in placed)]
         clips = list(map(source.reader("animations", self._clip), source.count("animations")))
         scene = Scene(default.children, clips, held)
-        if fault := find_fault(Scene(nodes)):
+        if fault := find_error(Scene(nodes)):
             raise ValueError(fault)
         scene.natives.append(self._origin(nodes, default))
+        if self._light_count or source.count("cameras"):
+            put_in_local_units(scene)
         if self._parts.dropped:
             names = ", ".join(sorted(self._parts.dropped))
             source.context.warn(
@@ -75,7 +82,7 @@ class _Reader:
         extensions = {
             name: value for name, value in document.get("extensions", {}).items() if name not in ROOT_LISTS.values()
         }
-        assert isinstance(default.native, Rest)
+        assert isinstance(default.native, GltfData)
         return Origin(
             self._parts.rest(document | {"extensions": extensions}),
             self._parts.rest(document["asset"], "copyright"),
@@ -90,17 +97,18 @@ class _Reader:
         return Node(children=children, native=OtherScene(self._parts.rest(entry, "name")), pinned="another scene")
 
     def _new_node(self, entry: Json) -> Node:
-        node = Node(str(entry.get("name", "")), STILL)
-        rest = NodeRest(self._parts.rest(entry)) if "extras" in entry or "extensions" in entry else None
+        node = Node(str(entry.get("name", "")), IDENTITY)
+        rest = NodeData(self._parts.rest(entry)) if "extras" in entry or "extensions" in entry else None
         if "matrix" in entry:
             matrix = np.array(list(map(number, entry["matrix"]))).reshape(4, 4).T
             matrix[np.abs(matrix) < 1 / LARGEST_NUMBER] = 0  # as in single precision
             parts = affine.decompose(matrix, _SINGLE_PRECISION)
             node.transform = Transform(*(tuple(part.tolist()) for part in parts))
-            rest = NodeRest(rest.entry if rest else {}, (node.transform, entry["matrix"]))
+            rest = NodeData(rest.entry if rest else {}, (node.transform, entry["matrix"]))
         elif given := {name: tuple(map(number, entry[name])) for name in _PARTS if name in entry}:
-            if abs((length := math.hypot(*given.get("rotation", (1,)))) - 1) > 1e-3:
-                given["rotation"] = tuple(part / length for part in given["rotation"]) if length else STILL.rotation
+            length = math.hypot(*given.get("rotation", (1,)))
+            if abs(length - 1) > 1e-3:
+                given["rotation"] = tuple(part / length for part in given["rotation"]) if length else IDENTITY.rotation
             node.transform = Transform(**given)
             if tuple(map(len, node.transform)) != (3, 4, 3, 4, 3):
                 raise ValueError("translation and scale take 3 numbers, and rotation 4")
@@ -139,12 +147,12 @@ class _Reader:
         if "inverseBindMatrices" in entry:
             binds = self._accessors.floats(entry["inverseBindMatrices"])[: len(joints)].reshape(len(joints), 4, 4).mT
         root = self._node(entry["skeleton"]) if "skeleton" in entry else None
-        return Skin(joints, binds, str(entry.get("name", "")), root, Rest(self._parts.rest(entry)))
+        return Skin(joints, binds, str(entry.get("name", "")), root, GltfData(self._parts.rest(entry)))
 
     def _clip(self, entry: Json) -> Clip:
         clip, own = Clip(str(entry.get("name", ""))), self._parts.rest(entry)
         extras = take_extras(own.pop("extras", None), clip)
-        clip.native = Rest(own if extras is None else own | {"extras": extras})
+        clip.native = GltfData(own if extras is None else own | {"extras": extras})
         sampler_of = self._source.reader("samplers", lambda sampler: sampler, entry["samplers"])
         for channel in entry["channels"]:
             target, sampler = channel["target"], sampler_of(channel["sampler"])
@@ -155,10 +163,11 @@ class _Reader:
                 self._accessors.floats(sampler["input"]).ravel(),
                 _INTERPOLATIONS[sampler.get("interpolation", "LINEAR")],
             )
-            values = self._accessors.floats(sampler["output"]).reshape(len(times), *[3] * (how == "cubic"), -1)
-            rest = Rest(self._parts.rest(channel) | {"sampler": self._parts.rest(sampler)})
+            shape = (len(times), 3, -1) if how == "cubic" else (len(times), -1)
+            values = self._accessors.floats(sampler["output"]).reshape(shape)
+            rest = GltfData(self._parts.rest(channel) | {"sampler": self._parts.rest(sampler)})
             clip.channels.append(Channel(self._node(target["node"]), target["path"], times, values, how, rest))  # type: ignore[arg-type]
-            if fault := next(channel_faults(clip.channels[-1]), None):
+            if fault := next(channel_errors(clip.channels[-1]), None):
                 raise ValueError(fault)
         return clip
 

@@ -5,69 +5,98 @@ from dataclasses import replace
 from functools import cache
 
 from scenec.errors import InputError
-from scenec.scene import WHITE, Material, Texture, to_srgb
-from scenec.textures import look_of
+from scenec.images import image_info
+from scenec.scene import BLACK, WHITE, Blending, Color, Material, Texture, TextureMap, UvTransform, Wrap, to_srgb
+from scenec_plugins.gltf.native import SPECULAR, TEXTURE_TRANSFORM, UNLIT, Json, MaterialData, Part
 from scenec_plugins.gltf.reading.parts import Parts
 from scenec_plugins.gltf.reading.source import number
-from scenec_plugins.gltf.riders import Json, MaterialRest, Part
 
-DEFAULT = Material(WHITE, metallic=1.0, native=MaterialRest({}, None, Material(WHITE, metallic=1.0)))
+_DEFAULT = Material(WHITE, metallic=1.0)
+DEFAULT = replace(_DEFAULT, native=MaterialData({}, None, _DEFAULT))
 
-_WRAPS = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
-_BLENDINGS = {"OPAQUE": "opaque", "MASK": "mask", "BLEND": "blend"}
+_WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
+_BLENDINGS: dict[str, Blending] = {"OPAQUE": "opaque", "MASK": "mask", "BLEND": "blend"}
+_MOST_UV_SETS = 32
 
 
 class Materials:
+    """`of` gives the material for an index."""
+
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
-        self.of, self._texture = cache(self._new_material), cache(_texture)
+        self._texture = cache(_texture)
+        self.of = cache(self._new_material)
 
-    def _new_material(self, index: int) -> tuple[Material, int]:
-        """And the set of texture coordinates that its colour texture takes."""
+    def _new_material(self, index: int) -> Material:
         part = self._parts.of["materials"](index)
         assert part is not None
-        entry, extensions = part.entry, part.entry.get("extensions", {})
+        entry = part.entry
+        extensions = entry.get("extensions", {})
         surface = entry.get("pbrMetallicRoughness", {})
         older = extensions.get("KHR_materials_pbrSpecularGlossiness", {})
-        *color, opacity = map(number, older.get("diffuseFactor") or surface.get("baseColorFactor", (1, 1, 1, 1)))
-        use = older.get("diffuseTexture") or surface.get("baseColorTexture") or {}
-        mapping = use.get("extensions", {}).get("KHR_texture_transform", {})
-        # A factor that a texture multiplies is an upper bound, and would be wrong for the surface as a whole.
-        is_mapped = "metallicRoughnessTexture" in surface
-        emission = (0, 0, 0) if "emissiveTexture" in entry else entry.get("emissiveFactor", (0, 0, 0))
+        specular = extensions.get(SPECULAR, {})
+        uses = {
+            "color_map": older.get("diffuseTexture") or surface.get("baseColorTexture"),
+            "emission_map": entry.get("emissiveTexture"),
+            "roughness_map": surface.get("metallicRoughnessTexture"),
+            "specular_map": specular.get("specularColorTexture"),
+            "normal_map": entry.get("normalTexture"),
+            "occlusion_map": entry.get("occlusionTexture"),
+        }
+        maps = {name: found for name, use in uses.items() if use and (found := self._map(use))}
+        unread = [name for name, use in uses.items() if use and name not in maps]
+        if both := maps.get("roughness_map"):
+            maps |= {"roughness_map": replace(both, channel="G"), "metallic_map": replace(both, channel="B")}
+        *color, opacity = older.get("diffuseFactor") or surface.get("baseColorFactor", (1, 1, 1, 1))
+        # The factor of a map that cannot be read is an upper bound, and would be wrong for the surface as a whole.
         material = Material(
-            tuple(to_srgb(color).reshape(3).tolist()),
-            self._texture(use["index"]) if use else None,
-            bool(entry.get("doubleSided")),
-            opacity,
-            _BLENDINGS[entry.get("alphaMode", "OPAQUE")],  # type: ignore[arg-type]
-            tuple(to_srgb(list(map(number, emission))).reshape(3).tolist()),
-            number(surface.get("roughnessFactor", 1)) * (0.7 if is_mapped else 1),
-            0.0 if is_mapped or older else number(surface.get("metallicFactor", 1)),
-            "KHR_materials_unlit" in extensions,
-            _matrix(mapping) if mapping else None,
-            str(entry.get("name", "")),
-        )
-        return replace(material, native=MaterialRest(entry, part, material)), mapping.get(
-            "texCoord", use.get("texCoord", 0)
-        )
+            color=_color(color),
+            opacity=number(opacity),
+            emission=BLACK if "emission_map" in unread else _color(entry.get("emissiveFactor", BLACK)),
+            roughness=number(surface.get("roughnessFactor", 1)),
+            metallic=0.0 if older or "roughness_map" in unread else number(surface.get("metallicFactor", 1)),
+            specular=_color(specular.get("specularColorFactor", WHITE)),
+            blending=_BLENDINGS[entry.get("alphaMode", "OPAQUE")],
+            alpha_cutoff=number(entry.get("alphaCutoff", 0.5)),
+            double_sided=bool(entry.get("doubleSided")),
+            unlit=UNLIT in extensions,
+            name=str(entry.get("name", "")),
+        ).with_maps(maps)
+        lost = tuple(f"{name.replace('_', ' ')} in a compressed format" for name in unread)
+        return replace(material, native=MaterialData(entry, part, material, lost))
+
+    def _map(self, use: Json) -> TextureMap | None:
+        entry = use["index"].entry
+        sources = (holder.get("source") for holder in (entry, *entry.get("extensions", {}).values()))
+        texture = next(filter(None, (self._texture(image) for image in sources if isinstance(image, Part))), None)
+        if texture is None:
+            return None
+        sampler = entry["sampler"].entry if "sampler" in entry else {}
+        across, down = (_WRAPS[sampler.get(name, 10497)] for name in ("wrapS", "wrapT"))
+        mapping = use.get("extensions", {}).get(TEXTURE_TRANSFORM, {})
+        uv_set = mapping.get("texCoord", use.get("texCoord", 0))
+        if uv_set not in range(_MOST_UV_SETS):
+            raise ValueError(f"texCoord must be from 0 to {_MOST_UV_SETS - 1}")
+        strength = number(use.get("scale", use.get("strength", 1)))
+        return TextureMap(texture, (across, down), int(uv_set), _matrix(mapping) if mapping else None, "R", strength)
 
 
-def _texture(part: Part) -> Texture | None:
-    sampler = part.entry["sampler"].entry if "sampler" in part.entry else {}
-    across, down = (_WRAPS[sampler.get(name, 10497)] for name in ("wrapS", "wrapT"))
-    for holder in (part.entry, *part.entry.get("extensions", {}).values()):
-        if isinstance(image := holder.get("source"), Part) and image.data:
-            try:
-                kind = image.entry["mimeType"].removeprefix("image/")
-                texture = Texture(image.data, kind) if kind in ("png", "jpeg") else look_of(image.data).texture
-            except InputError:  # Such as KTX2, which only glTF will carry.
-                continue
-            return replace(texture, wrap=(across, down), name=str(image.entry.get("name", "")))  # type: ignore[arg-type]
-    return None
+def _color(linear: list[float] | Color) -> Color:
+    return tuple(to_srgb(list(map(number, linear))).reshape(3).tolist())
 
 
-def _matrix(mapping: Json) -> tuple[tuple[float, ...], ...]:
-    (x, y), (across, down) = map(number, mapping.get("offset", (0, 0))), map(number, mapping.get("scale", (1, 1)))
-    cosine, sine = math.cos(mapping.get("rotation", 0)), math.sin(mapping.get("rotation", 0))
+def _texture(image: Part) -> Texture | None:
+    assert image.data is not None
+    kind, name = image.entry["mimeType"].removeprefix("image/"), str(image.entry.get("name", ""))
+    try:
+        return Texture(image.data, kind, name) if kind in ("png", "jpeg") else image_info(image.data, name).texture
+    except InputError:
+        return None
+
+
+def _matrix(mapping: Json) -> UvTransform:
+    x, y = map(number, mapping.get("offset", (0, 0)))
+    across, down = map(number, mapping.get("scale", (1, 1)))
+    angle = number(mapping.get("rotation", 0))
+    cosine, sine = math.cos(angle), math.sin(angle)
     return (cosine * across, sine * down, x), (-sine * across, cosine * down, y), (0, 0, 1)

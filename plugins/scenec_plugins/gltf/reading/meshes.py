@@ -1,70 +1,105 @@
 """glTF's primitives as meshes."""
 
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
 from itertools import count, takewhile
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scenec.scene import Mesh, Morph, content_fault, to_srgb
+from scenec.scene import Integers, Mesh, Morph, Rows, content_error, renumber, to_srgb
+from scenec_plugins.gltf.native import Json, PrimitiveData
 from scenec_plugins.gltf.reading.accessors import Accessors
 from scenec_plugins.gltf.reading.materials import DEFAULT, Materials
 from scenec_plugins.gltf.reading.parts import Parts
-from scenec_plugins.gltf.riders import Json, PrimitiveRest
 
 _MOVED = ("POSITION", "NORMAL", "TANGENT")
 
 
 class Meshes:
-    def __init__(self, accessors: Accessors, parts: Parts) -> None:
-        self._accessors, self._parts, self._materials = accessors, parts, Materials(parts)
+    """`entries` are the document's meshes."""
+
+    def __init__(self, accessors: Accessors, parts: Parts, entries: list[Json]) -> None:
+        self._accessors = accessors
+        self._parts = parts
+        self._materials = Materials(parts)
+        self._shared_colors = cache(lambda index: _colors(accessors.floats(index)))
+        self._users = Counter(part["attributes"].get("POSITION") for mesh in entries for part in mesh["primitives"])
 
     def primitives(self, entry: Json) -> tuple[Mesh, ...]:
-        rest, name = self._parts.rest(entry, "weights"), str(entry.get("name", ""))
-        return tuple(self._mesh(part, name, rest) for part in entry["primitives"] if "POSITION" in part["attributes"])
+        """A mesh of ours for each primitive of one of theirs."""
+        own = self._parts.rest(entry, "weights")
+        name = str(entry.get("name", ""))
+        return tuple(self._mesh(part, name, own) for part in entry["primitives"] if "POSITION" in part["attributes"])
 
-    def _mesh(self, entry: Json, name: str, mesh_rest: Json) -> Mesh:
-        floats, given = self._accessors.floats, dict(entry["attributes"])
-        material, texture_set = self._materials.of(entry["material"]) if "material" in entry else (DEFAULT, 0)
-        rest = PrimitiveRest(self._parts.rest(entry), mesh_rest, texture_set=f"TEXCOORD_{texture_set:d}")
-        points, normals, tangents, on_picture = (
-            floats(given.pop(key)) if key in given else None for key in (*_MOVED, rest.texture_set)
-        )
+    def _mesh(self, entry: Json, name: str, of_the_mesh: Json) -> Mesh:
+        given = dict(entry["attributes"])
+        used, order = self._points_used(entry)
+
+        def own(rows: NDArray[Any]) -> NDArray[Any]:
+            return rows if used is None else rows[used]
+
+        def take(key: str) -> Rows | None:
+            return own(self._accessors.floats(given.pop(key))) if key in given else None
+
+        def numbered(prefix: str) -> Iterator[str]:
+            return takewhile(given.__contains__, (f"{prefix}_{number}" for number in count()))
+
+        points, normals, tangents = map(take, _MOVED)
         assert points is not None
-        order = self._accessors.integers(entry["indices"]).ravel() if "indices" in entry else np.arange(len(points))
-        if material.texture and on_picture is None:
-            on_picture = np.zeros((len(points), 2), np.float32)
-        mesh = Mesh(
-            points,
-            _cells(order, entry.get("mode", 4)),
-            normals,
-            None,
-            on_picture,
-            material,
-            tangents,
-            name=name,
-            native=rest,
-        )
-        if "COLOR_0" in given:
-            linear = floats(given["COLOR_0"])
-            mesh.colors = rest.colors = np.column_stack([to_srgb(linear[:, :3]), linear[:, 3:]]).astype(np.float32)
-        if sets := list(takewhile(lambda number: f"JOINTS_{number}" in given, count())):
-            mesh.joints = np.hstack([self._accessors.integers(given.pop(f"JOINTS_{number}")) for number in sets])
-            mesh.joint_weights = np.hstack([floats(given.pop(f"WEIGHTS_{number}")) for number in sets])
-        for key, index in given.items():  # Quantised texture coordinates would need their extension.
-            rest.attributes[key] = (
-                (floats(index), False) if key.startswith("TEXCOORD") else self._accessors.stored(index)
-            )
-        targets = [{key: floats(index) for key, index in target.items()} for target in entry.get("targets", [])]
-        mesh.morphs, rest.targets = (
-            tuple(Morph(*(target.pop(key, None) for key in _MOVED)) for target in targets),
-            targets,
-        )
-        names = mesh_rest["extras"].get("targetNames") if isinstance(mesh_rest.get("extras"), dict) else None
-        mesh.morph_names = tuple(map(str, names)) if isinstance(names, list) and len(names) == len(targets) else ()
-        if fault := content_fault(mesh):
-            raise ValueError(fault)
+        native = PrimitiveData(self._parts.rest(entry), of_the_mesh)
+        mesh = Mesh(points, _cells(order, entry.get("mode", 4)), normals, tangents=tangents, name=name, native=native)
+        mesh.material = self._materials.of(entry["material"]) if "material" in entry else DEFAULT
+
+        uv_sets = [uvs for uvs in map(take, numbered("TEXCOORD")) if uvs is not None]
+        while any(texture_map.uv_set >= len(uv_sets) for texture_map in mesh.material.maps.values()):
+            stray = take(f"TEXCOORD_{len(uv_sets)}")
+            uv_sets.append(np.zeros((len(points), 2), np.float32) if stray is None else stray)
+        mesh.texture_coordinates = uv_sets[0] if uv_sets else None
+        mesh.other_uv_sets = tuple(uv_sets[1:])
+
+        if (index := given.get("COLOR_0")) is not None:
+            mesh.colors = self._shared_colors(index) if used is None else _colors(own(self._accessors.floats(index)))
+            native.colors = mesh.colors
+        if sets := list(numbered("JOINTS")):
+            mesh.joints = np.hstack([own(self._accessors.integers(given.pop(key))) for key in sets])
+            weights = (given.pop(key.replace("JOINTS", "WEIGHTS")) for key in sets)
+            mesh.joint_weights = np.hstack([own(self._accessors.floats(index)) for index in weights])
+        for key, index in given.items():
+            rows, is_normalised = self._accessors.stored(index)
+            native.attributes[key] = own(rows), is_normalised
+
+        native.targets = [
+            {key: own(self._accessors.floats(index)) for key, index in target.items()}
+            for target in entry.get("targets", [])
+        ]
+        mesh.morphs = tuple(Morph(*(target.pop(key, None) for key in _MOVED)) for target in native.targets)
+        extras = of_the_mesh.get("extras")
+        names = extras.get("targetNames") if isinstance(extras, dict) else None
+        mesh.morph_names = tuple(map(str, names)) if isinstance(names, list) and len(names) == len(mesh.morphs) else ()
+        if error := content_error(mesh):
+            raise ValueError(error)
         return mesh
+
+    def _points_used(self, entry: Json) -> tuple[Integers | None, Integers]:
+        """Which points are its own, if it has a part of a list that others share; and its indices into those."""
+        position = entry["attributes"]["POSITION"]
+        point_count = len(self._accessors.floats(position))
+        if "indices" not in entry:
+            return None, np.arange(point_count)
+        order = self._accessors.integers(entry["indices"]).ravel()
+        if self._users[position] == 1 or order.max() >= point_count:
+            return None, order
+        used, renumbered = renumber(order.astype(np.int64), point_count)
+        return (None, order) if len(used) == point_count else (used, renumbered)
+
+
+def _colors(linear: Rows) -> Rows:
+    colors = np.column_stack([to_srgb(linear[:, :3]), linear[:, 3:]]).astype(np.float32)
+    colors.flags.writeable = False  # Or validation would replace it, and the writer would take it for changed.
+    return colors
 
 
 def _cells(order: NDArray[Any], mode: int) -> NDArray[Any]:
@@ -73,7 +108,7 @@ def _cells(order: NDArray[Any], mode: int) -> NDArray[Any]:
         width = {0: 1, 1: 2, 4: 3}[mode]
         return order[: len(order) // width * width].reshape(-1, width)
     if mode in (2, 3):
-        return np.column_stack([order, np.roll(order, -1)])[: len(order) - (mode == 3)]
+        return np.column_stack([order, np.roll(order, -1)])[: None if mode == 2 else -1]
     n = np.arange(len(order) - 2)
     corners = {5: (n, n + 1 + n % 2, n + 2 - n % 2), 6: (n + 1, n + 2, 0 * n)}[mode]
     return np.asarray(order[np.column_stack(corners)])

@@ -1,13 +1,13 @@
-"""The JSON that rides along unread, with each index in it turned into a reference."""
+"""The JSON that is kept unread, with each index in it turned into a reference."""
 
 from collections import Counter
 from functools import partial
 from typing import Any
 
 from scenec.errors import InputError, quoted
-from scenec.textures import is_picture, look_of
+from scenec.images import image_info, is_picture, without_metadata
+from scenec_plugins.gltf.native import LIGHTS, ROOT_LISTS, Json, Part
 from scenec_plugins.gltf.reading.source import Source
-from scenec_plugins.gltf.riders import LIGHTS, ROOT_LISTS, Json, Part
 
 INSTANCING = "EXT_mesh_gpu_instancing"
 _IN_THE_MODEL = (LIGHTS, INSTANCING, "KHR_mesh_quantization")
@@ -73,9 +73,9 @@ class Parts:
                 f"the image {quoted(uri or entry.get('name', ''))} is no picture, and is left out", source.path
             )
             return None
-        data, kind = (data, kind) if kind else (look_of(data).texture.data, "image/png")
+        data = without_metadata(data) if kind else image_info(data).texture.data
         name = {"name": uri.rpartition("/")[2]} if uri and not uri.startswith("data:") else {}
-        return Part("images", name | self.rest(entry, "name") | {"mimeType": kind}, data)
+        return Part("images", name | self.rest(entry, "name") | {"mimeType": kind or "image/png"}, data)
 
     def _linked(self, value: Any) -> Any:
         if isinstance(value, list):

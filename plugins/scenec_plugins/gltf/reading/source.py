@@ -1,6 +1,7 @@
-"""A glTF file's JSON and its bytes. pygltflib's own loading is slow, checks nothing, and follows any path."""
+"""A glTF file's JSON and its bytes."""
 
 import base64
+import re
 import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,26 +15,32 @@ import orjson
 from scenec import limits
 from scenec.errors import InputError, quoted
 from scenec.stages import Context
-from scenec.text import LARGEST_NUMBER
-from scenec_plugins.gltf.riders import Json
+from scenec.text import LARGEST_NUMBER, decode_text, readable
+from scenec_plugins.gltf.native import Json
 
 Made = TypeVar("Made")
 
+_ONLY_TEXT = re.compile(rb"[\t\n\r -~]*+")
+
 
 def number(value: Any) -> float:
-    if not abs(result := float(value)) < LARGEST_NUMBER:
+    """A JSON value as a number that single precision can hold."""
+    result = float(value)
+    if not abs(result) < LARGEST_NUMBER:
         raise ValueError(f"{quoted(value)} is not finite, or is too large for single precision")
     return result
 
 
 class Source:
+    """A file's `document`, and the data that it names."""
+
     def __init__(self, path: Path, context: Context) -> None:
         self.path, self.context = path, context
         limits.BYTES.check(path.stat().st_size, path)
         data = memoryview(path.read_bytes())
         text, self._chunk = _chunks(data, path) if bytes(data[:4]) == b"glTF" else (data, None)
         try:
-            self.document: Json = orjson.loads(str(text, "utf-8-sig", "replace").rstrip("\0"))
+            self.document: Json = orjson.loads(readable(decode_text(bytes(text), path, is_typed=False)))
         except orjson.JSONDecodeError as error:
             raise InputError(f"is not valid JSON: {error.msg}", path, error.lineno, error.colno) from None
         asset = self.document.get("asset") if isinstance(self.document, dict) else None
@@ -58,6 +65,7 @@ class Source:
         return made
 
     def count(self, kind: str) -> range:
+        """The indices of one of the document's lists."""
         return range(len(self.document.get(kind, [])))
 
     @cached_property
@@ -78,6 +86,7 @@ class Source:
             raise InputError(f"in {pointer}, {str(error)[:200]}", self.path) from error
 
     def fetched(self, uri: str) -> bytes | None:
+        """The bytes at an address, or None if there is no such file to be had."""
         if uri.startswith("data:"):
             header, _, content = uri.partition(",")
             return base64.b64decode(content + "==") if header.endswith(";base64") else unquote_to_bytes(content)
@@ -87,9 +96,13 @@ class Source:
         return path.read_bytes() if path else None
 
     def _new_buffer(self, entry: Json) -> memoryview:
-        data = self.fetched(entry["uri"]) if "uri" in entry else self._chunk
+        uri = entry.get("uri")
+        data = self._chunk if uri is None else self.fetched(uri)
         if data is None:
-            raise ValueError(f"the file {quoted(entry['uri'])} is missing" if "uri" in entry else "there is no data")
+            raise ValueError(f"the file {quoted(uri)} is missing or hidden" if uri else "there is no data")
+        # A buffer has no mark of its kind. But numbers are never all letters, as a key or a password is.
+        if uri and not uri.startswith("data:") and _ONLY_TEXT.fullmatch(data):
+            raise ValueError(f"the file {quoted(uri)} is text, and no buffer")
         if len(data) < entry["byteLength"]:
             raise ValueError(f"the data is cut short: {len(data):,} bytes of {entry['byteLength']:,}")
         return memoryview(data)[: entry["byteLength"]]
@@ -110,7 +123,8 @@ def _chunks(data: memoryview, path: Path) -> tuple[memoryview, memoryview | None
     start = 12
     while start + 8 <= length <= len(data):
         size, kind = struct.unpack_from("<I4s", data, start)
-        chunks.setdefault(kind, data[start + 8 : (start := start + 8 + size)])
+        chunks.setdefault(kind, data[start + 8 : start + 8 + size])
+        start += 8 + size
     if max(length, start) > len(data) or b"JSON" not in chunks:
         raise InputError(f"is damaged or cut short: it has {len(data):,} bytes of {max(length, start):,}", path)
     return chunks[b"JSON"], chunks.get(b"BIN\0")

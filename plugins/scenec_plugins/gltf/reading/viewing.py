@@ -1,17 +1,21 @@
 """glTF's cameras and lights as ours."""
 
 import math
+from dataclasses import replace
+from functools import cache
 
-from scenec.scene import Camera, Light, to_srgb
+from scenec.scene import Camera, Content, Light, Scene, to_srgb
+from scenec.spatial import affine
+from scenec_plugins.gltf.native import GltfData, Json
 from scenec_plugins.gltf.reading.parts import Parts
 from scenec_plugins.gltf.reading.source import number
-from scenec_plugins.gltf.riders import Json, Rest
 
 
 def camera_of(parts: Parts, entry: Json) -> Camera:
+    """A camera, with its distances still in the world's units."""
     kind = entry["type"]
     lens = entry[kind]
-    rest = Rest(parts.rest(entry) | {kind: parts.rest(lens, "aspectRatio", "xmag")})
+    rest = GltfData(parts.rest(entry) | {kind: parts.rest(lens, "aspectRatio", "xmag")})
     far = number(lens["zfar"]) if "zfar" in lens else None
     camera = Camera(near=number(lens["znear"]), far=far, name=str(entry.get("name", "")), native=rest)
     if kind == "orthographic":
@@ -22,6 +26,7 @@ def camera_of(parts: Parts, entry: Json) -> Camera:
 
 
 def light_of(parts: Parts, entry: Json) -> Light:
+    """A light, with its distances still in the world's units."""
     if entry["type"] not in ("directional", "point", "spot"):
         raise KeyError(entry["type"])
     spot = entry.get("spot", {})
@@ -32,5 +37,24 @@ def light_of(parts: Parts, entry: Json) -> Light:
         range=number(entry["range"]) if "range" in entry else None,
         cone=(number(spot.get("innerConeAngle", 0)), number(spot.get("outerConeAngle", math.pi / 4))),
         name=str(entry.get("name", "")),
-        native=Rest(parts.rest(entry)),
+        native=GltfData(parts.rest(entry)),
     )
+
+
+def put_in_local_units(scene: Scene) -> None:
+    """glTF's planes and ranges take no notice of the scales above them, and the scene's do."""
+    scaled = cache(_in_local_units)
+    for node, world in dict(reversed(list(scene.walk()))).items():
+        if any(isinstance(item, Camera | Light) for item in node.content):
+            node.content = [scaled(item, affine.largest_scale(world)) for item in node.content]
+
+
+def _in_local_units(item: Content, scale: float) -> Content:
+    def local(length: float | None) -> float | None:
+        return length and length / scale
+
+    if isinstance(item, Camera):
+        return replace(item, near=local(item.near), far=local(item.far), height=local(item.height))
+    if isinstance(item, Light):
+        return replace(item, range=local(item.range), attenuation=(0.0, 0.0, scale**2))
+    return item

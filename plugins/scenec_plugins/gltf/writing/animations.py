@@ -5,60 +5,68 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-import pygltflib as gltf
 from numpy.typing import NDArray
 
 from scenec.scene import Channel, Clip, Node, Skin
-from scenec_plugins.gltf.riders import Rest
+from scenec_plugins.gltf.native import GltfData, Json
 from scenec_plugins.gltf.signs import extras_of
 from scenec_plugins.gltf.writing.buffer import append
-from scenec_plugins.gltf.writing.draft import Draft, text
+from scenec_plugins.gltf.writing.builder import DocumentBuilder, named
 
 Targets = Mapping[Node, list[dict[str, int]]]
 """For each copy of a node, the glTF node that takes each property's keys, and the `inner` one that has its frame."""
 
-_INTERPOLATIONS = {"linear": None, "step": gltf.ANIM_STEP, "cubic": gltf.ANIM_CUBICSPLINE}
+_INTERPOLATIONS = {"step": "STEP", "cubic": "CUBICSPLINE"}
 
 
 class Animations:
-    def __init__(self, draft: Draft, targets: Targets) -> None:
-        self._draft, self._targets = draft, targets
+    """`skin` gives a skin's index."""
+
+    def __init__(self, builder: DocumentBuilder, targets: Targets) -> None:
+        self._builder = builder
+        self._targets = targets
         self._times: dict[bytes, int] = {}
         self.skin = cache(self._add_skin)
 
     def _add_skin(self, skin: Skin) -> int:
-        joints = [self._targets[joint][0]["inner"] for joint in skin.joints]
-        binds = self._draft.buffer.add(skin.inverse_binds.mT.reshape(-1, 16), target=None)
-        root = self._targets[skin.root][0]["inner"] if skin.root and skin.root in self._targets else None
-        entry = gltf.Skin(joints=joints, inverseBindMatrices=binds, skeleton=root, name=text(skin.name))
-        return append(self._draft.document.skins, self._draft.with_rest(entry, skin.native))
+        entry = named(skin.name)
+        entry["joints"] = [self._targets[joint][0]["inner"] for joint in skin.joints]
+        entry["inverseBindMatrices"] = self._builder.buffer.add(skin.inverse_binds.mT.reshape(-1, 16), target=None)
+        if skin.root and skin.root in self._targets:
+            entry["skeleton"] = self._targets[skin.root][0]["inner"]
+        return self._builder.add("skins", self._builder.with_native(entry, skin.native))
 
     def add(self, clip: Clip) -> None:
-        entry = self._draft.with_rest(gltf.Animation(name=text(clip.name)), clip.native)
-        if own := extras_of(clip):
-            entry.extras = (entry.extras if isinstance(entry.extras, dict) else {}) | own
+        """Adds an animation, if the clip moves anything that is in the document."""
+        with_native = self._builder.with_native
+        entry = with_native(named(clip.name), clip.native)
+        if ours := extras_of(clip):
+            theirs = entry.get("extras")
+            entry["extras"] = (theirs if isinstance(theirs, dict) else {}) | ours
         for channel in clip.channels:
             nodes = [copy[channel.property] for copy in self._targets.get(channel.node, ()) if channel.property in copy]
-            rest = dict(channel.native.entry) if isinstance(channel.native, Rest) else {}
-            if nodes:
-                sampler = append(
-                    entry.samplers, self._draft.with_rest(self._sampler(channel), rest.pop("sampler", None))
-                )
-                targets = (gltf.AnimationChannelTarget(node=node, path=channel.property) for node in nodes)
-                entry.channels += [
-                    self._draft.with_rest(gltf.AnimationChannel(sampler=sampler, target=t), rest) for t in targets
-                ]
-        self._draft.document.animations += [entry] if entry.channels else []
+            if not nodes:
+                continue
+            native = dict(channel.native.entry) if isinstance(channel.native, GltfData) else {}
+            sampler = append(entry, "samplers", with_native(self._sampler(channel), native.pop("sampler", None)))
+            for node in nodes:
+                target = {"node": node, "path": channel.property}
+                append(entry, "channels", with_native({"sampler": sampler, "target": target}, native))
+        if "channels" in entry:
+            self._builder.add("animations", entry)
 
-    def _sampler(self, channel: Channel) -> gltf.AnimationSampler:
-        buffer, times = self._draft.buffer, _rising(channel.times)
-        if (key := times.tobytes()) not in self._times:
+    def _sampler(self, channel: Channel) -> Json:
+        buffer = self._builder.buffer
+        times = _rising(channel.times)
+        key = times.tobytes()
+        if key not in self._times:
             self._times[key] = buffer.add(times[:, None], target=None, bounded=True)
         values = _values(channel)
         output = buffer.add(values.reshape(-1, 1 if channel.property == "weights" else values.shape[-1]), target=None)
-        return gltf.AnimationSampler(
-            input=self._times[key], output=output, interpolation=_INTERPOLATIONS[channel.interpolation]
-        )
+        sampler: Json = {"input": self._times[key], "output": output}
+        if channel.interpolation != "linear":
+            sampler["interpolation"] = _INTERPOLATIONS[channel.interpolation]
+        return sampler
 
 
 def _rising(times: NDArray[Any]) -> NDArray[np.float32]:
@@ -73,7 +81,11 @@ def _values(channel: Channel) -> NDArray[Any]:
         return values + (
             np.outer((0, 1, 0), transform.center) if channel.interpolation == "cubic" else transform.center
         )
-    if channel.property == "rotation" and channel.interpolation == "linear" and not isinstance(channel.native, Rest):
+    if (
+        channel.property == "rotation"
+        and channel.interpolation == "linear"
+        and not isinstance(channel.native, GltfData)
+    ):
         # Not every viewer takes the shorter arc by itself.
         signs = np.cumprod([1, *np.where(np.vecdot(values[1:], values[:-1]) < 0, -1, 1)])
         return np.asarray(values * signs[:, None])

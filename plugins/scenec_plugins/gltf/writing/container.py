@@ -1,4 +1,4 @@
-"""Writes a document and its buffer as .glb or .gltf. pygltflib's own saving is slow, and drops some values."""
+"""Writes a document and its buffer as .glb or .gltf."""
 
 import os
 import struct
@@ -6,26 +6,25 @@ from pathlib import Path
 from urllib.parse import quote
 
 import orjson
-import pygltflib as gltf
 
 from scenec.errors import OutputError
 from scenec.stages import Context
+from scenec_plugins.gltf.native import Json
 from scenec_plugins.gltf.writing.buffer import Buffer
 
 _LONGEST_GLB = 2**32 - 1
 
 
-def write_file(document: gltf.GLTF2, buffer: Buffer, path: Path, context: Context) -> None:
+def write_file(document: Json, buffer: Buffer, path: Path, context: Context) -> None:
+    """Writes one file for .glb, and a second beside it for .gltf."""
     is_text = path.suffix.lower() == ".gltf"
     beside = path.with_name(f"{path.name}.bin")  # a.bin might be another model's.
     if buffer.length:
-        document.buffers = [
-            gltf.Buffer(byteLength=buffer.length, uri=quote(os.fsencode(beside.name)) if is_text else None)
-        ]
+        address = {"uri": quote(os.fsencode(beside.name))} if is_text else {}
+        document["buffers"] = [{"byteLength": buffer.length} | address]
     layout = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE if is_text else 0
-    layout |= orjson.OPT_PASSTHROUGH_DATACLASS | orjson.OPT_SERIALIZE_NUMPY
     try:
-        text = orjson.dumps(document, default=_given_fields, option=layout)
+        text = orjson.dumps(document, option=layout | orjson.OPT_SERIALIZE_NUMPY)
     except orjson.JSONEncodeError as error:
         raise OutputError(f"cannot hold the scene's extras ({error})", path) from error
     with context.create(path) as stream:
@@ -33,15 +32,6 @@ def write_file(document: gltf.GLTF2, buffer: Buffer, path: Path, context: Contex
     if is_text and buffer.length:
         with context.create(beside) as stream:
             stream.writelines(buffer.parts)
-
-
-def _given_fields(part: object) -> dict[str, object]:
-    """glTF allows neither null nor an empty list."""
-    return {
-        name: value
-        for name, value in vars(part).items()
-        if (value or value == 0 or (value == "" and name == "extras")) and name[0] != "_"
-    }
 
 
 def _glb_parts(text: bytes, buffer: Buffer, path: Path) -> list[bytes | memoryview]:

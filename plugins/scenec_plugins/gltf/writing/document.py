@@ -1,124 +1,131 @@
 """A scene as a glTF document."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
-import pygltflib as gltf
-
-from scenec.scene import Billboard, Camera, Levels, Light, Node, Scene, Shape, Skin, Switch, present
-from scenec_plugins.gltf.riders import LIGHTS, Origin, OtherScene, Rest
+from scenec.scene import Camera, Light, Mesh, Node, Scene, Skin
+from scenec_plugins.gltf.native import LIGHTS, ROOT_LISTS, Json, Origin, OtherScene
 from scenec_plugins.gltf.writing.animations import Animations
 from scenec_plugins.gltf.writing.buffer import append
-from scenec_plugins.gltf.writing.draft import Draft, text
-from scenec_plugins.gltf.writing.frames import frames_of
+from scenec_plugins.gltf.writing.builder import DocumentBuilder, named
 from scenec_plugins.gltf.writing.meshes import Meshes
-from scenec_plugins.gltf.writing.viewing import Viewers
-
-_RULES = {
-    Switch: "Switch, but for its choice",
-    Levels: "LOD, but for its first level",
-    Billboard: "Billboard's turning",
-}
+from scenec_plugins.gltf.writing.node_chains import chain_of
+from scenec_plugins.gltf.writing.viewing import CamerasAndLights
 
 
-def build_document(scene: Scene) -> tuple[Draft, Counter[str]]:
-    """And a count of what it leaves out."""
-    left_out = scene.unheld(Rest.format) + Counter(_RULES[type(node.rule)] for node in scene.nodes() if node.rule)
-    return _Writer(present(scene)).draft(), left_out
+def build_document(scene: Scene) -> DocumentBuilder:
+    """For a scene that has been lowered to what glTF holds."""
+    return _Writer(scene).build()
 
 
 class _Writer:
     def __init__(self, scene: Scene) -> None:
-        self._scene, self._draft = scene, Draft()
-        self._meshes, self._viewers = Meshes(self._draft), Viewers(self._draft, scene)
+        self._scene = scene
+        self._builder = DocumentBuilder()
+        self._meshes = Meshes(self._builder)
+        self._viewing = CamerasAndLights(self._builder, scene)
+        self._nodes: list[Json] = []
         self._targets: defaultdict[Node, list[dict[str, int]]] = defaultdict(list)
         self._tops: dict[Node, int] = {}
-        self._skinned: list[tuple[gltf.Node, Skin]] = []
+        self._skinned: list[tuple[Json, Skin]] = []
         self._animated = {c.node for clip in scene.clips for c in clip.channels if c.property != "weights"}
 
-    def draft(self) -> Draft:
-        scene, draft, document = self._scene, self._draft, self._draft.document
+    def build(self) -> DocumentBuilder:
+        scene, builder = self._scene, self._builder
         origins = [native for native in scene.natives if isinstance(native, Origin)]
-        for part in (part for origin in origins for part in origin.first if part.kind in ("variants", "packets")):
-            draft.index_of(part)
-        document.scenes[0].nodes = self._add_trees(scene.roots, again=True)
+        for part in (part for origin in origins for part in origin.first if part.kind in ROOT_LISTS):
+            builder.index_of(part)
+        builder.document["scenes"][0] = self._add_trees(scene.roots, again=True)
         for node in scene.held:
             if isinstance(node.native, OtherScene):
-                document.scenes.append(draft.with_rest(gltf.Scene(nodes=self._add_trees(node.children)), node.native))
+                builder.add("scenes", builder.with_native(self._add_trees(node.children), node.native))
             else:
                 self._add_trees([node])
-        animations = Animations(draft, self._targets)
+        animations = Animations(builder, self._targets)
         for entry, skin in self._skinned:
-            entry.skin = animations.skin(skin)
+            entry["skin"] = animations.skin(skin)
         for clip in scene.clips:
             animations.add(clip)
         for origin in reversed(origins):
             self._add_origin(origin)
-        document.extensionsUsed = sorted(draft.extensions)
-        document.extensionsRequired = sorted(
-            draft.extensions & {name for origin in origins for name in origin.required}
-        )
-        return draft
+        required = builder.extensions & {name for origin in origins for name in origin.required}
+        lists = {
+            "nodes": self._nodes,
+            "extensionsUsed": sorted(builder.extensions),
+            "extensionsRequired": sorted(required),
+        }
+        builder.document |= {name: items for name, items in lists.items() if items}
+        return builder
 
     def _add_origin(self, origin: Origin) -> None:
-        draft, document = self._draft, self._draft.document
-        for entry, rest in (
-            (document, origin.entry),
-            (document.asset, origin.asset),
-            (document.scenes[0], origin.scene),
-        ):
-            draft.with_rest(entry, rest)
+        builder = self._builder
+        builder.with_native(builder.document, origin.entry)
+        builder.with_native(builder.document["asset"], origin.asset)
+        builder.with_native(builder.document["scenes"][0], origin.scene)
         for part in origin.first:
-            draft.index_of(part)
+            builder.index_of(part)
         for item in origin.unused:
             if isinstance(item, tuple):
-                self._meshes.index_of(item)
+                if meshes := [mesh for mesh in item if len(mesh.indices)]:
+                    self._meshes.index_of(meshes)
+            elif isinstance(item, Camera):
+                self._viewing.camera(item, None)
             else:
-                self._viewers.camera(item) if isinstance(item, Camera) else self._viewers.light(item)
+                self._viewing.light(item, None)
 
-    def _add_trees(self, roots: list[Node], *, again: bool = False) -> list[int]:
-        """A glTF node has one parent, so a shared node is repeated. Its meshes stay shared. Scenes may share roots."""
-        tops: list[int] = []
+    def _add_trees(self, roots: list[Node], *, again: bool = False) -> Json:
+        """A scene's entry. A glTF node has one parent, so a shared node is repeated; its meshes stay shared."""
+        entry: Json = {}
         for root in roots:
-            if again or root not in self._tops:
-                self._tops[root] = len(self._draft.document.nodes)
-                stack = [(root, list[int]())]
+            if again or root not in self._tops:  # Scenes may share roots.
+                self._tops[root] = len(self._nodes)
+                stack: list[tuple[Node, Json]] = [(root, {})]
                 while stack:
-                    node, siblings = stack.pop()
-                    children = self._add_node(node, siblings)
-                    stack += [(child, children) for child in reversed(node.shown)]
-            tops.append(self._tops[root])
-        return tops
+                    node, parent = stack.pop()
+                    inner = self._add_node(node, parent)
+                    stack += [(child, inner) for child in reversed(node.children)]
+            append(entry, "nodes", self._tops[root])
+        return entry
 
-    def _add_node(self, node: Node, siblings: list[int]) -> list[int]:
-        """Returns the list that its children go into."""
-        nodes, frames = self._draft.document.nodes, frames_of(node, is_animated=node in self._animated)
-        first = len(nodes)
-        frames.entries[0].name = text(node.name)
-        if isinstance(node.native, Rest):
-            self._draft.with_rest(frames.entries[0], node.native)
-        for entry in frames.entries:
-            siblings.append(append(nodes, entry))
-            siblings = entry.children
-        targets = {"translation": first, "rotation": first, "scale": first + frames.scaled, "inner": len(nodes) - 1}
+    def _add_child(self, parent: Json, entry: Json) -> Json:
+        append(parent, "children", len(self._nodes))
+        self._nodes.append(entry)
+        return entry
+
+    def _add_node(self, node: Node, parent: Json) -> Json:
+        """Returns the entry that has the node's own frame."""
+        chain = chain_of(node, is_animated=node in self._animated)
+        first = len(self._nodes)
+        chain.entries[0] |= named(node.name)
+        self._builder.with_native(chain.entries[0], node.native)
+        for entry in chain.entries:
+            parent = self._add_child(parent, entry)
+        targets = {
+            "translation": first,
+            "rotation": first,
+            "scale": first + chain.scaled,
+            "inner": len(self._nodes) - 1,
+        }
         self._targets[node].append(targets)
-        shapes = [item for item in node.content if isinstance(item, Shape)]
-        if shapes and (mesh := self._meshes.index_of(shapes)) is not None:
-            entry.mesh = mesh
-            if any(getattr(shape, "morphs", ()) for shape in shapes):
-                targets["weights"] = targets["inner"]
-                if list(node.weights) != (self._draft.document.meshes[mesh].weights or [0] * len(node.weights)):
-                    entry.weights = list(node.weights)
-            self._skinned += [(entry, node.skin)] if node.skin else []
+        if meshes := [item for item in node.content if isinstance(item, Mesh) and len(item.indices)]:
+            self._add_meshes(meshes, node, entry, targets)
         for item in node.content:
-            if isinstance(item, Camera | Light):
-                is_taken = entry.camera is not None if isinstance(item, Camera) else LIGHTS in entry.extensions
-                if is_taken:  # A node holds one camera and one light.
-                    siblings.append(append(nodes, gltf.Node()))
-                self._attach(item, nodes[-1] if is_taken else entry)
-        return siblings
+            if isinstance(item, Camera):  # A node holds one camera and one light.
+                holder = self._add_child(entry, {}) if "camera" in entry else entry
+                holder["camera"] = self._viewing.camera(item, node)
+            elif isinstance(item, Light):
+                holder = self._add_child(entry, {}) if LIGHTS in entry.get("extensions", ()) else entry
+                holder.setdefault("extensions", {})[LIGHTS] = {"light": self._viewing.light(item, node)}
+        return entry
 
-    def _attach(self, item: Camera | Light, holder: gltf.Node) -> None:
-        if isinstance(item, Camera):
-            holder.camera = self._viewers.camera(item)
-        else:
-            holder.extensions = holder.extensions | {LIGHTS: {"light": self._viewers.light(item)}}
+    def _add_meshes(self, meshes: list[Mesh], node: Node, entry: Json, targets: dict[str, int]) -> None:
+        origin = None if node.skin else self._meshes.far_origin(meshes)
+        if origin:
+            entry = self._add_child(entry, {"translation": origin})
+        entry["mesh"] = self._meshes.index_of(meshes, origin)
+        if any(mesh.morphs for mesh in meshes):
+            targets["weights"] = len(self._nodes) - 1
+            of_the_mesh = self._builder.document["meshes"][entry["mesh"]].get("weights")
+            if node.weights and list(node.weights) != (of_the_mesh or [0] * len(node.weights)):
+                entry["weights"] = list(node.weights)
+        if node.skin:
+            self._skinned.append((entry, node.skin))

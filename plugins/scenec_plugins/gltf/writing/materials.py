@@ -1,66 +1,144 @@
-"""Materials and textures as glTF's."""
+"""Materials and their maps as glTF's."""
 
+import math
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
-import pygltflib as gltf
+from scenec.images import packed_texture
+from scenec.scene import WHITE, Color, ImageChannel, Material, Texture, TextureMap, UvTransform, Wrap, to_linear
+from scenec_plugins.gltf.native import SPECULAR, TEXTURE_TRANSFORM, UNLIT, Json, MaterialData, Part
+from scenec_plugins.gltf.writing.builder import DocumentBuilder, named
 
-from scenec.scene import Material, Texture, to_linear
-from scenec_plugins.gltf.riders import Json, MaterialRest, Part
-from scenec_plugins.gltf.writing.draft import Draft, text
+_WRAPS = {"repeat": 10497, "clamp": 33071, "mirror": 33648}
+_SMOOTH_FILTERS = {"magFilter": 9729, "minFilter": 9987}
+_SURFACE = "pbrMetallicRoughness"
 
-_WRAPS = {"repeat": gltf.REPEAT, "clamp": gltf.CLAMP_TO_EDGE, "mirror": gltf.MIRRORED_REPEAT}
-_UNLIT = "KHR_materials_unlit"
+_Properties = dict[tuple[str, ...], Any]
+"""By the path to each within a material's entry. None stands for one that is not given."""
 
 
-def is_as_read(material: Material) -> bool:
-    return isinstance(material.native, MaterialRest) and replace(material, native=None) == material.native.as_read
+def baked_map(material: Material) -> TextureMap | None:
+    """The map whose transform goes into the texture coordinates, if all share it. That needs no extension."""
+    maps = list(material.maps.values())
+    if not maps or not maps[0].transform or isinstance(material.native, MaterialData):
+        return None
+    return maps[0] if all((own.uv_set, own.transform) == (0, maps[0].transform) for own in maps) else None
 
 
 class Materials:
-    def __init__(self, draft: Draft) -> None:
-        self._draft = draft
-        self.index_of, self._texture, self._image = cache(self._add), cache(self._new_texture), cache(_image)
+    """`index_of` gives a material's index, or None for glTF's default."""
+
+    def __init__(self, builder: DocumentBuilder) -> None:
+        self._builder = builder
+        self._image = cache(_image)
         self._sampler = cache(_sampler)
+        self._texture = cache(self._new_texture)
+        self._packed = cache(_packed)
+        self.index_of = cache(self._add)
 
-    def _add(self, material: Material, texture_set: int) -> int | None:
-        rest = material.native if isinstance(material.native, MaterialRest) else None
-        if rest and is_as_read(material):
-            return self._draft.index_of(rest.part) if rest.part else None
-        old = rest.entry if rest else {}
-        surface = {
-            name: value for name, value in old.get("pbrMetallicRoughness", {}).items() if name != "baseColorTexture"
-        }
-        surface["baseColorFactor"] = [*to_linear(material.color).round(7).tolist(), min(max(material.opacity, 0), 1)]
-        if "metallicRoughnessTexture" not in surface:  # glTF takes a surface for metal unless it is told.
-            surface |= {"metallicFactor": material.metallic, "roughnessFactor": material.roughness}
-        if material.texture:
-            surface["baseColorTexture"] = {"index": self._texture(material.texture), "texCoord": texture_set}
-        extensions = {name: value for name, value in old.get("extensions", {}).items() if name != _UNLIT}
-        entry: Json = old | {
-            "name": text(material.name),
-            "pbrMetallicRoughness": surface,
-            "doubleSided": material.double_sided,
-            "alphaMode": None if material.blending == "opaque" else material.blending.upper(),
-            "alphaCutoff": old.get("alphaCutoff") if material.blending == "mask" else None,
-            "extensions": extensions | ({_UNLIT: {}} if material.unlit else {}),
-        }
-        if "emissiveTexture" not in old:
-            entry["emissiveFactor"] = any(material.emission) and to_linear(material.emission).round(7).tolist()
-        return self._draft.index_of(Part("materials", {name: value for name, value in entry.items() if value}))
+    def _add(self, material: Material) -> int | None:
+        native = material.native if isinstance(material.native, MaterialData) else None
+        if native and replace(material, native=None) == native.as_read:
+            return self._builder.index_of(native.part) if native.part else None
+        if baked_map(material):
+            material = material.with_maps({name: replace(own, transform=None) for name, own in material.maps.items()})
+        entry = native.entry if native else {}
+        as_read = self._properties(native.as_read) if native and native.as_read else {}
+        for path, value in self._properties(material).items():
+            if value != as_read.get(path):
+                entry = _with_property(entry, path, value)
+        return self._builder.index_of(Part("materials", entry))
 
-    def _new_texture(self, texture: Texture) -> Part:
-        return Part(
-            "textures",
-            {"source": self._image(replace(texture, wrap=("clamp", "clamp"))), "sampler": self._sampler(texture.wrap)},
-        )
+    def _properties(self, material: Material) -> _Properties:
+        is_cut = material.blending == "mask"
+        return {
+            ("name",): named(material.name).get("name"),
+            (_SURFACE, "baseColorFactor"): [*_linear(material.color), _share(material.opacity)],
+            (_SURFACE, "metallicFactor"): _share(material.metallic),
+            (_SURFACE, "roughnessFactor"): _share(material.roughness),
+            (_SURFACE, "baseColorTexture"): self._use(material.color_map),
+            (_SURFACE, "metallicRoughnessTexture"): self._use(
+                self._packed(material.roughness_map, material.metallic_map)
+            ),
+            ("emissiveFactor",): _linear(material.emission) if any(material.emission) else None,
+            ("emissiveTexture",): self._use(material.emission_map),
+            ("normalTexture",): self._use(material.normal_map, "scale"),
+            ("occlusionTexture",): self._use(_in_red(material.occlusion_map), "strength"),
+            ("doubleSided",): material.double_sided or None,
+            ("alphaMode",): None if material.blending == "opaque" else material.blending.upper(),
+            ("alphaCutoff",): material.alpha_cutoff if is_cut and material.alpha_cutoff != 0.5 else None,
+            ("extensions", UNLIT): {} if material.unlit else None,
+        } | self._specular(material)
+
+    def _specular(self, material: Material) -> _Properties:
+        is_plain = material.unlit or material.specular == WHITE  # The two extensions may not stand together.
+        return {
+            ("extensions", SPECULAR, "specularColorFactor"): None if is_plain else _linear(material.specular),
+            ("extensions", SPECULAR, "specularColorTexture"): None
+            if material.unlit
+            else self._use(material.specular_map),
+        }
+
+    def _use(self, texture_map: TextureMap | None, strength: str = "") -> Json | None:
+        if texture_map is None:
+            return None
+        use: Json = {"index": self._texture(texture_map.texture, texture_map.wrap)}
+        if texture_map.uv_set:
+            use["texCoord"] = texture_map.uv_set
+        if strength and texture_map.strength != 1:
+            use[strength] = texture_map.strength
+        if texture_map.transform:
+            use["extensions"] = {TEXTURE_TRANSFORM: _transform_parts(texture_map.transform)}
+        return use
+
+    def _new_texture(self, texture: Texture, wrap: tuple[Wrap, Wrap]) -> Part:
+        return Part("textures", {"source": self._image(texture), "sampler": self._sampler(wrap)})
+
+
+def _with_property(entry: Json, path: tuple[str, ...], value: Any) -> Json:
+    """A copy of the entry. An object that is left empty goes."""
+    name, *inner = path
+    if inner:
+        value = _with_property(entry.get(name, {}), tuple(inner), value) or None
+    others = {key: own for key, own in entry.items() if key != name}
+    return others if value is None else others | {name: value}
+
+
+def _packed(roughness: TextureMap | None, metallic: TextureMap | None) -> TextureMap | None:
+    """glTF has roughness in the green of one picture, and metal in its blue."""
+    if roughness and metallic and (roughness.channel, replace(roughness, channel="B")) == ("G", metallic):
+        return roughness
+    given: dict[ImageChannel, TextureMap | None] = {"G": roughness, "B": metallic}
+    bands = {channel: (own.texture, own.channel) for channel, own in given.items() if own}
+    first = roughness or metallic
+    return first and replace(first, texture=packed_texture(bands))
+
+
+def _in_red(texture_map: TextureMap | None) -> TextureMap | None:
+    if texture_map is None or texture_map.channel == "R":
+        return texture_map
+    return replace(texture_map, texture=packed_texture({"R": (texture_map.texture, texture_map.channel)}))
+
+
+def _transform_parts(matrix: UvTransform) -> Json:
+    (a, b, x), (c, d, y), _ = matrix
+    angle = math.atan2(-c, a)
+    return {"offset": [x, y], "rotation": angle, "scale": [math.hypot(a, c), b * math.sin(angle) + d * math.cos(angle)]}
+
+
+def _share(value: float) -> float:
+    return min(max(value, 0), 1)
+
+
+def _linear(color: Color) -> list[float]:
+    values: list[float] = to_linear(color).round(7).tolist()
+    return values
 
 
 def _image(texture: Texture) -> Part:
-    name = {"name": text(texture.name)} if texture.name else {}
-    return Part("images", name | {"mimeType": f"image/{texture.format}"}, texture.data)
+    return Part("images", named(texture.name) | {"mimeType": f"image/{texture.format}"}, texture.data)
 
 
-def _sampler(wrap: tuple[str, str]) -> Part:
-    filters = {"magFilter": gltf.LINEAR, "minFilter": gltf.LINEAR_MIPMAP_LINEAR}
-    return Part("samplers", filters | {"wrapS": _WRAPS[wrap[0]], "wrapT": _WRAPS[wrap[1]]})
+def _sampler(wrap: tuple[Wrap, Wrap]) -> Part:
+    return Part("samplers", _SMOOTH_FILTERS | {"wrapS": _WRAPS[wrap[0]], "wrapT": _WRAPS[wrap[1]]})

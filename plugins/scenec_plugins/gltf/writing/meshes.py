@@ -1,94 +1,116 @@
-"""Shapes as glTF's meshes. Each is stored once, however often it is used and in whatever materials."""
+"""Meshes as glTF's. Each array is stored once, however often it is used and in whatever materials."""
 
-from collections.abc import Hashable, Sequence
+import re
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import numpy as np
-import pygltflib as gltf
 from numpy.typing import NDArray
 
-from scenec.scene import Material, Mesh, Primitive, Shape, geometry_key, tessellate, to_linear
-from scenec_plugins.gltf.riders import PrimitiveRest
-from scenec_plugins.gltf.writing.buffer import append
-from scenec_plugins.gltf.writing.draft import Draft, text
-from scenec_plugins.gltf.writing.materials import Materials, is_as_read
+from scenec.scene import Mesh, geometry_key, to_linear
+from scenec.spatial.precision import local_origin
+from scenec_plugins.gltf.native import Json, PrimitiveData
+from scenec_plugins.gltf.writing.builder import DocumentBuilder, named
+from scenec_plugins.gltf.writing.materials import Materials, baked_map
 
-_MODES = {1: gltf.POINTS, 2: gltf.LINES, 3: None}
+_MODES = {1: 0, 2: 1}  # by the corners of a cell. Triangles are the default.
 _SHADES = 4096
-_NO_REST = PrimitiveRest({})
+_NO_NATIVE = PrimitiveData({})
 
 
 class Meshes:
-    def __init__(self, draft: Draft) -> None:
-        self._draft, self._materials = draft, Materials(draft)
-        self._indices: dict[Hashable, int | None] = {}
-        self._tessellated: dict[Hashable, Mesh] = {}
-        self._colors: dict[int, NDArray[np.uint16]] = {}
+    """The meshes of one document."""
 
-    def index_of(self, shapes: Sequence[Shape]) -> int | None:
-        """None if they have nothing to draw."""
-        key = tuple((geometry_key(shape), shape.material, shape.name, shape.native) for shape in shapes)
+    def __init__(self, builder: DocumentBuilder) -> None:
+        self._builder = builder
+        self._buffer = builder.buffer
+        self._materials = Materials(builder)
+        self._indices: dict[Hashable, int] = {}
+        self._derived: dict[tuple[int, Hashable], tuple[NDArray[Any], NDArray[Any]]] = {}
+
+    def far_origin(self, meshes: Sequence[Mesh]) -> list[float] | None:
+        """Where to measure their points from, if single precision would spoil them as they are."""
+        if any(mesh.points.dtype != np.float64 for mesh in meshes):
+            return None
+        lows, highs = zip(*(self._buffer.bounds(mesh.points) for mesh in meshes), strict=True)
+        return local_origin(list(map(min, zip(*lows, strict=True))), list(map(max, zip(*highs, strict=True))))
+
+    def index_of(self, meshes: Sequence[Mesh], origin: list[float] | None = None) -> int:
+        """That of one glTF mesh, with a primitive for each of these."""
+        key = tuple((geometry_key(mesh), mesh.material, mesh.name, mesh.native) for mesh in meshes), bool(origin)
         if key not in self._indices:
-            meshes = [(self._mesh(shape, own[0]), shape) for shape, own in zip(shapes, key, strict=True)]
-            primitives = [self._primitive(mesh, shape) for mesh, shape in meshes if len(mesh.indices)]
-            entry = gltf.Mesh(primitives=primitives, name=text(shapes[0].name))
-            if isinstance(shapes[0], Mesh) and shapes[0].morph_names:
-                entry.extras = {"targetNames": list(shapes[0].morph_names)}
-            entry = self._draft.with_rest(entry, _rest(shapes[0]).mesh)
-            self._indices[key] = append(self._draft.document.meshes, entry) if primitives else None
+            entry = named(meshes[0].name) | {"primitives": [self._primitive(mesh, origin) for mesh in meshes]}
+            if meshes[0].morph_names:
+                entry["extras"] = {"targetNames": list(meshes[0].morph_names)}
+            self._indices[key] = self._builder.add("meshes", self._builder.with_native(entry, _native(meshes[0]).mesh))
         return self._indices[key]
 
-    def _mesh(self, shape: Shape, key: Hashable) -> Mesh:
-        if key not in self._tessellated:
-            self._tessellated[key] = tessellate(shape)
-        return self._tessellated[key]
+    def _primitive(self, mesh: Mesh, origin: list[float] | None) -> Json:
+        primitive: Json = {
+            "attributes": self._attributes(mesh, origin),
+            "indices": self._buffer.add_indices(mesh.indices, len(mesh.points)),
+        }
+        material = self._materials.index_of(mesh.material)
+        if material is not None:
+            primitive["material"] = material
+        if mesh.indices.shape[1] in _MODES:
+            primitive["mode"] = _MODES[mesh.indices.shape[1]]
+        if mesh.morphs:
+            primitive["targets"] = self._targets(mesh)
+        return self._builder.with_native(primitive, mesh.native)
 
-    def _primitive(self, mesh: Mesh, shape: Shape) -> gltf.Primitive:
-        buffer, material, rest = self._draft.buffer, shape.material, _rest(shape)
-        given = {"NORMAL": mesh.normals, "TANGENT": mesh.tangents}
-        if mesh.texture_coordinates is not None and (material.texture or not isinstance(shape, Primitive)):
-            given[rest.texture_set] = _on_picture(mesh.texture_coordinates, material)
-        attributes = {"POSITION": buffer.add(mesh.points, bounded=True)}
-        attributes |= {name: buffer.add(values) for name, values in given.items() if values is not None}
-        for name, (values, is_normalised) in rest.attributes.items():
-            if len(values) == len(mesh.points) and (name != "COLOR_0" or mesh.colors is rest.colors):
-                attributes[name] = buffer.add(values, values.dtype, normalised=is_normalised)
+    def _attributes(self, mesh: Mesh, origin: list[float] | None) -> dict[str, int]:
+        add, native = self._buffer.add, _native(mesh)
+        points = self._derive(mesh.points, tuple(origin), lambda rows: rows - origin) if origin else mesh.points
+        uvs = mesh.texture_coordinates
+        if uvs is not None and (baked := baked_map(mesh.material)):
+            uvs = self._derive(uvs, baked.transform, baked.transformed)
+        given = {"NORMAL": mesh.normals, "TANGENT": mesh.tangents, "TEXCOORD_0": uvs}
+        given |= {f"TEXCOORD_{number}": rows for number, rows in enumerate(mesh.other_uv_sets, 1)}
+        attributes = {"POSITION": add(points, bounded=True)}
+        attributes |= {name: add(rows) for name, rows in given.items() if rows is not None}
+        for name, (rows, is_normalised) in native.attributes.items():
+            if len(rows) == len(points) and (name != "COLOR_0" or mesh.colors is native.colors):
+                attributes[name] = add(rows, rows.dtype, normalised=is_normalised)
         if mesh.colors is not None and "COLOR_0" not in attributes:
-            if id(mesh.colors) not in self._colors:
-                self._colors[id(mesh.colors)] = _packed_colors(mesh.colors)
-            attributes["COLOR_0"] = buffer.add(self._colors[id(mesh.colors)], "<u2", normalised=True)
+            attributes["COLOR_0"] = add(self._derive(mesh.colors, "packed", _packed_colors), "<u2", normalised=True)
         if mesh.joints is not None and mesh.joint_weights is not None:
-            for number, four in enumerate(np.s_[:, start : start + 4] for start in range(0, mesh.joints.shape[1], 4)):
-                attributes[f"JOINTS_{number}"] = buffer.add(mesh.joints[four], "<u2")
-                attributes[f"WEIGHTS_{number}"] = buffer.add(mesh.joint_weights[four])
-        primitive = gltf.Primitive(
-            attributes=attributes,
-            indices=buffer.add_indices(mesh.indices, len(mesh.points)),
-            material=self._materials.index_of(material, int(rest.texture_set.removeprefix("TEXCOORD_"))),
-            mode=_MODES[mesh.indices.shape[1]],
-            targets=self._targets(mesh, rest),
-        )
-        return self._draft.with_rest(primitive, rest)
+            for number in range(mesh.joints.shape[1] // 4):
+                four = np.s_[:, 4 * number : 4 * number + 4]
+                attributes[f"JOINTS_{number}"] = add(mesh.joints[four], "<u2")
+                attributes[f"WEIGHTS_{number}"] = add(mesh.joint_weights[four])
+        for name, values in (mesh.point_data or {}).items():
+            if _fits_single_precision(values):
+                attributes["_" + re.sub(r"\W", "_", name, flags=re.ASCII).upper()] = add(values)
+            else:
+                self._builder.left_out[f"{name}, which single precision would spoil"] += 1
+        return attributes
 
-    def _targets(self, mesh: Mesh, rest: PrimitiveRest) -> list[dict[str, int]]:
+    def _targets(self, mesh: Mesh) -> list[dict[str, int]]:
+        further = _native(mesh).targets
         targets = []
         for number, morph in enumerate(mesh.morphs):
             given = dict(zip(("POSITION", "NORMAL", "TANGENT"), morph, strict=True))
-            given |= rest.targets[number] if number < len(rest.targets) else {}
+            given |= further[number] if number < len(further) else {}
             fitting = {name: rows for name, rows in given.items() if rows is not None and len(rows) == len(mesh.points)}
-            targets.append(
-                {name: self._draft.buffer.add(rows, bounded=name == "POSITION") for name, rows in fitting.items()}
-            )
+            targets.append({name: self._buffer.add(rows, bounded=name == "POSITION") for name, rows in fitting.items()})
         return targets
 
+    def _derive(self, rows: NDArray[Any], how: Hashable, make: Callable[[NDArray[Any]], NDArray[Any]]) -> NDArray[Any]:
+        """What is made of a shared array is shared too."""
+        if (id(rows), how) not in self._derived:
+            self._derived[id(rows), how] = make(rows), rows
+        return self._derived[id(rows), how][0]
 
-def _rest(shape: Shape) -> PrimitiveRest:
-    return shape.native if isinstance(shape.native, PrimitiveRest) else _NO_REST
+
+def _native(mesh: Mesh) -> PrimitiveData:
+    return mesh.native if isinstance(mesh.native, PrimitiveData) else _NO_NATIVE
 
 
-def _on_picture(coordinates: NDArray[Any], material: Material) -> NDArray[Any]:
-    """A material that is written back as it was read has its own extension for this."""
-    return material.on_picture(coordinates) if material.texture_matrix and not is_as_read(material) else coordinates
+def _fits_single_precision(values: NDArray[Any]) -> bool:
+    """Times and identifiers are large numbers whose last digits matter."""
+    largest = np.abs(values, dtype=float).max()
+    return bool(largest < 2**24 or (values.dtype == np.float32 and np.isfinite(largest)))
 
 
 def _packed_colors(colors: NDArray[Any]) -> NDArray[np.uint16]:

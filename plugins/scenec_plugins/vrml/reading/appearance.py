@@ -7,19 +7,27 @@ from functools import cache
 import numpy as np
 
 from scenec.errors import InputError
-from scenec.scene import WHITE, Material
-from scenec.textures import Look, look_of, texture_of
+from scenec.images import ImageInfo, image_info, texture_of
+from scenec.scene import WHITE, Material, Phong, TextureMap, UvTransform, Wrap, from_phong
 from scenec_plugins.vrml.reading.files import Library
 from scenec_plugins.vrml.reading.prototypes import Expander
 from scenec_plugins.vrml.syntax.elements import Element
+from scenec_plugins.vrml.syntax.standard import PHONG_EXPONENT
 
 _V_RUNS_DOWN = np.array([[1, 0, 0], [0, -1, 1], [0, 0, 1]])
 
+_WRAPS: dict[bool, Wrap] = {True: "repeat", False: "clamp"}
+
 
 class Appearances:
+    """What the file shares stays shared."""
+
     def __init__(self, library: Library, expander: Expander) -> None:
-        self._library, self._resolved = library, expander.resolved
-        self._material, self._look, self._decoded = cache(self._new_material), cache(self._new_look), cache(look_of)
+        self._library = library
+        self._resolved = expander.resolved
+        self._material = cache(self._new_material)
+        self._image = cache(self._new_image)
+        self._decoded = cache(image_info)
 
     def material(
         self, appearance: Element | None, is_flat: bool, has_colors: bool, is_open: bool
@@ -40,27 +48,24 @@ class Appearances:
         has_colors: bool,
         is_open: bool,
     ) -> tuple[Material, bool, tuple[str, ...]]:
-        material = Material(WHITE, double_sided=is_open, unlit=True, name=name)
-        if paint and paint.type == "Material":
-            opacity = 1 - min(max(paint["transparency"], 0), 1)
-            material = replace(
-                material, opacity=opacity, blending="opaque" if opacity == 1 else "blend", name=paint.name or name
-            )
-            if is_flat:
-                material = replace(material, unlit=False, emission=paint["emissiveColor"], roughness=_roughness(paint))
-            if not has_colors:
-                material = replace(material, color=paint["diffuseColor" if is_flat else "emissiveColor"])
-        if not (picture and is_flat and (look := self._look(picture))):
+        if not (paint and paint.type == "Material"):
+            material = Material(WHITE, double_sided=is_open, unlit=True, name=name)
+        else:
+            material = from_phong(_phong(paint, is_flat, has_colors))
+            material = replace(material, double_sided=is_open, unlit=not is_flat, name=paint.name or name)
+        image = self._image(picture) if picture and is_flat else None
+        if not (picture and image):
             is_known = not picture or picture.type in ("ImageTexture", "PixelTexture")
             return material, False, (picture.type,) if picture and not is_known else ()
-        material = replace(material, texture=look.texture, color=material.color if look.is_grey else WHITE)
-        if look.blending != "opaque":
-            material = replace(material, opacity=1.0, blending=look.blending)
-        if mapping and mapping.type == "TextureTransform":
-            material = replace(material, texture_matrix=_texture_matrix(mapping))
-        return material, not look.is_grey, ()
+        across, down = (_WRAPS[picture[field]] for field in ("repeatS", "repeatT"))
+        transform = _texture_matrix(mapping) if mapping and mapping.type == "TextureTransform" else None
+        color_map = TextureMap(image.texture, (across, down), transform=transform)
+        material = replace(material, color_map=color_map, color=material.color if image.is_grey else WHITE)
+        if image.blending != "opaque":
+            material = replace(material, opacity=1.0, blending=image.blending)
+        return material, not image.is_grey, ()
 
-    def _new_look(self, picture: Element) -> Look | None:
+    def _new_image(self, picture: Element) -> ImageInfo | None:
         data: object = None
         name = ""
         if picture.type == "PixelTexture":
@@ -70,18 +75,20 @@ class Appearances:
         if not isinstance(data, bytes):
             return None
         try:
-            look = self._decoded(data)
+            return self._decoded(data, name)
         except InputError:
             self._library.warn(f"the picture {name} is damaged, and is left out", picture)
             return None
-        across, down = ("repeat" if picture[field] else "clamp" for field in ("repeatS", "repeatT"))
-        return look._replace(texture=replace(look.texture, wrap=(across, down), name=name))  # type: ignore[arg-type]
 
 
-def _roughness(paint: Element) -> float:
-    """That of a highlight as wide as Phong's. A weak highlight is spread wider, since its strength is fixed here."""
-    glossy = (2 / (128 * min(max(paint["shininess"], 0), 1) + 2)) ** 0.25
-    return float(round(1 - (1 - glossy) * math.sqrt(min(max(*paint["specularColor"], 0), 1)), 3))
+def _phong(paint: Element, is_flat: bool, has_colors: bool) -> Phong:
+    """Lines and points are not lit, and show what they emit."""
+    color = WHITE if has_colors else paint["diffuseColor" if is_flat else "emissiveColor"]
+    opacity = 1 - paint["transparency"]
+    if not is_flat:
+        return Phong(color, opacity=opacity)
+    exponent = PHONG_EXPONENT * min(paint["shininess"], 1)
+    return Phong(color, paint["specularColor"], exponent, paint["emissiveColor"], opacity)
 
 
 def _pixels(image: np.ndarray) -> bytes | None:
@@ -95,7 +102,7 @@ def _pixels(image: np.ndarray) -> bytes | None:
     return texture_of(picture).data
 
 
-def _texture_matrix(mapping: Element) -> tuple[tuple[float, ...], ...]:
+def _texture_matrix(mapping: Element) -> UvTransform:
     """-C S R C T, as in clause 6.49."""
     cosine, sine = math.cos(mapping["rotation"]), math.sin(mapping["rotation"])
     linear = np.diag(mapping["scale"]) @ [[cosine, -sine], [sine, cosine]]

@@ -8,13 +8,13 @@ from functools import cache
 
 import numpy as np
 
-from scenec import limits
 from scenec.scene import Channel, Clip, Mesh, Morph, Node, Polygons, Polylines, Scene
 from scenec.spatial import rotation
+from scenec_plugins.vrml.native import Keys, Source, Triggered
+from scenec_plugins.vrml.reading.cycles import loops_together, over_one_cycle, runs_by_itself
 from scenec_plugins.vrml.reading.files import Library
 from scenec_plugins.vrml.reading.graph import Graph
 from scenec_plugins.vrml.reading.prototypes import Expander
-from scenec_plugins.vrml.riders import Source, Vrml
 from scenec_plugins.vrml.syntax.elements import Element, Route
 
 _Event = tuple[Element, str]
@@ -29,14 +29,20 @@ _DRIVES = {
     ("OrientationInterpolator", "Viewpoint", "orientation"): "rotation",
 }
 _SHORTEST_CYCLE = 1e-9  # seconds
-_LONGEST_CYCLE = 12  # times the slowest sensor's, in the search for a time after which all repeat together
-_MOST_REPEATED = 1_000_000  # numbers in one channel
 _READS_CHILDREN = re.compile(r"\.(children|choice|level)\b(?!\s*=[^=])|children_changed|[^\w\s.]children[^\w\s]")
 
 
 class Behaviour:
+    """What the ROUTEs and Scripts of a file and its Inlines do."""
+
     def __init__(self, library: Library, expander: Expander, graph: Graph) -> None:
-        self._library, self._expander, self._nodes, self._graph = library, expander, graph.nodes, graph
+        self._library = library
+        self._expander = expander
+        self._graph = graph
+        self._nodes = graph.nodes
+        self._outer_routes: defaultdict[_Event, list[Route]] = defaultdict(list)
+        for route in library.documents[0].scope.routes:
+            self._outer_routes[_event(route.source, route.output)].append(route)
         self._routes = self._all_routes()
         self._next: defaultdict[_Event, list[_Event]] = defaultdict(list)
         self._coordinates = cache(self._shapes_by_coordinate)
@@ -60,6 +66,7 @@ class Behaviour:
             routes += unseen
 
     def pin(self) -> None:
+        """Gives each node that they depend on its reason to stay."""
         scripts = [e for document in self._library.documents for e in document.linking if e.type == "Script"]
         reasons = dict.fromkeys(self._graph.held_from_below, "used by a Script")
         reasons |= {
@@ -89,11 +96,16 @@ class Behaviour:
             self._next[outer].append(inner)
             self._next[inner].append(outer)
         sensors = [e for e, event in self._next if (e.type, event) == ("TimeSensor", "fraction") and not e.proto]
-        running = {s: channels for s in sensors if _runs_by_itself(s) and (channels := self._channels(s))}
-        clips = list(_together(running))
+        running = {s: channels for s in sensors if runs_by_itself(s) and (channels := self._channels(s))}
+        clips = list(loops_together(running))
         for sensor in (sensor for sensor in sensors if sensor not in running):
             self._animated.clear()
-            clips += [Clip(sensor.name, channels, Vrml())] if (channels := self._channels(sensor)) else []
+            if channels := self._channels(sensor):
+                clips.append(Clip(sensor.name, channels, Triggered(sensor)))
+        for channel in (channel for clip in clips for channel in clip.channels):
+            assert isinstance(channel.native, Keys)
+            channel.times.flags.writeable = channel.values.flags.writeable = False  # Validation then keeps them.
+            channel.native.times, channel.native.values = channel.times, channel.values
         return clips
 
     def _reached(self, start: _Event) -> list[_Event]:
@@ -113,10 +125,16 @@ class Behaviour:
                 and "key" in keys.interface
                 and not keys.proto
             ):
-                ends = [end for end in self._reached((keys, "value"))[1:] if not end[0].proto]
-                driven = [list(self._drive(keys, *end)) for end in ends]
+                events = self._reached((keys, "value"))
+                routes = [route for event in events for route in self._outer_routes.get(event, ())]
+                last_routes = {end: r for r in routes for end in self._reached(_event(r.target, r.input))}
+                driven = [
+                    [replace(channel, native=Keys(keys, last_routes.get(end))) for channel in self._drive(keys, *end)]
+                    for end in events[1:]
+                    if not end[0].proto
+                ]
                 own = [channel for each in driven for channel in each]
-                channels += [_over_one_cycle(channel, sensor) for channel in own]
+                channels += [over_one_cycle(channel, sensor) for channel in own]
                 self._mark_held(keys, own if all(driven) else [])
         self._mark_held(sensor, channels)
         return channels
@@ -146,18 +164,18 @@ class Behaviour:
             yield Channel(node, part, times[:count], values[:count])  # type: ignore[arg-type]
 
     def _morphs(self, times: np.ndarray, values: np.ndarray, coordinate: Element) -> Iterator[Channel]:
-        """A morph for each key, at full weight at its own time."""
         points = coordinate["point"]
-        if not len(times) or len(values) != len(times) * len(points):
+        if not (len(times) and len(points)) or len(values) != len(times) * len(points):
             return
-        limits.CELLS.check(len(times) ** 2)
-        morphs = tuple(map(Morph, values.reshape(len(times), -1, 3) - points))
+        weights, offsets = _as_morphs(values.reshape(len(times), -1, 3) - points)
+        offsets.flags.writeable = False
+        morphs = tuple(map(Morph, offsets))
         for node in self._coordinates().get(coordinate, ()):
             (item,) = node.content
             if isinstance(item, Polygons | Polylines | Mesh) and not item.morphs:
                 item.morphs, node.weights = morphs, (0.0,) * len(morphs)
                 _source(node).content = dict(vars(item))
-                yield Channel(node, "weights", times, np.eye(len(times)))
+                yield Channel(node, "weights", times, weights)
 
     def _shapes_by_coordinate(self) -> dict[Element | None, list[Node]]:
         shapes = defaultdict(list)
@@ -176,59 +194,17 @@ def _event(element: Element, name: str) -> _Event:
     return element, name.removeprefix("set_").removesuffix("_changed")
 
 
-def _runs_by_itself(sensor: Element) -> bool:
-    return bool(sensor["enabled"] and sensor["loop"] and sensor["stopTime"] <= sensor["startTime"])
+def _as_morphs(offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(keys, morphs) weights and (morphs, points, 3) offsets, for (keys, points, 3) offsets.
 
-
-def _over_one_cycle(channel: Channel, sensor: Element) -> Channel:
-    """From keys at fractions, which may stop short of 0 and 1 or pass them. A loop keeps its phase."""
-    seconds, channel = sensor["cycleInterval"], _from_0_to_1(channel)
-    if _runs_by_itself(sensor) and (delay := sensor["startTime"] / seconds % 1):
-        times = np.concatenate([channel.times + delay - 1, channel.times + delay])
-        channel = _from_0_to_1(
-            replace(channel, times=np.maximum.accumulate(times), values=np.tile(channel.values, (2, 1)))
-        )
-    return replace(channel, times=channel.times * seconds)
-
-
-def _from_0_to_1(channel: Channel) -> Channel:
-    inside, ends = (channel.times >= 0) & (channel.times <= 1), np.setdiff1d([0.0, 1.0], channel.times)
-    times, values = (
-        np.concatenate([channel.times[inside], ends]),
-        np.concatenate([channel.values[inside], channel.at(ends)]),
-    )
-    order = np.argsort(times, kind="stable")
-    return replace(channel, times=times[order], values=values[order])
-
-
-def _together(running: dict[Element, list[Channel]]) -> Iterator[Clip]:
-    """A loop that is so much slower than the rest that their keys would have to be repeated endlessly stays apart."""
-    group: dict[Element, list[Channel]] = {}
-    densest = 0.0
-    for sensor in sorted(running, key=lambda sensor: sensor["cycleInterval"]):
-        if (
-            densest * sensor["cycleInterval"] > _MOST_REPEATED
-            and sensor["cycleInterval"] > 4 * next(iter(group))["cycleInterval"]
-        ):
-            yield _repeated(group)
-            group, densest = {}, 0.0
-        group[sensor] = running[sensor]
-        densest = max(densest, max(channel.values.size for channel in group[sensor]) * 4 / sensor["cycleInterval"])
-    yield from [_repeated(group)] if group else ()
-
-
-def _repeated(running: dict[Element, list[Channel]]) -> Clip:
-    cycles = np.array([sensor["cycleInterval"] for sensor in running])
-    lengths = cycles.max() * np.arange(1, _LONGEST_CYCLE + 1)
-    repeats = lengths[:, None] / cycles
-    # If they never meet, each is stretched a little to fit: a jump would show more.
-    length = lengths[np.abs(np.rint(repeats) / repeats - 1).max(axis=1).round(3).argmin()]
-    channels = []
-    for cycle, own in zip(cycles, running.values(), strict=True):
-        for channel in own:
-            count = round(length / cycle)
-            times = ((channel.times / cycle + np.arange(count)[:, None]) * (length / count)).ravel()
-            channels.append(
-                replace(channel, times=np.maximum.accumulate(times), values=np.tile(channel.values, (count, 1)))
-            )
-    return Clip(next(iter(running)).name if len(running) == 1 else "all", channels, Vrml())
+    Each key is a morph, at full weight at its own time. That takes weights by the square of the keys. So where there
+    are more keys than numbers in one, the morphs are their principal components.
+    """
+    table = offsets.reshape(len(offsets), -1)
+    if len(table) <= table.shape[1]:
+        return np.eye(len(table)), offsets
+    weights, sizes, components = np.linalg.svd(table, full_matrices=False)
+    count = max(1, np.count_nonzero(sizes > 1e-9 * sizes[0]))
+    peaks = np.abs(weights[:, :count]).max(axis=0)
+    morphs = components[:count] * (sizes[:count] * peaks)[:, None]
+    return weights[:, :count] / peaks, morphs.reshape(count, -1, 3)

@@ -11,9 +11,10 @@ from urllib.parse import unquote
 
 from scenec import limits
 from scenec.errors import InputError, quoted
+from scenec.images import without_metadata
 from scenec.stages import Context
+from scenec_plugins.vrml.native import Attachment
 from scenec_plugins.vrml.reading.media import is_movie, is_picture, is_script, is_sound
-from scenec_plugins.vrml.riders import Attachment
 from scenec_plugins.vrml.syntax.elements import LINKS, Document, Element, Proto
 from scenec_plugins.vrml.syntax.parser import parse
 from scenec_plugins.vrml.syntax.tokens import Text
@@ -23,6 +24,7 @@ _HEADER = re.compile(r"\s*#\s*(VRML|X3D|Inventor)\b *(?:V?([\d.]+) *(utf-?8|asci
 _WRITTEN_IN_PLACE = re.compile(
     r"\s*(?:javascript|vrmlscript|ecmascript|castlescript|kambiscript|compiled):", re.IGNORECASE
 )
+_WINDOWS_NAN = re.compile(r"(?<=[\s,\[+-])1\.#(?:IND|[QS]NAN|INF)\d*(?:e[-+]\d+)?")
 _KINDS: dict[str, tuple[str, Callable[[Path, bytes], bool]]] = {
     "ImageTexture": ("a picture", is_picture),
     "Background": ("a picture", is_picture),
@@ -38,16 +40,18 @@ class Library:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._documents: dict[Path, Document] = {}
-        self._data: dict[Path, bytes] = {}
+        self._data: dict[tuple[Path, str], bytes | None] = {}
         self._tried: dict[int, Strings] = {}
         self._unlinked: list[Document] = []
         self.attachments: dict[int, tuple[Strings, Attachment]] = {}
 
     @property
     def documents(self) -> list[Document]:
+        """All that are loaded. The first is the user's own."""
         return list(self._documents.values())
 
     def open(self, path: Path) -> Document:
+        """Loads a file, and all that it names."""
         document = self._document(path)
         self._link_all()
         return document
@@ -58,6 +62,7 @@ class Library:
         self._link_all()
 
     def attached(self, addresses: Strings) -> Attachment | None:
+        """The file that a list of addresses leads to."""
         return self.attachments[id(addresses)][1] if id(addresses) in self.attachments else None
 
     def definition(self, proto: Proto) -> Proto | None:
@@ -77,6 +82,7 @@ class Library:
         return proto
 
     def warn(self, message: str, element: Element) -> None:
+        """A warning with the element's file and line."""
         text = element.text
         self._context.warn(message, text.path if text else None, text.line(element.token) if text else None)
 
@@ -94,7 +100,8 @@ class Library:
 
     def _attach(self, addresses: Strings, element: Element, kind: str) -> None:
         """The first address that leads to a file counts, as in a browser."""
-        if id(addresses) in self._tried or not (origin := addresses.origin):
+        origin = addresses.origin
+        if id(addresses) in self._tried or not origin:
             return
         self._tried[id(addresses)] = addresses
         wanted = [(n, a) for n, a in enumerate(addresses) if a.strip() and not _WRITTEN_IN_PLACE.match(a)]
@@ -131,22 +138,26 @@ class Library:
     def _content(self, path: Path, kind: str, element: Element) -> bytes | Document | None:
         if kind == "Inline":
             return self._document(path)
-        if (key := path.resolve()) not in self._data:
-            limits.BYTES.check(path.stat().st_size, path)
-            self._data[key] = path.read_bytes()
         what, is_of_kind = _KINDS[kind]
-        if is_of_kind(path, self._data[key]):
-            return self._data[key]
-        self.warn(f"{quoted(path.name)} is not {what} that scenec knows, and is left out", element)
-        return None
+        key = path.resolve(), what
+        if key not in self._data:
+            limits.BYTES.check(path.stat().st_size, path)
+            data = path.read_bytes()
+            self._data[key] = _bare(data) if is_of_kind(path, data) else None
+        if self._data[key] is None:
+            self.warn(f"{quoted(path.name)} is not {what} that scenec knows, and is left out", element)
+        return self._data[key]
 
     def _document(self, path: Path) -> Document:
-        if (key := path.resolve()) not in self._documents:
+        key = path.resolve()
+        if key not in self._documents:
             self._unlinked.append(self._documents.setdefault(key, self._load(path)))
         return self._documents[key]
 
     def _load(self, path: Path) -> Document:
         characters, version = _body(_decoded(path), path)
+        if "1.#" in characters:  # As Windows prints what is no number. The # would start a comment.
+            characters = _WINDOWS_NAN.sub(lambda found: "nan".ljust(len(found[0])), characters)
         text = Text(characters, path)
         document = parse(text, version, lambda message, token: self._context.warn(message, path, text.line(token)))
         if version == 97:
@@ -154,6 +165,13 @@ class Library:
         from scenec_plugins.vrml.reading.version_1 import upgraded
 
         return upgraded(document, path)
+
+
+def _bare(data: bytes) -> bytes | None:
+    try:
+        return without_metadata(data)
+    except InputError:
+        return None
 
 
 def _decoded(path: Path) -> str:
@@ -180,7 +198,8 @@ def _body(text: str, path: Path) -> tuple[str, int]:
     """The text with its header blanked, and its version. Inlined files often have no header."""
     if "\0" in text[:200]:
         raise InputError('is not VRML text; if it is UTF-16 ("Unicode text"), save it as UTF-8', path)
-    if not (header := _HEADER.match(text)):
+    header = _HEADER.match(text)
+    if not header:
         return text, 97
     family, number, encoding, rest = header.groups("")
     if family.upper() == "X3D" or encoding.lower() == "binary":

@@ -1,14 +1,17 @@
 """Makes a node of the scene for each element that can be a child."""
 
 from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
 
 from scenec.errors import quoted
-from scenec.scene import STILL, Content, Node, Transform
+from scenec.scene import IDENTITY, Attribute, Content, Node, Transform
+from scenec_plugins.vrml.native import Source, rule_of
 from scenec_plugins.vrml.reading.files import Library
 from scenec_plugins.vrml.reading.prototypes import Expander
 from scenec_plugins.vrml.reading.shapes import Shapes
-from scenec_plugins.vrml.reading.viewing import VIEWING, turn_of, viewer
-from scenec_plugins.vrml.riders import Source, rule_of
+from scenec_plugins.vrml.reading.viewing import VIEWING, camera_or_light, turn_of
 from scenec_plugins.vrml.syntax.elements import FILE, Document, Element
 from scenec_plugins.vrml.syntax.standard import CHILDREN, STANDARD
 
@@ -17,29 +20,33 @@ _SHOWN = {*CHILDREN, "Shape", "Inline"}
 _TRANSFORM_FIELDS = STANDARD["Transform"].keys()
 
 
+_Visit = tuple[Element, Sequence[Element] | None, Sequence[Element]]
+"""An element to enter; or, with its children and what it holds, one to finish."""
+
+
 class Graph:
+    """The `nodes` of one scene, by their elements."""
+
     def __init__(self, library: Library, expander: Expander) -> None:
-        self._library, self._expander = library, expander
+        self._library = library
+        self._expander = expander
         self._shapes = Shapes(library, expander)
         self.nodes: dict[Element, Node] = {}
         self.held_from_below: list[Element] = []
         """Nodes that were handed to a PROTO instance that stands under them."""
 
     def build(self, roots: Sequence[Element]) -> list[Node]:
-        nodes, path = self.nodes, set[Element]()
-        stack: list[tuple[Element, Sequence[Element] | None, Sequence[Element]]] = [(e, None, ()) for e in roots[::-1]]
+        """The nodes for these elements, with all that is under them."""
+        nodes = self.nodes
+        path = set[Element]()
+        stack: list[_Visit] = [(root, None, ()) for root in roots[::-1]]
         while stack:
             element, children, held = stack.pop()
             if children is not None:
                 path.remove(element)
                 nodes[element] = self._node(element, children, held)
             elif element in path:
-                what = (
-                    "this file inlines itself"
-                    if element.type in (FILE, "Inline")
-                    else f"{quoted(element.name or element.type)} holds itself"
-                )
-                raise next(e for e, below, _ in reversed(stack) if below is not None).error(what)
+                self._leave_the_cycle(element, stack, path)
             elif element not in nodes:
                 children, held = self._below(element)
                 path.add(element)
@@ -49,6 +56,24 @@ class Graph:
                 stack.append((element, children, held))
                 stack += [(inner, None, ()) for inner in (*children, *held)[::-1]]
         return [nodes[root] for root in roots]
+
+    def _leave_the_cycle(self, start: Element, stack: list[_Visit], path: set[Element]) -> None:
+        """A cycle is harmless if it passes through a node that is only held, and not shown. That one is given up."""
+        entered = [number for number, (_, children, _) in enumerate(stack) if children is not None]
+        for outer, inner in reversed(list(pairwise(entered))):
+            holder, children, held = stack[outer]
+            element = stack[inner][0]
+            if element is start:
+                break
+            if element in held and element not in (children or ()):
+                self.held_from_below += start, element
+                path.difference_update(stack[number][0] for number in entered if number >= inner)
+                stack[outer] = holder, children, [other for other in held if other is not element]
+                del stack[inner:]
+                return
+        is_a_file = start.type in (FILE, "Inline")
+        what = "this file inlines itself" if is_a_file else f"{quoted(start.name or start.type)} holds itself"
+        raise stack[entered[-1]][0].error(what)
 
     def _below(self, element: Element) -> tuple[Sequence[Element], Sequence[Element]]:
         """An element's children; and the nodes that it holds, which may or may not be shown by way of those."""
@@ -62,9 +87,9 @@ class Graph:
         if kind == "Inline":
             found = self._library.attached(element["url"])
             return [found.content.scope.root] if found and isinstance(found.content, Document) else [], ()
-        return element.fields[
-            "children"
-        ] if kind == FILE else (), () if kind in STANDARD or kind == FILE else self._placeable(element)
+        if kind == FILE:
+            return element.fields["children"], ()
+        return (), () if kind in STANDARD else self._placeable(element)
 
     def _placeable(self, holder: Element) -> list[Element]:
         return [inner for inner in holder.inner() if (own := self._expander.resolved(inner)) and own.type in _SHOWN]
@@ -96,7 +121,7 @@ class Graph:
         node.pinned = f"a {kind}"
         node.reaches_siblings = kind in _ACT_ON_SIBLINGS or (kind not in STANDARD and kind != FILE)
         if kind in VIEWING:
-            node.transform, item = viewer(element)
+            node.transform, item = camera_or_light(element)
             source.transform = node.transform
             _hold(node, source, item)
         elif rule := rule_of(element):
@@ -108,17 +133,24 @@ class Graph:
 
 
 def _hold(node: Node, source: Source, item: Content | None) -> None:
-    if item:
-        node.content, source.content = [item], dict(vars(item))
+    if item is None:
+        return
+    # Validation would replace an array that can be written to, and the writer would take it for changed.
+    for part in vars(item).values():
+        for array in part[:2] if type(part) is Attribute else (part,):
+            if type(array) is np.ndarray:
+                array.flags.writeable = False
+    node.content = [item]
+    source.content = dict(vars(item))
 
 
 def _transform(element: Element) -> Transform:
     given = element.fields.get
     rotation, axes = given("rotation"), given("scaleOrientation")
     return Transform(
-        given("translation", STILL.translation),
-        turn_of(rotation) if rotation else STILL.rotation,
-        given("scale", STILL.scale),
-        turn_of(axes) if axes else STILL.rotation,
-        given("center", STILL.center),
+        given("translation", IDENTITY.translation),
+        turn_of(rotation) if rotation else IDENTITY.rotation,
+        given("scale", IDENTITY.scale),
+        turn_of(axes) if axes else IDENTITY.rotation,
+        given("center", IDENTITY.center),
     )

@@ -4,20 +4,23 @@ from pathlib import Path
 
 from scenec.scene import Scene
 from scenec.stages import Context
+from scenec_plugins.vrml.native import Keys, Origin
 from scenec_plugins.vrml.reading.behaviour import Behaviour
 from scenec_plugins.vrml.reading.files import Library
 from scenec_plugins.vrml.reading.graph import Graph
 from scenec_plugins.vrml.reading.prototypes import Expander
-from scenec_plugins.vrml.riders import Origin
 
 
 def read_vrml(path: Path, context: Context) -> Scene:
+    """The scene in a VRML file and in those that it names."""
     library = Library(context)
-    document, expander = library.open(path), Expander(library)
+    document = library.open(path)
+    expander = Expander(library)
     graph = Graph(library, expander)
     roots = graph.build(document.scope.nodes)
     behaviour = Behaviour(library, expander, graph)
     behaviour.pin()
     clips = behaviour.clips()
-    origin = Origin(document, library.attachments, expander.routes, behaviour.lost_within_protos())
+    keys = [channel.native for clip in clips for channel in clip.channels if isinstance(channel.native, Keys)]
+    origin = Origin(document, library.attachments, expander.routes, keys, behaviour.lost_within_protos())
     return Scene(roots, clips, natives=[origin])

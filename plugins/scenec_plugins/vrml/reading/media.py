@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from scenec.textures import is_picture as _is_picture
+from scenec.images import is_picture as _is_picture
 
 _MPEG = (b"\0\0\1\xba", b"\0\0\1\xb3")
 

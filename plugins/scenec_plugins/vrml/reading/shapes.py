@@ -5,30 +5,51 @@ from functools import cache
 import numpy as np
 
 from scenec import limits
-from scenec.scene import Attribute, Box, Cone, Cylinder, Mesh, Polygons, Polylines, Primitive, Sphere, copy_of, covers
+from scenec.scene import (
+    Attribute,
+    Box,
+    Cone,
+    Cylinder,
+    HeightField,
+    Mesh,
+    Polygons,
+    Polylines,
+    Primitive,
+    Sphere,
+    copy_of,
+    covers,
+)
+from scenec_plugins.vrml.native import Source
 from scenec_plugins.vrml.reading.appearance import Appearances
+from scenec_plugins.vrml.reading.extrusion import Extrusion
 from scenec_plugins.vrml.reading.files import Library
+from scenec_plugins.vrml.reading.grids import grid_of
 from scenec_plugins.vrml.reading.prototypes import Expander
-from scenec_plugins.vrml.reading.surfaces import ElevationGrid, Extrusion
-from scenec_plugins.vrml.riders import Source
 from scenec_plugins.vrml.syntax.elements import Element
 from scenec_plugins.vrml.syntax.standard import ATTRIBUTES
 
-Geometry = Mesh | Polygons | Polylines | Primitive
+Geometry = Mesh | Polygons | Polylines | Primitive | HeightField
 
 _NO_POINTS = np.empty((0, 3))
 
 
 class Shapes:
+    """The shapes of one scene."""
+
     def __init__(self, library: Library, expander: Expander) -> None:
-        self._library, self._resolved = library, expander.resolved
+        self._library = library
+        self._resolved = expander.resolved
         self._appearances = Appearances(library, expander)
-        self._geometry, self._textured = cache(self._new_geometry), cache(self._new_textured)
+        self._geometry = cache(self._new_geometry)
+        self._textured = cache(self._new_textured)
         self._values = cache(self._new_values)
+        self._swept = 0
 
     def content(self, shape: Element, source: Source) -> Geometry | None:
+        """What a Shape shows, if anything. `source` gets its parts, and what it loses."""
         appearance, geometry = source.parts = self._resolved(shape["appearance"]), self._resolved(shape["geometry"])
-        if geometry is None or (plain := self._geometry(geometry)) is None:
+        plain = self._geometry(geometry) if geometry else None
+        if geometry is None or plain is None:
             source.lost = (geometry.type,) if geometry else ()
             return None
         is_flat = geometry.type not in ("IndexedLineSet", "PointSet")
@@ -66,7 +87,8 @@ class Shapes:
                 Cylinder(*(element[key] for key in ("radius", "height", "side", "top", "bottom"))), name=name
             )
         if kind == "Extrusion":
-            limits.CELLS.check(len(element["spine"]) * len(element["crossSection"]))
+            self._swept += 2 * len(element["spine"]) * len(element["crossSection"])
+            limits.GENERATED.check(self._swept, advice="give its Extrusions fewer points")
             return Primitive(Extrusion(element), name=name)
         if kind == "ElevationGrid":
             return self._grid(element)
@@ -84,7 +106,8 @@ class Shapes:
             values = colors.values.take(dots, axis=0, mode="clip") if colors else None
             return Mesh(points, dots[:, None], colors=values, name=element.name)
         corners = element["coordIndex"] if len(points) else element["coordIndex"][:0]
-        if (last := np.maximum.reduce(corners, initial=-1)) >= len(points):
+        last = np.maximum.reduce(corners, initial=-1)
+        if last >= len(points):
             raise element.error(f"coordIndex names point {last}, but the points are 0 to {len(points) - 1}")
         if element.type == "IndexedLineSet":
             lines = Polylines(points, corners, name=element.name)
@@ -99,7 +122,8 @@ class Shapes:
 
     def _attribute(self, element: Element, name: str, shape: Polygons | Polylines | None) -> Attribute | None:
         field, kind, inner = ATTRIBUTES[name]
-        if not (part := self._part(element, field, kind)) or not len(part[inner]):
+        part = self._part(element, field, kind)
+        if not part or not len(part[inner]):
             return None
         indices = element[f"{field}Index"] if f"{field}Index" in element.interface else ()
         by_face = f"{field}PerVertex" in element.interface and not element[f"{field}PerVertex"]
@@ -125,7 +149,7 @@ class Shapes:
                     f"{ATTRIBUTES[name][0]} has too few values for its ElevationGrid, and is ignored", element
                 )
                 del attributes[name]
-        return Primitive(ElevationGrid(element, attributes), name=element.name)
+        return grid_of(element, attributes)
 
     def _new_textured(self, element: Element, hides_colors: bool) -> Geometry:
         geometry = self._geometry(element)
@@ -134,8 +158,8 @@ class Shapes:
         if isinstance(item, Polygons):
             item.colors = None if hides_colors else item.colors
             item.texture_coordinates = item.texture_coordinates or Attribute(_by_bounding_box(item))
-        elif isinstance(item, Primitive) and isinstance(item.form, ElevationGrid) and hides_colors:
-            item.form = ElevationGrid(element, {k: v for k, v in item.form.attributes.items() if k != "colors"})
+        elif isinstance(item, HeightField) and item.shading and hides_colors:
+            item.shading = item.shading._replace(colors=None)
         return item
 
 

@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from scenec.scene import Form, Mesh, filled
+from scenec.scene import Form, Mesh, triangulate_polygon
 from scenec.spatial.rotation import Floats
-from scenec.text import LARGEST_NUMBER
+from scenec.text import LARGEST_NUMBER, readable
 from scenec_plugins.vrml.syntax.elements import Element, make
 
 _EM = 200  # pixels; curves are cut into straight pieces that stray by a fraction of one
@@ -24,13 +24,16 @@ _FAMILIES = {
 
 @dataclass(frozen=True, eq=False)
 class Text(Form):
+    """A Text node, with its FontStyle."""
+
     element: Element
     style: Element | None
     is_only_geometry: ClassVar = False
 
     @property
     def lacks_letters(self) -> bool:
-        letters = {ord(letter) for string in self.element["string"] for letter in _readable(string) if letter > "\xff"}
+        """Whether any would be drawn as a box."""
+        letters = {ord(letter) for string in self.element["string"] for letter in readable(string) if letter > "\xff"}
         return not all(_font(_FULLEST).get_char_index(letter) for letter in letters)
 
     def surface(self) -> Mesh:
@@ -40,8 +43,8 @@ class Text(Form):
         # Whether letters, and then lines, follow one another toward +X or +Y.
         ways = [1 if style["leftToRight"] else -1, -1 if style["topToBottom"] else 1]
         major, minor = [word.upper() for word in (*style["justify"], "", "")][:2]
-        lines = [_line(_readable(string), _font_file(style), along, ways[along]) for string in self.element["string"]]
-        given = [*self.element["length"].tolist(), *[0] * len(lines)]
+        lines = [_line(readable(string), _font_file(style), along, ways[along]) for string in self.element["string"]]
+        given = np.pad(self.element["length"], (0, len(lines))).tolist()
         lengths = [given[number] / (size or 1) or extent for number, (_, _, extent) in enumerate(lines)]
         squeeze = min(1, (self.element["maxExtent"] / (size or 1) or np.inf) / (max(lengths, default=0) or 1))
 
@@ -57,11 +60,6 @@ class Text(Form):
         return Mesh(
             np.pad(flat * size, ((0, 0), (0, 1))), np.concatenate(triangles), None, None, flat * (1, -1) + (0, 1)
         )
-
-
-def _readable(string: str) -> str:
-    """Old files hold Latin-1."""
-    return "".join(chr(ord(letter) - 0xDC00) if "\udc80" <= letter <= "\udcff" else letter for letter in string)
 
 
 def _across(number: int, count: int, spacing: float, minor: str, way: int, along: int) -> float:
@@ -89,7 +87,8 @@ def _font_file(style: Element) -> str:
     families = [_FAMILIES[name.upper()] for name in style["family"] if name.upper() in _FAMILIES]
     family, slant = families[0] if families else _FAMILIES["SERIF"]
     words = style["style"].upper()
-    return f"{family}-{'Bold' * ('BOLD' in words)}{slant * ('ITALIC' in words)}".rstrip("-") + ".ttf"
+    face = ("Bold" if "BOLD" in words else "") + (slant if "ITALIC" in words else "")
+    return f"{family}-{face}.ttf" if face else f"{family}.ttf"
 
 
 @cache
@@ -121,7 +120,10 @@ def _glyph(letter: str, name: str) -> tuple[Floats, Any, float]:
         is_within = [Outline(rings[number]).contains_points(hole).all() for hole in holes]
         parts = [rings[number], *(hole for hole, within in zip(holes, is_within, strict=True) if within)]
         holes = [hole for hole, within in zip(holes, is_within, strict=True) if not within]
-        points.append(flat := np.concatenate(parts))
-        triangles.append(count + filled(flat, np.cumsum([len(part) for part in parts]).tolist()).astype(np.intp))
+        flat = np.concatenate(parts)
+        points.append(flat)
+        triangles.append(
+            count + triangulate_polygon(flat, np.cumsum([len(part) for part in parts]).tolist()).astype(np.intp)
+        )
         count += len(flat)
     return np.concatenate(points) / _EM, np.concatenate(triangles), width / _EM

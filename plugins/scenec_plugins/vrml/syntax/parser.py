@@ -19,13 +19,15 @@ from scenec_plugins.vrml.syntax.values import (
     BadValueError,
     Strings,
     Verbatim,
-    endless_value,
+    value_after_all,
 )
 
 Warn = Callable[[str, int], None]
 """Takes a message and a token's number."""
 
 _ACCESSES = ("field", "exposedField", "eventIn", "eventOut")
+_X3D_HEADINGS = {"META": 2, "PROFILE": 1, "COMPONENT": 1}  # and how many words follow each
+_STRINGS = ("SFString", "MFString")
 _IS_NAME = re.compile(r'[^-+.\d\[\]{}"]').match
 _NAMING = re.compile(r"(DEF|USE)[\s,#]").match
 _BARE_NAME = re.compile(r"[^\s,]+\Z", re.ASCII).search
@@ -43,12 +45,15 @@ class _Names:
 
 
 def parse(text: Text, version: int, warn: Warn) -> Document:
+    """The elements of a file of version 1 or 97."""
     return _Parser(text, version, warn).document()
 
 
 class _Parser:
     def __init__(self, text: Text, version: int, warn: Warn) -> None:
-        self._text, self._warn, self._standard = text, warn, nodes_of(version)
+        self._text = text
+        self._warn = warn
+        self._standard = nodes_of(version)
         self._tokens, comments = text.tokens()
         self._comments, self._at = comments[::-1], 0
         self._document = Document(Scope(), version)
@@ -141,7 +146,8 @@ class _Parser:
         return Element(kind, {}, name, interface, self._text, start, int(known.proto is not None), proto)
 
     def _used(self, name: str) -> Element:
-        if (node := self._scopes[-1].nodes.get(name)) is None:
+        node = self._scopes[-1].nodes.get(name)
+        if node is None:
             hint = _misspelling(name, self._scopes[-1].nodes, 0.7)
             raise self._text.error(f"USE of {quoted(name)}, which no DEF before it names{hint}", self._at - 1)
         return node
@@ -178,12 +184,15 @@ class _Parser:
         token = self._tokens[start]
         self._at += 1
         if read := READERS.get(kind):
-            if token == "[" or kind == "SFBitMask" or self._tokens[self._at][:1] in NUMBER_STARTS:
+            if kind in _STRINGS and token[:1] in NUMBER_STARTS and token[-1] not in " ,\t\n":
+                token += self._next() if _IS_NAME(self._tokens[self._at]) else ""  # VRML 1.0 needs no quotes: 3d.png
+            elif token == "[" or kind == "SFBitMask" or self._tokens[self._at][:1] in NUMBER_STARTS:
                 token = self._whole_value(token)
             try:
                 value = node.fields[name] = read(token)
             except BadValueError as error:
-                if (value := endless_value(error, node.type, name, kind)) is None:
+                value = value_after_all(error, token, node.type, name, kind)
+                if value is None:
                     within = error.within if self._at == start + 1 else 0
                     raise self._text.error(f"in {name}, {error}", start, within) from None
                 node.fields[name] = value
@@ -240,7 +249,7 @@ class _Parser:
                 raise self._text.error(f"{node.type} has no field {quoted(name)}{hint}", self._at - 1)
             self._strangers.add((node.type, name))
             self._warn(f"{node.type} has no field {quoted(name)}, so it has no effect", self._at - 1)
-        first = self._at + (after == "[")
+        first = self._at + 1 if after == "[" else self._at
         if is_old and name == "children":  # They share their list with those that no field names.
             self._value(node, name, "MFNode")
         elif _NAMING(self._tokens[first]) or (self._tokens[first] and self._tokens[first + 1] == "{"):
@@ -264,7 +273,8 @@ class _Parser:
     def _declaration(self, node: Element, access: str, *, with_value: bool = True) -> None:
         if access not in _ACCESSES:
             raise self._expected("field, exposedField, eventIn, eventOut or ']'")
-        if (kind := self._next()) not in READERS and kind not in NODE_TYPES:
+        kind = self._next()
+        if kind not in READERS and kind not in NODE_TYPES:
             raise self._expected("a type such as SFVec3f")
         name = self._name("a name")
         node.interface[name] = Field(kind, None, access)
@@ -274,9 +284,11 @@ class _Parser:
             self._value(node, name, kind)
 
     def _statement(self, token: str) -> bool:
-        """Reads a PROTO, an EXTERNPROTO or a ROUTE, if this token starts one."""
+        """Reads a PROTO, an EXTERNPROTO, a ROUTE or one of X3D's headings, if this token starts one."""
         known = self._scopes[-1]
-        if token in ("PROTO", "EXTERNPROTO"):
+        if token in _X3D_HEADINGS and len(self._stack) == 1 and self._tokens[self._at] != "{":
+            self._heading(token)
+        elif token in ("PROTO", "EXTERNPROTO"):
             start = self._at - 1
             proto = Proto(
                 Element(self._name("a name"), {}, "", {}, self._text, start, comments=self._comments_before(start))
@@ -288,14 +300,27 @@ class _Parser:
             else:
                 self._extern(proto)
         elif token == "ROUTE" or (token.startswith("ROUTE") and token[5] in " ,\t\n#"):
-            if not (found := ROUTE.fullmatch(token)):
+            found = ROUTE.fullmatch(token)
+            if not found:
                 raise self._expected("ROUTE node.event TO node.event")
             known.routes.append((self._at - 1, found.groups(), known.nodes.get(found[1]), known.nodes.get(found[3])))
         else:
             return False
         return True
 
+    def _heading(self, keyword: str) -> None:
+        """Some programs write these into VRML 97, which has no place for them but a comment."""
+        words = [self._next() for _ in range(_X3D_HEADINGS[keyword])]
+        while keyword == "COMPONENT" and self._tokens[self._at][:1] in {":", *NUMBER_STARTS}:  # Geometry3D : 2
+            words.append(self._next())
+        if any(word in ("{", "}", "[", "]", END) for word in words):
+            raise self._expected(f"a value for {keyword}")
+        self._document.opening += (" ".join(f"# {keyword} {' '.join(words)}".split()),)
+
     def _body(self, proto: Proto, _: str) -> None:
+        outer, inner = (names.nodes.maps[0] for names in self._scopes[-2:])
+        for name, node in inner.items():  # Browsers let the nodes of an interface be USEd after it.
+            outer.setdefault(name, node)
         self._expect("{")
         self._stack[-1] = (self._nodes, proto.body.nodes, "}")
 
@@ -307,7 +332,8 @@ class _Parser:
     def _extern(self, proto: Proto) -> None:
         while (access := self._next()) != "]":
             self._declaration(proto.head, access, with_value=False)
-        self._value(holder := Element("", {}, "", {}), "url", "MFString")
+        holder = Element("", {}, "", {})
+        self._value(holder, "url", "MFString")
         proto.urls = holder["url"]
         self._document.externs.append(proto)
         self._declare(proto)

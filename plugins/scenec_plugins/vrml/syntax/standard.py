@@ -8,6 +8,8 @@ from scenec_plugins.vrml.syntax.values import READERS
 
 
 class Field(NamedTuple):
+    """One field of a node's interface."""
+
     type: str
     default: Any = None
     access: str = ""
@@ -19,7 +21,7 @@ Interface = dict[str, Field]
 
 @cache
 def nodes_of(version: int) -> dict[str, Interface]:
-    """Version 1 or 97."""
+    """The interface of each node of version 1 or 97."""
     nodes: dict[str, Interface] = {}
     for line in Path(__file__).with_name(f"nodes-{version}.txt").read_text("utf-8").splitlines()[1:]:
         if not line.startswith(" "):
@@ -31,6 +33,8 @@ def nodes_of(version: int) -> dict[str, Interface]:
 
 
 STANDARD = nodes_of(97)
+PHONG_EXPONENT = 128
+"""At a shininess of 1."""
 CHILDREN = dict.fromkeys(("Transform", "Group", "Anchor", "Billboard", "Collision"), "children")
 CHILDREN |= {"LOD": "level", "Switch": "choice"}
 """The grouping nodes, and the field that holds each one's children."""

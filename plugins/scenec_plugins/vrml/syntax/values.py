@@ -7,6 +7,7 @@ digit survives. An SFImage is one array of its sizes and its pixels.
 import math
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -30,6 +31,9 @@ _ENDLESS_NODES = {
     "ScalarInterpolator",
     "Script",
 }
+_MAY_BE_NAN = ("Normal", "TextureCoordinate", "TextureCoordinate2")
+_NOT_A_NUMBER = re.compile(r"(?:[-+]\s*)?\b(?:nanq?(?:\(ind\))?|inf(?:inity)?\b)", re.IGNORECASE)
+_NAN_MARK = 3e38
 _TRUTHS = {"TRUE": True, "FALSE": False, "1": True, "0": False}
 NUMBER_STARTS = frozenset("+-.0123456789")
 
@@ -47,6 +51,8 @@ class Verbatim(NamedTuple):
 
 
 class BadValueError(ValueError):
+    """A value cannot be read, from `within` characters into it."""
+
     def __init__(self, message: str, within: int = 0) -> None:
         super().__init__(message)
         self.within = within
@@ -64,7 +70,7 @@ def _numbers(text: str) -> list[float]:
     """The slow way, for hexadecimals and for numbers with nothing between them."""
     stray = _STRAY.match(text, text[:1] == "[")
     assert stray is not None
-    if text[stray.end() :] != "]" * (text[:1] == "["):
+    if text[stray.end() :] != ("]" if text[:1] == "[" else ""):
         word = re.split(r"\s", text[stray.end() :], maxsplit=1, flags=re.ASCII)[0]
         raise BadValueError(f"expected a number, not {described(word)}", stray.end())
     if not text:
@@ -81,7 +87,7 @@ def _vector(count: int, text: str) -> tuple[float, ...]:
     except ValueError:
         numbers = tuple(_numbers(text))
     if len(numbers) != count:
-        raise BadValueError(f"expected {count} number{'s' * (count > 1)}, not {len(numbers)}")
+        raise BadValueError(f"expected {count} number{'s' if count > 1 else ''}, not {len(numbers)}")
     if not (math.hypot(*numbers) < LARGEST_NUMBER or all(abs(number) < LARGEST_NUMBER for number in numbers)):
         raise TooLargeError(numbers)
     return numbers
@@ -107,8 +113,15 @@ def _rows(width: int, text: str) -> NDArray[np.float64]:
     return rows
 
 
-def endless_value(error: BadValueError, node_type: str, field: str, kind: str) -> Any:
-    """The value after all, where authors write a huge number for "endless" and no shape depends on it; or None."""
+def value_after_all(error: BadValueError, text: str, node_type: str, field: str, kind: str) -> Any:
+    """The value of a field that could not be read, where no point of a shape depends on it; or None.
+
+    Authors write a huge number for "endless", and programs write NaN for the normal of a face that has no area.
+    """
+    if node_type in _MAY_BE_NAN and kind.startswith("MFVec") and _NOT_A_NUMBER.search(text):
+        with suppress(BadValueError):
+            rows = READERS[kind](_NOT_A_NUMBER.sub(f" {_NAN_MARK} ", text))
+            return np.where((rows == _NAN_MARK).any(axis=1, keepdims=True), 0.0, rows)
     is_free = (
         field in _ENDLESS_FIELDS or node_type in _ENDLESS_NODES or (field == "radius" and node_type.endswith("Light"))
     )
@@ -144,7 +157,8 @@ def _image(text: str) -> NDArray[np.int64]:
 
 
 def _truth(text: str) -> bool:
-    if (truth := _TRUTHS.get(text.rstrip(" ,\t\n").upper())) is None:
+    truth = _TRUTHS.get(text.rstrip(" ,\t\n").upper())
+    if truth is None:
         raise BadValueError(f"expected TRUE or FALSE, not {described(text)}")
     return truth
 

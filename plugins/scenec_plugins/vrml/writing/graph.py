@@ -1,17 +1,17 @@
 """An element for each node: the one that it was read from, as far as the node is still that."""
 
 import math
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from typing import Any
 
 import numpy as np
 
-from scenec.scene import STILL, Billboard, Camera, Content, Levels, Light, Node, Scene, Switch, Transform
-from scenec_plugins.vrml.riders import Origin, Source, rule_of
+from scenec.scene import IDENTITY, Billboard, Camera, Content, LevelOfDetail, Light, Node, Scene, Switch, Transform
+from scenec_plugins.vrml.native import Keys, Origin, Source, rule_of
 from scenec_plugins.vrml.syntax.elements import FILE, Element, Route, make
 from scenec_plugins.vrml.syntax.names import legal_name
 from scenec_plugins.vrml.syntax.standard import CHILDREN, STANDARD
-from scenec_plugins.vrml.writing.beside import Beside
+from scenec_plugins.vrml.writing.assets import AssetFolder
 from scenec_plugins.vrml.writing.shapes import Shapes
 from scenec_plugins.vrml.writing.viewing import is_written_at_the_top, viewer_element
 
@@ -20,8 +20,17 @@ _HINTS = ("bboxCenter", "bboxSize")
 
 
 class Elements:
-    def __init__(self, scene: Scene, origins: list[Origin], beside: Beside, deforming: Set[Content]) -> None:
-        self.shapes = Shapes(beside, deforming)
+    """`of` gives each node's element. `deforming` is content whose points move with a skin."""
+
+    def __init__(
+        self,
+        scene: Scene,
+        origins: list[Origin],
+        assets: AssetFolder,
+        deforming: Set[Content],
+        substitutes: Mapping[Element, Element | None],
+    ) -> None:
+        self.shapes = Shapes(assets, deforming)
         self.of: dict[Node, Element | None] = {}
         self.replaced: dict[Element, Element] = {}
         """For each changed element that others may refer to, what is written in its place."""
@@ -29,16 +38,17 @@ class Elements:
         """Those of PROTO instances that a pass has turned into plain nodes."""
         self._inner_routes = {key: routes for origin in origins for key, routes in origin.inner_routes.items()}
         self._broken: set[Node] = set()
-        self._moving = {
-            channel.node for clip in scene.clips if not is_from_vrml(clip.native) for channel in clip.channels
-        }
+        channels = (channel for clip in scene.clips for channel in clip.channels)
+        self._moving = {channel.node for channel in channels if not isinstance(channel.native, Keys)}
         nodes = scene.bottom_up()
         held = {other for node in nodes for other in node.held}
         for node in nodes:
             source = node.native
             if not isinstance(source, Source):
                 self.of[node] = self._new(node)
-            elif (element := self._changed(node, source)) is not None:
+                continue
+            element = substitutes[source.element] if source.element in substitutes else self._changed(node, source)
+            if element is not None:
                 self.of[node] = element
                 if element is not source.element and (node.pinned or node in held):
                     self.replaced[source.element] = element
@@ -49,11 +59,10 @@ class Elements:
         has_its_content = _has_its_content(node, source)
         has_its_transform = node.transform is source.transform and node not in self._moving
         if old.generation or old.proto or old.type == "Inline":
-            expected = old[CHILDREN[old.type]] if is_group else [source.inner] * bool(source.inner)
+            expected = old[CHILDREN[old.type]] if is_group else filter(None, [source.inner])
             found = [child.native.element if isinstance(child.native, Source) else None for child in node.children]
-            if not (has_its_content and has_its_transform and found == list(expected)) or self._broken & {
-                *node.children
-            }:
+            is_whole = has_its_content and has_its_transform and found == list(expected)
+            if not is_whole or not self._broken.isdisjoint(node.children):
                 if old.generation:
                     self._broken.add(node)
                 if not is_group and old.type != "Shape":
@@ -105,21 +114,17 @@ class Elements:
         if node.rule:
             kind, fields = _rule_fields(node)
             children = [make(kind, **fields, **{CHILDREN[kind]: children})]
-        is_still = node.transform in (None, STILL) and node not in self._moving
+        is_still = node.transform in (None, IDENTITY) and node not in self._moving
         if is_still and len(own) + len(children) == 1 and (node.rule or (own and not name)):
             return _named((own or children)[0], name) if name else (own or children)[0]
         if is_still:
             return make("Group", name, children=[*own, *children])
-        return make("Transform", name, **transform_fields(node.transform or STILL), children=[*own, *children])
+        return make("Transform", name, **transform_fields(node.transform or IDENTITY), children=[*own, *children])
 
     def _content(self, item: Content, node: Node) -> Element | None:
         if isinstance(item, Camera | Light):
             return None if is_written_at_the_top(item, node) else viewer_element(item, node)
         return self.shapes.element(item, node)
-
-
-def is_from_vrml(native: Any) -> bool:
-    return bool(native and native.format == Source.format)
 
 
 def _has_its_content(node: Node, source: Source) -> bool:
@@ -138,13 +143,14 @@ def _named(element: Element, name: str) -> Element:
 def _rule_fields(node: Node) -> tuple[str, dict[str, Any]]:
     if isinstance(node.rule, Switch):
         return "Switch", {"whichChoice": node.rule.choice}
-    if isinstance(node.rule, Levels):
+    if isinstance(node.rule, LevelOfDetail):
         return "LOD", {"center": tuple(node.rule.center), "range": np.array(node.rule.ranges, float)}
     assert isinstance(node.rule, Billboard)
     return "Billboard", {"axisOfRotation": tuple(node.rule.axis)}
 
 
 def transform_fields(transform: Transform) -> dict[str, Any]:
+    """The fields of a Transform node."""
     translation, turn, scale, axes, center = transform
     parts = tuple(translation), axis_and_angle(turn), tuple(scale), axis_and_angle(axes), tuple(center)
     return dict(zip(_PARTS, parts, strict=True))
@@ -153,7 +159,8 @@ def transform_fields(transform: Transform) -> dict[str, Any]:
 def axis_and_angle(quaternion: tuple[float, ...]) -> tuple[float, ...]:
     """In plain Python, as there is one for each Transform. The last digit of each is only rounding, and goes."""
     x, y, z, w = quaternion
-    if (sine := math.copysign(math.hypot(x, y, z), w)) and abs(sine) > 1e-15:
+    sine = math.copysign(math.hypot(x, y, z), w)
+    if abs(sine) > 1e-15:
         return (
             round(x / sine, 14) + 0.0,
             round(y / sine, 14) + 0.0,

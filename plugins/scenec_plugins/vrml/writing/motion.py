@@ -8,15 +8,15 @@ from numpy.typing import NDArray
 
 from scenec import limits
 from scenec.errors import OutputError
-from scenec.scene import Channel, Clip, Mesh, Polygons, Polylines, Scene, StandIn, key_times
+from scenec.scene import BakedSkin, Channel, Clip, Mesh, Polygons, Polylines, Scene, key_times
 from scenec.spatial import rotation
 from scenec.spatial.rotation import Floats
+from scenec_plugins.vrml.native import Keys, Triggered, is_as_read
 from scenec_plugins.vrml.syntax.elements import Element, Route, make
 from scenec_plugins.vrml.syntax.names import legal_name
 from scenec_plugins.vrml.syntax.values import Strings
-from scenec_plugins.vrml.writing.graph import Elements, is_from_vrml
+from scenec_plugins.vrml.writing.graph import Elements
 
-_STEPS_OF_A_CURVE = 8
 _MOST_ADDED_FRAMES = 10_000  # to a skin's keys, since two of them may lie a day apart
 _SKIN_RATE = 25  # frames a second, where a clip's own keys are much sparser or denser
 
@@ -26,30 +26,43 @@ class _Drive(NamedTuple):
     times: Floats
     values: NDArray[np.floating]
     target: Element
-    event: str
+    input: str
 
 
-def clip_elements(scene: Scene, elements: Elements, stand_ins: list[StandIn]) -> tuple[list[Element], list[Route]]:
-    """Each clip loops from the start, unless an earlier one moves the same thing."""
-    nodes, routes, moving = list[Element](), list[Route](), set[object]()
-    for clip in (clip for clip in scene.clips if not is_from_vrml(clip.native)):
-        drives = [drive for channel in clip.channels for drive in _drives(channel, elements)]
-        drives += [drive for stand_in in stand_ins for drive in _skin_drives(scene, clip, stand_in, elements)]
-        targets, seconds = {(drive.target, drive.event) for drive in drives}, clip.duration or 1.0
-        plays = moving.isdisjoint(targets)
-        moving |= targets if plays else set()
-        sensor = make("TimeSensor", legal_name(clip.name) or "clip", cycleInterval=float(f"{seconds:.7g}"), loop=plays)
-        nodes.append(sensor)
+def clip_elements(scene: Scene, elements: Elements, baked_skins: list[BakedSkin]) -> tuple[list[Element], list[Route]]:
+    """The nodes and ROUTEs for all keys that are not as they were read.
+
+    Each clip loops from the start, unless an earlier one moves the same thing or its own sensor waits for an event.
+    """
+    nodes: list[Element] = []
+    routes: list[Route] = []
+    moving = set[object]()
+    for clip in scene.clips:
+        channels = [channel for channel in clip.channels if not is_as_read(channel)]
+        if clip.channels and not channels:
+            continue
+        found = [drive for channel in channels for drive in _drives(channel, elements)]
+        found += [drive for baked in baked_skins for drive in _skin_drives(scene, clip, baked, elements)]
+        drives = {(drive.target, drive.input): drive for drive in found}
+        seconds = clip.duration or 1.0
+        if isinstance(clip.native, Triggered) and not clip.native.sensor.generation:
+            sensor = clip.native.sensor
+        else:
+            plays = moving.isdisjoint(drives) and not isinstance(clip.native, Triggered)
+            moving.update(drives if plays else ())
+            name = legal_name(clip.name) or "clip"
+            sensor = make("TimeSensor", name, cycleInterval=float(f"{seconds:.7g}"), loop=plays)
+            nodes.append(sensor)
         if clip.markers:
-            nodes.append(
-                make("WorldInfo", title=clip.name, info=Strings(f"{time:g} s: {label}" for time, label in clip.markers))
-            )
-        for kind, times, values, target, event in drives:
-            name = f"{sensor.name}_{target.name or target.type}_{event}"
-            nodes.append(keys := make(kind, name, key=(times / seconds).astype(np.float32), keyValue=_single(values)))
+            glosses = Strings(f"{time:g} s: {label}" for time, label in clip.markers)
+            nodes.append(make("WorldInfo", title=clip.name, info=glosses))
+        for kind, times, values, target, event in drives.values():
+            name = f"{sensor.name}_{target.name or target.type}_{event.removeprefix('set_')}"
+            keys = make(kind, name, key=(times / seconds).astype(np.float32), keyValue=_single(values))
+            nodes.append(keys)
             routes += (
                 Route(sensor, "fraction_changed", keys, "set_fraction"),
-                Route(keys, "value_changed", target, f"set_{event}"),
+                Route(keys, "value_changed", target, event),
             )
     return nodes, routes
 
@@ -62,57 +75,49 @@ def _single(values: NDArray[np.floating]) -> NDArray[np.float32]:
         raise OutputError("cannot hold keys this large: VRML has single precision") from None
 
 
-def _linear_keys(channel: Channel) -> tuple[Floats, Floats]:
-    """VRML blends only linearly. Two keys at one time make a step."""
-    times, values = channel.times.astype(float), channel.values.astype(float)
-    if channel.interpolation == "step":
-        return times.repeat(2)[1:], values.repeat(2, axis=0)[:-1]
-    if channel.interpolation == "cubic":
-        times = np.interp(
-            np.arange((len(times) - 1) * _STEPS_OF_A_CURVE + 1) / _STEPS_OF_A_CURVE, np.arange(len(times)), times
-        )
-        return times, channel.at(times)
-    return times, values
-
-
 def _drives(channel: Channel, elements: Elements) -> Iterator[_Drive]:
-    node, (times, values) = channel.node, _linear_keys(channel)
+    """One that was read from VRML goes where its ROUTE went."""
+    node, times, values = channel.node, channel.times.astype(float), channel.values.astype(float)
+    route = channel.native.route if isinstance(channel.native, Keys) else None
+    if isinstance(channel.native, Keys) and route is None:
+        return
     if channel.property == "weights":
         for item in node.content:
-            if isinstance(item, Mesh | Polygons | Polylines) and (
-                geometry := elements.shapes.morphing.get((node, item))
-            ):
-                limits.KEYS.check(len(values) * len(item.points))
-                offsets = [
-                    np.zeros_like(item.points) if morph.points is None else morph.points for morph in item.morphs
-                ]
-                count = min(len(offsets), values.shape[1])
-                points = item.points + np.tensordot(values[:, :count], offsets[:count], 1)
-                yield _Drive("CoordinateInterpolator", times, points.reshape(-1, 3), geometry["coord"], "point")
-    elif target := elements.of.get(node):
+            if isinstance(item, Mesh | Polygons | Polylines) and item.morphs:
+                geometry = elements.shapes.morphing.get((node, item))
+                if end := route[2:] if route else geometry and (geometry["coord"], "set_point"):
+                    yield _Drive("CoordinateInterpolator", times, _morphed_points(item, values), *end)
+        return
+    target = elements.of.get(node)
+    if end := route[2:] if route else target and (target, f"set_{channel.property}"):
         if channel.property == "rotation":
-            yield _Drive(
-                "OrientationInterpolator", times, np.column_stack(rotation.to_axis_angle(values)), target, "rotation"
-            )
+            yield _Drive("OrientationInterpolator", times, np.column_stack(rotation.to_axis_angle(values)), *end)
         else:
-            yield _Drive("PositionInterpolator", times, values, target, channel.property)
+            yield _Drive("PositionInterpolator", times, values, *end)
 
 
-def _skin_drives(scene: Scene, clip: Clip, stand_in: StandIn, elements: Elements) -> Iterator[_Drive]:
+def _morphed_points(shape: Mesh | Polygons | Polylines, weights: Floats) -> Floats:
+    limits.KEYS.check(len(weights) * len(shape.points))
+    offsets = [np.zeros_like(shape.points) if morph.points is None else morph.points for morph in shape.morphs]
+    count = min(len(offsets), weights.shape[1])
+    return np.reshape(shape.points + np.tensordot(weights[:, :count], offsets[:count], 1), (-1, 3))
+
+
+def _skin_drives(scene: Scene, clip: Clip, baked_skin: BakedSkin, elements: Elements) -> Iterator[_Drive]:
     """VRML has no skins, so it gets the mesh's points and normals in every frame."""
-    geometry = elements.shapes.morphing.get((stand_in.holder, stand_in.plain))
+    geometry = elements.shapes.morphing.get((baked_skin.holder, baked_skin.plain))
     below = set(Scene([channel.node for channel in clip.channels]).nodes())
-    if not geometry or below.isdisjoint([stand_in.node, *stand_in.skin.joints]):
+    if not geometry or below.isdisjoint([baked_skin.node, *baked_skin.skin.joints]):
         return
     times = key_times(clip.channels)
     if np.diff(times).max(initial=0) > 2 / _SKIN_RATE or len(times) > 2 * _SKIN_RATE * np.ptp(times) + 1:
         count = min(int(np.ceil(float(np.ptp(times)) * _SKIN_RATE)) + 1, len(times) + _MOST_ADDED_FRAMES)
         times = np.linspace(times[0], times[-1], count)
-    limits.KEYS.check(len(times) * len(stand_in.mesh.points), advice="`resample` it")
-    poses = [(_single(pose.points), pose.normals) for pose in stand_in.over_time(scene, clip, times)]
+    limits.KEYS.check(len(times) * len(baked_skin.mesh.points), advice="`resample` it")
+    poses = [(_single(pose.points), pose.normals) for pose in baked_skin.over_time(scene, clip, times)]
     yield _Drive(
-        "CoordinateInterpolator", times, np.concatenate([points for points, _ in poses]), geometry["coord"], "point"
+        "CoordinateInterpolator", times, np.concatenate([points for points, _ in poses]), geometry["coord"], "set_point"
     )
     if normal := geometry.fields.get("normal"):
         normals = np.concatenate([normals.round(3) for _, normals in poses if normals is not None])
-        yield _Drive("NormalInterpolator", times, normals, normal, "vector")
+        yield _Drive("NormalInterpolator", times, normals, normal, "set_vector")

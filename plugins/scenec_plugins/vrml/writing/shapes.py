@@ -13,6 +13,7 @@ from scenec.scene import (
     Box,
     Cone,
     Cylinder,
+    GridShading,
     HeightField,
     Material,
     Mesh,
@@ -24,22 +25,27 @@ from scenec.scene import (
     Sphere,
     corners_of,
     geometry_key,
+    listed,
     morphed,
-    tessellate,
+    without_unused_points,
 )
-from scenec_plugins.vrml.riders import Source
+from scenec_plugins.vrml.native import Source
 from scenec_plugins.vrml.syntax.elements import Element, make
 from scenec_plugins.vrml.syntax.names import legal_name
 from scenec_plugins.vrml.syntax.standard import ATTRIBUTES
 from scenec_plugins.vrml.writing.appearance import Appearances
-from scenec_plugins.vrml.writing.beside import Beside
+from scenec_plugins.vrml.writing.assets import AssetFolder
 
 _SMOOTH = round(math.pi, 2)
+_KINDS = {Polygons: "IndexedFaceSet", Polylines: "IndexedLineSet", Mesh: "PointSet"}
 
 
 class Shapes:
-    def __init__(self, beside: Beside, deforming: Set[object]) -> None:
-        self._appearances, self._deforming = Appearances(beside), deforming
+    """The Shape nodes of one output."""
+
+    def __init__(self, assets: AssetFolder, deforming: Set[object]) -> None:
+        self._appearances = Appearances(assets)
+        self._deforming = deforming
         self._shapes: dict[Hashable, Element] = {}
         self._geometries: dict[Hashable, Element] = {}
         self._coordinates: dict[int, Element] = {}
@@ -48,16 +54,15 @@ class Shapes:
         """The geometry of each shape whose points move."""
 
     def element(self, item: Shape, node: Node, source: Source | None = None) -> Element:
+        """The Shape for an item of this node. `source` is given if the node was one."""
         is_morphing = bool(getattr(item, "morphs", ())) or item in self._deforming
         old, was = (source.parts[1], source.content or {}) if source else (None, {})
         material = item.material if source and was.get("material") is item.material else self._as_vrml_can(item)
         # The appearance that was read goes with coordinates and colours as they were read.
         keeps_appearance = source is not None and was.get("material") is material
-        looks = (
-            None
-            if keeps_appearance
-            else (material.double_sided, material.texture is None, material.texture_matrix, material.color)
-        )
+        looks = None
+        if not keeps_appearance:
+            looks = material.double_sided, material.color_map is None, _uv_transform(material), material.color
         key = geometry_key(item), looks, old, (node, item) if is_morphing else None
         if key not in self._geometries:
             self._geometries[key] = self._geometry(item, node, old, was, None if keeps_appearance else material)
@@ -66,22 +71,19 @@ class Shapes:
             self.morphing[node, item] = geometry
         is_flat = geometry.type not in ("IndexedLineSet", "PointSet")
         if source and keeps_appearance:
-            return source.element.with_fields(source.element.fields | {"geometry": geometry})
+            return _in_place(source.element.with_fields(source.element.fields | {"geometry": geometry}), item)
         appearance = self._appearances.element(material, is_flat, "color" in geometry.fields)
         if (key, appearance) not in self._shapes:
-            shape = make("Shape", appearance=appearance, geometry=geometry)
-            if isinstance(item, HeightField) and geometry.type == "ElevationGrid":
-                shape = make("Transform", translation=(-item.size[0] / 2, 0, -item.size[1] / 2), children=[shape])
-            self._shapes[key, appearance] = shape
+            self._shapes[key, appearance] = _in_place(make("Shape", appearance=appearance, geometry=geometry), item)
         return self._shapes[key, appearance]
 
     def _as_vrml_can(self, item: Shape) -> Material:
         material, colors = item.material, item.colors if isinstance(item, Mesh) else None
-        if material.texture:
+        if material.color_map:
             self.left_out["vertex colours under a texture"] += colors is not None and bool(
                 colors[:, :3].min(initial=1) < 1
             )
-            self.left_out["mirrored wrapping of a texture"] += "mirror" in material.texture.wrap
+            self.left_out["mirrored wrapping of a texture"] += "mirror" in material.color_map.wrap
         if colors is None or colors.shape[1] < 4 or material.blending == "opaque" or not len(colors):
             return material
         self.left_out["opacity by vertex, but for its mean"] += bool(np.ptp(colors[:, 3]))
@@ -92,22 +94,16 @@ class Shapes:
     ) -> Element:
         """`fresh` is the material, if its Appearance is written anew and the geometry must make up for it."""
         name, solid = old.name if old else legal_name(item.name), not item.material.double_sided
-        if isinstance(item, HeightField) and not item.has_holes and item.max_error is None:
-            return _elevation_grid(item)
-        if isinstance(item, Primitive):
-            if old and item.form is was.get("form") and not (fresh and fresh.texture_matrix):
+        if isinstance(item, HeightField) and not (item.surface or item.has_holes) and item.max_error is None:
+            return _elevation_grid(item, fresh)
+        if isinstance(item, Primitive) and not (fresh and _uv_transform(fresh)):
+            if old and item.form is was.get("form"):
                 return old.with_fields(old.fields | {"solid": solid}) if "solid" in old.interface else old
-            if not (fresh and fresh.texture_matrix) and (primitive := _primitive(item, name)):
+            if primitive := _primitive(item, name):
                 return primitive
-        shape = _indexed(item, node)
+        shape = _indexed(item, node, is_deforming=item in self._deforming)
         fields: dict[str, Any] = {"coord": self._coordinate(shape, old, was)}
-        kind = (
-            "IndexedFaceSet"
-            if isinstance(shape, Polygons)
-            else "IndexedLineSet"
-            if isinstance(shape, Polylines)
-            else "PointSet"
-        )
+        kind = _KINDS[type(shape)]
         if isinstance(shape, Polygons):
             fields = {
                 "solid": solid,
@@ -147,14 +143,27 @@ def _is_made_up(attribute: str, old: Element) -> bool:
     return given is None or (isinstance(given, Element) and "point" in given.interface and not len(given["point"]))
 
 
-def _indexed(item: Shape, node: Node) -> Mesh | Polygons | Polylines:
+def _uv_transform(material: Material) -> object:
+    return material.color_map and material.color_map.transform
+
+
+def _in_place(shape: Element, item: Shape) -> Element:
+    """An ElevationGrid starts at the origin."""
+    if isinstance(item, HeightField) and shape["geometry"].type == "ElevationGrid":
+        west, north, _ = item.grid_to_ground[:, 2].tolist()
+        return make("Transform", translation=(west, 0, north), children=[shape]) if west or north else shape
+    return shape
+
+
+def _indexed(item: Shape, node: Node, *, is_deforming: bool) -> Mesh | Polygons | Polylines:
     """Faces or lines; a mesh only for dots."""
-    shape = item.form.surface() if isinstance(item, Primitive) else item
-    if isinstance(shape, Polygons | Polylines):
-        return shape
-    mesh = tessellate(shape, shaded=False)
+    mesh = listed(item, shaded=False)
+    if isinstance(mesh, Polygons | Polylines):
+        return mesh
+    if not (mesh.morphs or is_deforming):  # Keys are written for all of its points.
+        mesh = without_unused_points(mesh)
     mesh = replace(morphed(mesh, node.weights), morphs=mesh.morphs)
-    colors, normals, on_picture = (
+    colors, normals, uvs = (
         None if v is None else Attribute(v) for v in (mesh.colors, mesh.normals, mesh.texture_coordinates)
     )
     if mesh.indices.shape[1] == 1:
@@ -163,24 +172,25 @@ def _indexed(item: Shape, node: Node) -> Mesh | Polygons | Polylines:
         return mesh if is_each_once else Mesh(mesh.points[dots], dots[:, None], colors=colors and colors.values[dots])
     if mesh.indices.shape[1] == 2:
         return Polylines(mesh.points, corners_of(mesh.indices), colors, morphs=mesh.morphs)
-    on_picture = on_picture if item.material.texture or not isinstance(item, Primitive) else None
-    crease_angle = _SMOOTH if isinstance(item, HeightField) else 0.0
-    return Polygons(
-        mesh.points, corners_of(mesh.indices), colors, normals, on_picture, crease_angle, morphs=mesh.morphs
-    )
+    uvs = uvs if item.material.color_map or not isinstance(item, Primitive) else None
+    crease_angle = 0.0
+    if isinstance(item, HeightField):
+        crease_angle = item.shading.crease_angle if item.shading else _SMOOTH
+    return Polygons(mesh.points, corners_of(mesh.indices), colors, normals, uvs, crease_angle, morphs=mesh.morphs)
 
 
 def _attribute_fields(name: str, attribute: Attribute, fresh: Material | None) -> dict[str, Any]:
     field, kind, inner = ATTRIBUTES[name]
     values = attribute.values
     if name == "colors":
-        if fresh and fresh.texture:
+        if fresh and fresh.color_map:
             return {}
         # Four decimals tell all 8-bit colours apart, even dark ones that were linear.
         values = (values[:, :3] * np.array(fresh.color if fresh else 1, values.dtype)).clip(0, 1).round(4)
     elif name == "texture_coordinates":
         # Rounding multiplies, which must not overflow in single precision.
-        values = (fresh.on_picture(values) if fresh else values).clip(-1e30, 1e30).astype(values.dtype, copy=False)
+        moved = fresh.color_map.transformed(values) if fresh and fresh.color_map else values
+        values = moved.clip(-1e30, 1e30).astype(values.dtype, copy=False)
         values = (values * np.array([1, -1], values.dtype) + np.array([0, 1], values.dtype)).round(7)
     per_vertex = {f"{field}PerVertex": False} if attribute.by_face else {}
     return {field: make(kind, **{inner: values}), f"{field}Index": attribute.indices, **per_vertex}
@@ -196,18 +206,23 @@ def _primitive(item: Primitive, name: str) -> Element | None:
     return None
 
 
-def _elevation_grid(field: HeightField) -> Element:
-    rows, columns = field.heights.shape
+def _elevation_grid(field: HeightField, fresh: Material | None) -> Element:
+    rows, columns = field.shape
+    colors, normals, uvs, crease_angle, anticlockwise = field.shading or GridShading(crease_angle=_SMOOTH)
+    if uvs is None and field.material.color_map:
+        uvs = Attribute(field.texture_coordinates(np.arange(columns), np.arange(rows)[:, None]).reshape(-1, 2))
+    elif colors is None and field.colors and not field.material.color_map:
+        colors = Attribute(field.colors.at(field.heights).reshape(-1, 3))
     grid: dict[str, Any] = {
         "xDimension": columns,
         "zDimension": rows,
         "xSpacing": field.spacing[0],
         "zSpacing": field.spacing[1],
+        "creaseAngle": crease_angle,
+        "solid": not field.material.double_sided,
+        "ccw": anticlockwise,
+        "height": field.grid[:, :],
     }
-    grid |= {"creaseAngle": _SMOOTH, "solid": not field.material.double_sided, "height": field.heights}
-    if field.material.texture:
-        on_picture = field.texture_coordinates(np.arange(columns), np.arange(rows)[:, None]).reshape(-1, 2)
-        grid |= _attribute_fields("texture_coordinates", Attribute(on_picture), field.material)
-    elif field.colors:
-        grid |= _attribute_fields("colors", Attribute(field.colors.at(field.heights).reshape(-1, 3)), field.material)
-    return make("ElevationGrid", **grid)
+    for name, attribute in zip(ATTRIBUTES, (colors, normals, uvs), strict=True):
+        grid |= _attribute_fields(name, attribute, fresh) if attribute else {}
+    return make("ElevationGrid", legal_name(field.name), **grid)

@@ -1,15 +1,17 @@
 """Cameras and lights as VRML's."""
 
+from collections import Counter
+
 import numpy as np
 
 from scenec.scene import Camera, HeightField, Light, Node, Scene
-from scenec_plugins.vrml.riders import Origin, Source
+from scenec_plugins.vrml.native import Origin, Source
 from scenec_plugins.vrml.syntax.elements import Element, make
 from scenec_plugins.vrml.syntax.names import legal_name
 from scenec_plugins.vrml.syntax.values import Strings
 
 _EVERYWHERE = 1e6
-_IN_A_ROOM = 1  # metres to the near plane
+_IN_A_ROOM = (0.1, 1)  # the near planes that VRML's default serves for
 
 
 def is_written_at_the_top(item: Camera | Light, node: Node) -> bool:
@@ -18,27 +20,49 @@ def is_written_at_the_top(item: Camera | Light, node: Node) -> bool:
 
 
 def surroundings(scene: Scene) -> list[Element]:
-    """The lights for the top of the file. For terrain, a near plane and a pace too: the defaults suit a room."""
+    """The lights for the top of the file, and a near plane where the default would not do."""
     lights = []
-    if any(
-        is_written_at_the_top(item, node) for node in scene.nodes() for item in node.content if isinstance(item, Light)
-    ):
+    if any(is_written_at_the_top(item, node) for node, item in _cameras_and_lights(scene)):
         for node, world in scene.walk():
-            direction = tuple((-world[:3, 2] / (np.linalg.norm(world[:3, 2]) or 1)).round(6).tolist())
-            for light in (
-                item for item in node.content if isinstance(item, Light) and is_written_at_the_top(item, node)
-            ):
-                lights.append(make("DirectionalLight", legal_name(node.name), direction=direction, **_shine(light)))
-    cameras = scene.find(Camera)
-    is_vast = bool(cameras) and (cameras[0].near > _IN_A_ROOM or bool(scene.find(HeightField)))
-    if not is_vast or any(isinstance(native, Origin) for native in scene.natives):
-        return lights
-    size = float(f"{2 * min(camera.near for camera in cameras):.3g}")
-    sizes, kinds = np.array([size, 2 * size, size]), Strings(["EXAMINE", "ANY"])
-    return [make("NavigationInfo", headlight=not lights, type=kinds, avatarSize=sizes, speed=25 * size), *lights]
+            for light in node.content:
+                if isinstance(light, Light) and is_written_at_the_top(light, node):
+                    direction = tuple((-world[:3, 2] / (np.linalg.norm(world[:3, 2]) or 1)).round(6).tolist())
+                    lights.append(make("DirectionalLight", legal_name(node.name), direction=direction, **_shine(light)))
+    return [*_navigation(scene, has_lights=bool(lights)), *lights]
+
+
+def _navigation(scene: Scene, *, has_lights: bool) -> list[Element]:
+    near = min((camera.near for camera in scene.find(Camera) if camera.near), default=None)
+    if near is None or any(isinstance(native, Origin) for native in scene.natives):
+        return []
+    is_vast = near > _IN_A_ROOM[1] or bool(scene.find(HeightField))
+    if not is_vast and near >= _IN_A_ROOM[0]:
+        return []
+    size = float(f"{2 * near:.3g}")
+    pace = {"headlight": not has_lights, "speed": 25 * size} if is_vast else {}
+    return [
+        make("NavigationInfo", type=Strings(["EXAMINE", "ANY"]), avatarSize=np.array([size, 2 * size, size]), **pace)
+    ]
+
+
+def viewing_losses(scene: Scene) -> Counter[str]:
+    """What VRML's viewpoints and lights cannot do."""
+    losses: Counter[str] = Counter()
+    moving = set(Scene([channel.node for clip in scene.clips for channel in clip.channels]).nodes())
+    for node, item in _cameras_and_lights(scene):
+        if isinstance(item, Camera) and item.height is not None:
+            losses["camera's being orthographic"] += 1
+        if node in moving and is_written_at_the_top(item, node):
+            losses["motion of a directional light"] += 1
+    return losses
+
+
+def _cameras_and_lights(scene: Scene) -> list[tuple[Node, Camera | Light]]:
+    return [(node, item) for node in scene.nodes() for item in node.content if isinstance(item, Camera | Light)]
 
 
 def viewer_element(item: Camera | Light, node: Node) -> Element:
+    """A Viewpoint or a light, at the origin of this node."""
     if isinstance(item, Camera):
         return make("Viewpoint", description=item.name or node.name, position=(0, 0, 0), fieldOfView=item.field_of_view)
     if item.kind == "directional":

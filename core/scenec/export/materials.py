@@ -1,0 +1,61 @@
+"""Lowers materials to the maps that a format holds."""
+
+from dataclasses import replace
+from functools import cache
+
+from scenec.export.capabilities import Feature
+from scenec.images import mean_color, with_opacity
+from scenec.scene import Color, Material, TextureMap
+
+_NEEDS = {"color_map": Feature.COLOR_MAP, "opacity_map": Feature.OPACITY_MAP, "occlusion_map": Feature.OCCLUSION_MAP}
+_COLOR_FACTORS = {"color_map": "color", "emission_map": "emission", "specular_map": "specular"}
+_NUMBER_FACTORS = {"opacity_map": "opacity", "roughness_map": "roughness", "metallic_map": "metallic"}
+
+
+def kept_maps(material: Material, features: Feature) -> dict[str, TextureMap]:
+    """The material's maps that a format with these features holds, if need be within another."""
+    maps = material.maps
+    kept = {name: own for name, own in maps.items() if _NEEDS.get(name, Feature.SURFACE_MAPS) in features}
+    if "opacity_map" in maps and Feature.COLOR_MAP | Feature.OPACITY in features:
+        opacity = maps["opacity_map"]
+        color = maps.get("color_map", opacity)
+        if (color.uv_set, color.transform) == (opacity.uv_set, opacity.transform):
+            kept["opacity_map"] = opacity
+    first = next(iter(kept.values()), None)
+    if first and Feature.UV_SETS not in features:
+        kept = {name: own for name, own in kept.items() if own.uv_set == first.uv_set}
+    if first and Feature.UV_TRANSFORMS not in features:
+        kept = {name: own for name, own in kept.items() if own.transform == first.transform}
+    return kept
+
+
+class MaterialLowering:
+    """Each picture is decoded once, however many materials have it."""
+
+    def __init__(self, features: Feature) -> None:
+        self._features = features
+        self._mean = cache(mean_color)
+        self._with_opacity = cache(with_opacity)
+        self.lowered = cache(self._lowered)
+
+    def _lowered(self, material: Material) -> Material:
+        maps, kept = material.maps, kept_maps(material, self._features)
+        if self._features & (Feature.COLOR | Feature.VERTEX_COLORS):
+            for name in maps.keys() - kept.keys():
+                material = self._with_mean(material, name, maps[name])
+        if "opacity_map" in kept and Feature.OPACITY_MAP not in self._features:
+            opacity, color = kept.pop("opacity_map"), kept.get("color_map")
+            texture = self._with_opacity(color and color.texture, (opacity.texture, opacity.channel))
+            kept["color_map"] = replace(color or opacity, texture=texture)
+        return material if kept == maps else material.with_maps(kept)
+
+    def _with_mean(self, material: Material, name: str, dropped: TextureMap) -> Material:
+        """A factor that a map multiplies is an upper bound, and would be wrong for the surface as a whole."""
+        if factor := _COLOR_FACTORS.get(name):
+            color: Color = getattr(material, factor)
+            shaded = tuple(own * share for own, share in zip(color, self._mean(dropped.texture), strict=False))
+            return replace(material, **{factor: shaded})  # type: ignore[arg-type]
+        if factor := _NUMBER_FACTORS.get(name):
+            share = self._mean(dropped.texture)["RGBA".index(dropped.channel)]
+            return replace(material, **{factor: getattr(material, factor) * share})
+        return material

@@ -1,0 +1,104 @@
+"""Lowers each item of content to a kind that a format holds."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+import numpy as np
+
+from scenec.export.capabilities import Feature
+from scenec.export.losses import kind_of
+from scenec.export.materials import MaterialLowering
+from scenec.scene import (
+    DEFAULT_MATERIAL,
+    WHITE,
+    Content,
+    HeightField,
+    Material,
+    Mesh,
+    Polygons,
+    Polylines,
+    Primitive,
+    Shape,
+    copy_of,
+    geometry_key,
+    listed,
+    tessellate,
+)
+
+_SHADING = Feature.NORMALS | Feature.VERTEX_COLORS | Feature.COLOR_MAP
+
+
+class ShapeLowering:
+    """Shapes that share their geometry go on sharing its arrays."""
+
+    def __init__(self, features: Feature) -> None:
+        self._features = features
+        self._materials = MaterialLowering(features)
+        self._faces: dict[Hashable, Mesh | Polygons | Polylines] = {}
+        self._is_shaded = bool(features & _SHADING)
+        self._bakes_colors = Feature.VERTEX_COLORS in features and Feature.COLOR not in features
+
+    def lowered(self, item: Content) -> Content | None:
+        """The item itself if the format holds it as it is, and None if it cannot hold it at all."""
+        if kind_of(item, self._features) not in self._features:
+            return None
+        if not isinstance(item, Shape):
+            return item
+        material = self._materials.lowered(item.material) if item.material.maps else item.material
+        shape = self._in_a_held_form(item, material)
+        if shape is not item or material != item.material:
+            shape = copy_of(shape)
+            shape.material, shape.name, shape.native = material, item.name, item.native
+        if isinstance(shape, Mesh) and self._moves_uvs(material):
+            shape = self._on_plain_uvs(shape)
+        return self._with_vertex_colors(shape) if isinstance(shape, Mesh) and self._bakes_colors else shape
+
+    def _in_a_held_form(self, shape: Shape, material: Material) -> Shape:
+        if isinstance(shape, Mesh) or (isinstance(shape, HeightField) and Feature.TERRAIN in self._features):
+            return shape
+        needs_a_mesh = Feature.POLYGONS not in self._features or self._bakes_colors or self._moves_uvs(material)
+        if isinstance(shape, Primitive) and Feature.PRIMITIVES in self._features and not needs_a_mesh:
+            return shape
+        if isinstance(shape, Polygons | Polylines) and not needs_a_mesh:
+            return shape
+        drops_uvs = isinstance(shape, Primitive) and not material.maps
+        key = geometry_key(shape), needs_a_mesh, drops_uvs
+        if key not in self._faces:
+            faces = (tessellate if needs_a_mesh else listed)(shape, shaded=self._is_shaded)
+            if drops_uvs and not isinstance(faces, Polylines):
+                faces.texture_coordinates = None
+            self._faces[key] = faces
+        return self._faces[key]
+
+    def _moves_uvs(self, material: Material) -> bool:
+        return any(
+            (own.uv_set and Feature.UV_SETS not in self._features)
+            or (own.transform and Feature.UV_TRANSFORMS not in self._features)
+            for own in material.maps.values()
+        )
+
+    def _on_plain_uvs(self, mesh: Mesh) -> Mesh:
+        """The maps that are left agree on what the format lacks, so the first speaks for all."""
+        maps = mesh.material.maps
+        first = next(iter(maps.values()))
+        sets = [uvs for uvs in (mesh.texture_coordinates, *mesh.other_uv_sets) if uvs is not None]
+        if Feature.UV_SETS not in self._features:
+            sets = [sets[first.uv_set]]
+            maps = {name: replace(own, uv_set=0) for name, own in maps.items()}
+        if Feature.UV_TRANSFORMS not in self._features:
+            sets = list(map(first.transformed, sets))
+            maps = {name: replace(own, transform=None) for name, own in maps.items()}
+        material = mesh.material.with_maps(maps)
+        return replace(mesh, texture_coordinates=sets[0], other_uv_sets=tuple(sets[1:]), material=material)
+
+    def _with_vertex_colors(self, mesh: Mesh) -> Mesh:
+        material = mesh.material
+        has_alpha = material.blending != "opaque" and Feature.OPACITY in self._features
+        if mesh.colors is None and not has_alpha and material.color in (WHITE, DEFAULT_MATERIAL.color):
+            return mesh
+        colors = np.ones((len(mesh.points), 4), np.float32)
+        if mesh.colors is not None:
+            colors[:, : mesh.colors.shape[1]] = mesh.colors
+        colors *= (*material.color, material.opacity)
+        plain = replace(material, color=WHITE, opacity=1.0)
+        return replace(mesh, colors=colors if has_alpha else colors[:, :3], material=plain)

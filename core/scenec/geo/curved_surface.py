@@ -1,0 +1,117 @@
+"""Where each sample of a height field lies on a planet."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from scenec.errors import InputError
+from scenec.geo import crs
+from scenec.geo.ellipsoid import Ellipsoid
+from scenec.scene import Grid, Heights, Integers, Place, cell_size
+from scenec.spatial import affine
+from scenec.spatial.rotation import Floats
+
+_NEAR_ENOUGH = 0.25  # cells. Files keep their axes to few digits.
+_SAME_ANGLE = 1e-8  # degrees
+
+
+@dataclass(frozen=True, eq=False)
+class CurvedSurface:
+    """The `Surface` of terrain on a planet.
+
+    A grid that goes round the world gets its first column again at the end, and a row at each pole that it nears.
+    """
+
+    shape: tuple[int, int]
+    place: Place
+    ellipsoid: Ellipsoid
+    exaggeration: float = 1.0
+    rise: float = 0.0
+    """Metres that are added to each height, after the exaggeration."""
+    origin: Floats = field(default_factory=lambda: np.zeros(3))
+    """Its points are given from here, so that those of a small patch are exact in single precision."""
+    axes: tuple[Floats, Floats] | None = None
+    """Each row's latitude and each column's longitude, where they run along parallels and meridians."""
+    wraps: bool = False
+    first_row: int = 0
+
+    @classmethod
+    def of(
+        cls, shape: tuple[int, int], place: Place, ellipsoid: Ellipsoid, exaggeration: float, rise: float
+    ) -> "CurvedSurface":
+        """That of a grid of this shape at this place. A patch has its origin at its middle."""
+        surface = cls(shape, place, ellipsoid, exaggeration, rise)
+        if axes := surface._found_axes():
+            surface = surface._closed(*axes)
+        if surface.wraps:
+            return surface
+        row, column = (np.array(count // 2) for count in surface.shape)
+        return replace(surface, origin=np.nan_to_num(surface.points(row, column, 0)).round())
+
+    @property
+    def poles(self) -> tuple[bool, bool]:
+        first, last = np.abs(self.axes[0][[0, -1]]) == 90 if self.axes else (False, False)
+        return bool(first), bool(last)
+
+    def degrees(self, rows: Integers, columns: Integers) -> tuple[Floats, Floats]:
+        """The longitudes and latitudes of these samples."""
+        if self.axes:
+            return self.axes[1][columns], self.axes[0][rows]
+        samples = np.stack(np.broadcast_arrays(columns, rows), axis=-1)
+        found = crs.in_degrees(affine.apply(self.place.matrix, samples.reshape(-1, 2)), self.place.crs)
+        longitudes, latitudes = np.where(np.isfinite(found), found, np.nan).T.reshape(2, *samples.shape[:-1])
+        return longitudes, latitudes
+
+    def points(self, rows: Integers, columns: Integers, heights: Heights | float) -> Floats:
+        altitudes = np.multiply(heights, self.exaggeration, dtype=float) + self.rise
+        if np.fmin.reduce(altitudes, axis=None, initial=0) <= -min(self.ellipsoid):
+            raise InputError("the terrain is deeper than the planet's radius; give a smaller `exaggeration`")
+        points = self.ellipsoid.points(*self.degrees(rows, columns), altitudes)
+        points -= self.origin
+        return points
+
+    def curvature_drop(self, rows: Integers, columns: Integers) -> Floats:
+        if self.axes:
+            down = np.radians(self.axes[0][rows])
+            across = np.radians(np.unwrap(self.axes[1], period=360)[columns]) * np.cos(down).max()
+        else:
+            angle = cell_size(self) / self.ellipsoid.equatorial
+            down, across = rows * angle, columns * angle
+        squares = (down - down.mean())[:, None] ** 2 + (across - across.mean()) ** 2
+        return np.asarray(squares * self.ellipsoid.equatorial / (2 * self.exaggeration))
+
+    def strip(self, grid: Grid, start: int, stop: int) -> Heights:
+        rows = (np.arange(start, min(stop, self.shape[0])) - self.first_row).clip(0, grid.shape[0] - 1)
+        columns = np.arange(self.shape[1]) % (self.shape[1] - self.wraps)
+        heights: Heights = grid[int(rows[0]) : int(rows[-1]) + 1, :][np.ix_(rows - rows[0], columns)]
+        for end, is_pole in ((0, self.poles[0] and start == 0), (-1, self.poles[1] and stop >= self.shape[0])):
+            if is_pole and not np.isnan(heights[end]).all():
+                heights[end] = np.nanmean(heights[end, : self.shape[1] - self.wraps], dtype=float)
+        return heights
+
+    def _found_axes(self) -> tuple[Floats, Floats] | None:
+        rows, columns = (np.arange(count) for count in self.shape)
+        (across, skew, west), (_, down, north), _ = self.place.matrix
+        if crs.is_geographic(self.place.crs) and not skew and 180 < across * len(columns) < 400:
+            return north + down * rows, west + across * columns  # On this scale, datums do not differ.
+        longitudes, latitudes = self.degrees(rows[[0, len(rows) // 2, -1], None], columns[[0, len(columns) // 2, -1]])
+        if not np.maximum(np.ptp(longitudes, axis=0), np.ptp(latitudes, axis=1)).max() < _SAME_ANGLE:
+            return None
+        return self.degrees(rows, columns[:1])[1], np.unwrap(self.degrees(rows[:1], columns)[0], period=360)
+
+    def _closed(self, latitudes: Floats, longitudes: Floats) -> "CurvedSurface":
+        step = (longitudes[-1] - longitudes[0]) / (len(longitudes) - 1)
+        count, steps = round(360 / step), np.abs(latitudes[[0, -1]] - latitudes[[1, -2]])
+        gaps = (90 - np.abs(latitudes[[0, -1]])) / steps
+        if gaps.min() < -_NEAR_ENOUGH:
+            raise InputError(
+                f"the terrain reaches latitude {np.abs(latitudes).max():g}, past the pole; check its `crs`"
+            )
+        poles, latitudes = np.copysign(90, latitudes[[0, -1]]), latitudes.copy()
+        latitudes[[0, -1]] = np.where(gaps < _NEAR_ENOUGH, poles, latitudes[[0, -1]])
+        if not 2 < count <= len(longitudes):
+            return replace(self, axes=(latitudes, longitudes))
+        first, last = ((gaps >= _NEAR_ENOUGH) & (gaps < 1 + _NEAR_ENOUGH)).tolist()
+        latitudes = np.concatenate([poles[:1] if first else [], latitudes, poles[1:] if last else []])
+        axes = latitudes, np.append(longitudes[:count], longitudes[0])
+        return replace(self, shape=(len(latitudes), count + 1), axes=axes, wraps=True, first_row=int(first))

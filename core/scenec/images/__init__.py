@@ -1,0 +1,35 @@
+"""Pictures: telling them apart, decoding them, and making textures of them. Pillow loads on first use."""
+
+from scenec.images.channels import (
+    channel_texture,
+    is_cut_out,
+    mean_color,
+    normals_from_heights,
+    packed_texture,
+    tinted,
+    with_opacity,
+)
+from scenec.images.decoding import in_mode, is_picture, open_picture, opened
+from scenec.images.kinds import holds_heights, picture_format
+from scenec.images.metadata import without_metadata
+from scenec.images.textures import ImageInfo, image_info, texture_of
+
+__all__ = [
+    "ImageInfo",
+    "channel_texture",
+    "holds_heights",
+    "image_info",
+    "in_mode",
+    "is_cut_out",
+    "is_picture",
+    "mean_color",
+    "normals_from_heights",
+    "open_picture",
+    "opened",
+    "packed_texture",
+    "picture_format",
+    "texture_of",
+    "tinted",
+    "with_opacity",
+    "without_metadata",
+]

@@ -1,0 +1,1 @@
+"""What a job runs on: its files, its workers and its reporting. It knows no stage."""

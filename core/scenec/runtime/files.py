@@ -1,0 +1,140 @@
+"""A job's files: which it may read, and how its outputs take their places."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack
+from pathlib import Path
+from typing import BinaryIO
+
+from scenec.errors import InputError, OutputError, quoted, shown
+from scenec.runtime.ledger import FileLedger, Role
+from scenec.runtime.lookup import files_meant, is_web_address
+from scenec.runtime.outputs import Outputs
+
+
+class JobFiles:
+    """With `holds_replacements`, outputs that would replace a file wait in `held`, for the batch to decide."""
+
+    def __init__(self, roots: Iterable[Path] = (), *, holds_replacements: bool = False) -> None:
+        self.ledger = FileLedger()
+        self.outputs = Outputs()
+        self.held: Outputs | None = None
+        self._holds_replacements = holds_replacements
+        self._roots = {root.resolve() for root in roots}
+        self._scratch = ExitStack()
+        self._archives: dict[Path, Path] = {}
+        self._hidden: set[tuple[str, Path]] = set()
+
+    def add_input(self, path: Path, role: Role) -> None:
+        """The user gave this file, so what lies below its folder may be read."""
+        self.ledger.record(path, role)
+        real_folder = path.resolve().parent
+        self._roots |= {path.parent.resolve(), real_folder}
+        here = Path.cwd()
+        if here in real_folder.parents and not _holds_everything(here):
+            self._roots.add(here)
+
+    def find(self, reference: str, origin: Path) -> Path | None:
+        """The file that the input `origin` names, if it is there and not hidden. One outside the roots is an error."""
+        outside = None
+        for path in files_meant(reference, origin.parent, self.matches):
+            real = path.resolve()
+            roots = self._roots.intersection(real.parents)
+            if not roots:
+                outside = outside or real
+            elif all(_is_hidden(real.relative_to(root)) for root in roots):
+                self._hidden.add((reference, origin))
+            else:
+                self._record(path, "read")
+                return path
+        if outside:
+            advice = f"to read it add --root {shown(outside.parent)}"
+            raise InputError(f"{quoted(reference)} lies outside the input's folder; {advice}", origin)
+        return None
+
+    def why_not_found(self, reference: str, origin: Path) -> str:
+        """For a warning, after `find` has given None."""
+        if (reference, origin) in self._hidden:
+            return "is hidden, and is not read"
+        return "is a web address, and scenec uses no network" if is_web_address(reference) else "is missing"
+
+    def matches(self, folder: Path, name: str) -> list[str]:
+        """The names in the folder that this one may mean."""
+        self._record(folder / name, "sought")
+        return self.ledger.folders.matches(folder, name)
+
+    def scratch_folder(self, archive: Path | None = None, *, within: Path | None = None) -> Path:
+        """An empty, private folder that lasts until `close`. Its files count as those of `archive`."""
+        from tempfile import TemporaryDirectory
+
+        made = TemporaryDirectory(prefix=".scenec-" if within else "scenec-", dir=within)
+        folder = Path(self._scratch.enter_context(made)).resolve()
+        if archive:
+            self._archives[folder] = archive
+            self._roots.add(folder)
+        return folder
+
+    def as_the_user_knows(self, file: Path | None) -> Path | None:
+        """A file that was unpacked, as a path within its archive."""
+        return self._archives[file.parent] / file.name if file and file.parent in self._archives else file
+
+    def name_output(self, path: Path) -> None:
+        """The user named this output. It is refused now if it is known that it may not be written."""
+        self.outputs.named.add(path.resolve())
+        self.ledger.check_write(path, is_named=True)
+
+    def create(self, path: Path, superseding: Iterable[Path] = ()) -> AbstractContextManager[BinaryIO]:
+        """A stream for an output. The files in `superseding` are removed when it takes its place."""
+        if path in self.outputs:
+            raise OutputError("would be written twice by this job; rename an output", path)
+        return self.outputs.create(path, superseding)
+
+    def close(self, *, succeeded: bool) -> None:
+        """Puts all outputs in their places, or none."""
+        with self._scratch, ExitStack() as cleanup:
+            cleanup.callback(self.outputs.discard)
+            if not succeeded:
+                return
+            replaced = self.outputs.replaced()
+            for target in replaced:
+                self.ledger.check_write(target, is_named=target in self.outputs.named)
+            for target, temporary in self.outputs.temporaries.items():
+                self.ledger.record_output(target, temporary)
+            if replaced and self._holds_replacements:
+                self.held = self.outputs
+                cleanup.pop_all()
+            else:
+                self.outputs.commit()
+
+    def _record(self, path: Path, role: Role) -> None:
+        if path.parent not in self._archives:  # Those are gone when the job ends.
+            self.ledger.record(path, role)
+
+
+class Listing(Mapping[str, list[str]]):
+    """A folder's names, by their lower case. The ledger learns what was asked of it."""
+
+    def __init__(self, folder: Path, files: JobFiles) -> None:
+        self._folder = folder
+        self._files = files
+
+    def __getitem__(self, name: str) -> list[str]:
+        if names := self._files.matches(self._folder, name):
+            return names
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        self._files.ledger.record(self._folder, "listed")
+        return iter(self._files.ledger.folders.index(self._folder))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+def _is_hidden(path: Path) -> bool:
+    return any(part.startswith(".") for part in path.parts)
+
+
+def _holds_everything(folder: Path) -> bool:
+    """Whether it is the home folder, one above that, or the top of a drive."""
+    return folder == folder.parent or Path(os.path.expanduser("~")).resolve().is_relative_to(folder)  # noqa: PTH111

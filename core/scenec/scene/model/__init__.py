@@ -1,0 +1,1 @@
+"""What a scene is made of: data, with no work in it."""

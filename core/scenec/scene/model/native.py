@@ -1,0 +1,27 @@
+"""What the model has no word for."""
+
+from typing import ClassVar
+
+
+class Native:
+    """A format's own data, which stays on an object of the scene until that format's exporter writes it back.
+
+    It is shared between copies of a scene, so it never changes. It refers to other things by reference, not by index.
+    """
+
+    __slots__ = ()
+
+    format: ClassVar[str]
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """A word for each thing in it that another format loses, such as "Script"."""
+        return ()
+
+
+class _DefaultLook(Native):
+    format = ""
+
+
+DEFAULT_LOOK = _DefaultLook()
+"""Marks a camera, a light or a shape's colours that scenec chose for want of any. Leaving them out is no loss."""

@@ -1,0 +1,1 @@
+"""Work on one shape: tessellating it, meshing terrain, and moving its points."""

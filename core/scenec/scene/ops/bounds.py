@@ -1,0 +1,21 @@
+"""How far a shape reaches."""
+
+from itertools import product
+
+import numpy as np
+
+from scenec.scene.model.height_field import HeightField
+from scenec.scene.model.mesh import Mesh, Rows
+from scenec.scene.model.node import Shape
+from scenec.scene.ops.compaction import renumber
+from scenec.scene.ops.tessellation import listed
+
+
+def hull_points(shape: Shape) -> Rows:
+    """(n, 3) points whose convex hull holds the shape."""
+    if isinstance(shape, HeightField) and not shape.surface:
+        across, down = np.array(shape.center)[:, None] + np.outer(shape.size, (-0.5, 0.5))
+        return np.array(list(product(across, shape.height_range, down)))
+    shape = listed(shape, shaded=False)
+    used, _ = renumber(np.asarray(shape.indices if isinstance(shape, Mesh) else shape.corners), len(shape.points))
+    return np.asarray(shape.points)[used]

@@ -1,0 +1,1 @@
+"""Work on a whole scene: validating, posing and presenting it."""

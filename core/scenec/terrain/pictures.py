@@ -1,0 +1,61 @@
+"""A height field's colours as a picture."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from scenec.images import in_mode, opened
+from scenec.scene import GROUND, Extent, HeightField, natural_colors
+
+_ROWS_AT_ONCE = 256
+
+
+def tints(field: HeightField) -> NDArray[np.uint8]:
+    """(rows, columns, 3): each sample's colour by height. Holes take the lowest colour."""
+    ramp = field.colors or natural_colors(*field.height_range)
+    colors = np.empty((*field.shape, 3), np.uint8)
+    heights = field.heights
+    for start in range(0, len(colors), _ROWS_AT_ONCE):
+        rows = np.s_[start : start + _ROWS_AT_ONCE]
+        colors[rows] = np.rint(ramp.at(np.nan_to_num(heights[rows], nan=ramp.heights[0])) * 255)
+    return colors
+
+
+def tint_picture(field: HeightField, size: tuple[int, int]) -> Image.Image:
+    """The tints over the field's whole extent, which may reach a cell beyond its last samples."""
+    padded = Image.fromarray(np.pad(tints(field), ((1, 1), (1, 1), (0, 0)), mode="edge"))
+    left, top, right, bottom = (edge + 1.5 for edge in field.edges)
+    return padded.resize(size, Image.Resampling.BILINEAR, (left, top, right, bottom))
+
+
+def own_picture(field: HeightField) -> tuple[Image.Image, Extent] | None:
+    """Its texture or the colours that it came with, in RGB with north up, and what they cover.
+
+    None if it has neither, or if its texture does not lie straight over the grid.
+    """
+    color_map, shading = field.material.color_map, field.shading
+    if color_map and not color_map.transform and not (shading and shading.texture_coordinates):
+        with opened(color_map.texture.data) as image:
+            picture = in_mode(image, "RGB")
+        left, top, right, bottom = field.edges
+        if left > right:
+            picture = picture.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
+        if top > bottom:
+            picture = picture.transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+        return picture, Extent(min(left, right), min(top, bottom), max(left, right), max(top, bottom))
+    if not (shading and shading.colors):
+        return None
+    rows, columns = np.subtract(field.shape, int(shading.colors.by_face)).tolist()
+    colors = shading.colors.values[: rows * columns, :3].reshape(rows, columns, 3)
+    extent = Extent(0, 0, columns, rows) if shading.colors.by_face else Extent.of(field.shape)
+    return Image.fromarray(np.rint(colors.clip(0, 1) * 255).astype(np.uint8)), extent
+
+
+def without_own_look(field: HeightField) -> None:
+    """Takes away the colours and the texture that a grid came with, to make way for new ones."""
+    if field.shading:
+        field.shading = field.shading._replace(colors=None, texture_coordinates=None)
+        field.extent = None
+        field.material = replace(GROUND, double_sided=field.material.double_sided)

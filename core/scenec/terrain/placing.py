@@ -1,0 +1,96 @@
+"""From places on a map to terrain in the scene: true metres, east at +X and north at -Z."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from scenec.errors import InputError
+from scenec.geo import crs
+from scenec.geo.units import METRES, UnitName
+from scenec.scene import Extent, Grid, HeightField, Node, Place, Scene, Transform
+from scenec.spatial import affine
+from scenec.spatial.rotation import Floats
+
+GROUND_AXES = np.ix_([0, 2, 3], [0, 2, 3])
+
+
+def terrain_node(
+    name: str,
+    heights: Grid,
+    place: Place | None,
+    spacing: tuple[float, float] | None = None,
+    extent: Extent | None = None,
+) -> Node:
+    """A node with one height field, spaced as given or else as its place says. It turns a grid that lies askew."""
+    turn = np.eye(3)
+    if place:
+        steps = ground_steps(place, (heights.shape[1] - 1) / 2, (heights.shape[0] - 1) / 2)
+        across, down = np.linalg.norm(steps, axis=0)
+        turn[:2, :2] = steps / (across, down)
+        spacing = spacing or (float(f"{across:.12g}"), float(f"{down:.12g}"))
+    field = HeightField(heights, spacing or (1.0, 1.0), place, extent, home=turn)
+    return Node(name, _transform(turn), content=[field])
+
+
+def stated_spacing(
+    size: tuple[float, float] | None, unit: UnitName | None, step: tuple[int, int], place: Place | None
+) -> tuple[float, float] | None:
+    """Metres between samples by the size that a user gave for a cell, or None to go by the place."""
+    if size is None and place:
+        return None
+    across, down = np.multiply(size or (1, 1), step) * METRES[unit or "m"]
+    return float(across), float(down)
+
+
+def with_stated_system(place: Place, system: str | None, unit: UnitName | None) -> Place:
+    """A user's coordinate system overrides the file's. A unit alone serves where the file has none."""
+    if unit and not crs.is_on_earth(place.crs):
+        system = system or crs.plane_in(unit)
+    return Place(place.matrix, system or place.crs)
+
+
+def ground_steps(place: Place, column: float, row: float) -> Floats:
+    """2 x 2: the metres east and south that one column and one row cover, at this sample."""
+    x, y, _ = place.matrix @ (column, row, 1)
+    return np.diag([1, -1]) @ crs.ground_scale(place.crs, x, y) @ place.matrix[:2, :2]
+
+
+def is_mirrored(place: Place) -> bool:
+    """Whether the grid, drawn with its first row on top, shows the map as in a mirror."""
+    return bool(np.linalg.det(place.matrix) > 0)
+
+
+def arrange(terrains: Sequence[Node]) -> None:
+    """Move terrain nodes to where they lie on the first one's map, and centre them all on X = Z = 0."""
+    fields = [Scene([node]).find(HeightField)[0] for node in terrains]
+    first, *places = [field.place for field in fields if field.place]
+    ground = terrains[0].matrix[GROUND_AXES] @ fields[0].grid_to_ground @ np.linalg.inv(first.matrix)
+    middle = (first.matrix @ np.linalg.inv(fields[0].grid_to_ground))[0, 2]
+    for node, field, place in zip(terrains[1:], fields[1:], places, strict=True):
+        if None in (place.crs, first.crs) and crs.is_geographic(place.crs or first.crs):
+            name = node.name if place.crs is None else terrains[0].name
+            raise InputError(f"{name} has no coordinate system, and the other terrain is in degrees; give its `crs`")
+        width, depth = field.size
+        own = np.array([(-width, -depth), (width, -depth), (-width, depth), (width, depth)]) / 2
+        on_map = affine.apply(place.matrix @ np.linalg.inv(field.grid_to_ground), own)
+        on_map = crs.convert(on_map, place.crs, first.crs)
+        if not np.isfinite(on_map).all():
+            raise InputError(f"{node.name} has no place on the map of {terrains[0].name}, so they cannot share a scene")
+        if crs.is_geographic(first.crs):
+            on_map[:, 0] -= 360 * np.round((on_map[:, 0].mean() - middle) / 360)
+        fit = np.linalg.lstsq(np.column_stack([own, np.ones(4)]), affine.apply(ground, on_map))[0]
+        node.transform = _transform(np.vstack([fit.T, (0, 0, 1)]))
+    bounds = Scene(list(terrains)).bounds()
+    assert bounds is not None
+    shift = affine.compose(bounds.mean(axis=0) * (-1, 0, -1))
+    for node, field in zip(terrains, fields, strict=True):
+        node.transform = Transform.from_matrix(shift @ node.matrix)
+        field.home = node.matrix[GROUND_AXES]
+
+
+def _transform(ground: Floats) -> Transform | None:
+    if np.allclose(ground, np.eye(3), rtol=0, atol=1e-9):
+        return None
+    matrix = np.eye(4)
+    matrix[GROUND_AXES] = ground
+    return Transform.from_matrix(matrix)

@@ -1,0 +1,53 @@
+"""Empty cells that a file does not declare."""
+
+import numpy as np
+
+from scenec.stages import Context
+from scenec_plugins.dem.grid import Grid, Values
+
+_USUAL_MARKS = (-999999, -99999, -32768, -32767, -9999, -999, 9999, 32767, 65535, 99999)
+_STEEP = 10  # times the usual step between neighbours
+_NO_BEACH, _NO_COAST = 20, 150  # metres. Some coasts are cliffs of the first height all along, and none of the second.
+
+
+def empty_usual_marks(values: Values, grid: Grid, context: Context) -> None:
+    """A usual mark is a hole only where it stands far from all other values: the sea can be 9999 m deep."""
+    if not {np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)} & set(_USUAL_MARKS):
+        return
+    ground = ~np.isin(values, _USUAL_MARKS)
+    for mark in np.unique(values[~ground]).tolist():
+        # High marks need a wider gap, since the white of a 16-bit picture is 65535.
+        extreme, gap = (np.fmax, 0.75) if mark > 0 else (np.fmin, 0.25)
+        nearest = extreme.reduce(values, axis=None, where=ground, initial=np.nan)
+        if not (mark - nearest) / mark <= gap:
+            values[values == mark] = np.nan
+            context.warn(f"cells of {mark:.0f} are taken as empty, though the file does not say so", grid.path)
+
+
+def has_a_collar(grid: Grid, metres: float, context: Context) -> bool:
+    """Whether its zeros are the margin that a warp or a clip leaves, and no sea. `metres` is for a value of 1."""
+    rows, columns = grid.shape
+    if min(rows, columns) < 3 or grid.read(range(0, rows, rows - 1), range(0, columns, columns - 1)).all():
+        return False
+    sample = grid.sample_rows() * abs(metres)
+    edge = _beside_zeros(sample)
+    edge = edge if len(edge) else _beside_zeros(sample.T)
+    steps = np.abs(np.diff(np.where(sample == 0, np.nan, sample), axis=1))
+    if not len(edge) or not (steps > 0).any():  # Level blocks on a floor are a model, and no survey.
+        return False
+    cliff = np.quantile(edge, 0.1)
+    if cliff < max(_NO_BEACH, _STEEP * np.nanmedian(steps)):
+        return False
+    if cliff < _NO_COAST:
+        advice = "if they are empty, and no sea, give `nodata: 0`"
+        context.warn(f"its cells of 0 lie {cliff:.0f} m or more from the ground beside them; {advice}", grid.path)
+        return False
+    context.warn("cells of 0 are taken as empty, though the file does not say so", grid.path)
+    return True
+
+
+def _beside_zeros(values: Values) -> Values:
+    """How far from zero the cells are that have one to their left or right."""
+    left, right = values[:, :-1], values[:, 1:]
+    beside = np.abs(left + right)[(left == 0) != (right == 0)]
+    return np.asarray(beside[np.isfinite(beside)])

@@ -1,0 +1,102 @@
+"""What a glTF file has that the scene has no word for, so that it can be written back."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from numpy.typing import NDArray
+
+from scenec.scene import Camera, Light, Material, Mesh, Native, Transform
+
+Json = dict[str, Any]
+LIGHTS = "KHR_lights_punctual"
+UNLIT = "KHR_materials_unlit"
+SPECULAR = "KHR_materials_specular"
+TEXTURE_TRANSFORM = "KHR_texture_transform"
+ROOT_LISTS = {"variants": "KHR_materials_variants", "packets": "KHR_xmp_json_ld"}
+"""Lists that stand in an extension, and not at the top of the document."""
+
+
+@dataclass(eq=False)
+class Part:
+    """An entry of one of the document's lists. It stands in JSON where its index stood, and gets a new one."""
+
+    kind: str
+    entry: Json
+    data: bytes | None = None
+    """An image's bytes."""
+
+
+@dataclass(eq=False)
+class GltfData(Native):
+    """The properties of an object that the model has no word for."""
+
+    format = "gltf"
+    entry: Json
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        extensions = tuple(self.entry.get("extensions", ()))
+        return ("extras", *extensions) if "extras" in self.entry else extensions
+
+
+@dataclass(eq=False)
+class NodeData(GltfData):
+    """On a node."""
+
+    matrix: tuple[Transform, list[float]] | None = None
+    """If the node was given a matrix: the transform that it was read as, and that."""
+
+
+@dataclass(eq=False)
+class OtherScene(GltfData):
+    """On a held node whose children are the roots of a scene that is not the default one."""
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return ("scene other than the default",)
+
+
+@dataclass(eq=False)
+class MaterialData(GltfData):
+    """On a material. Its `entry` is the whole of the file's own."""
+
+    part: Part | None = None
+    """None for glTF's default material."""
+    as_read: Material | None = None
+    unread_maps: tuple[str, ...] = ()
+    """Those whose pictures only glTF can carry, such as KTX2."""
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        specular = self.entry.get("extensions", {}).get(SPECULAR, {})
+        is_only_a_colour = all(name.startswith("specularColor") for name in specular)
+        in_the_model = (UNLIT, SPECULAR) if is_only_a_colour else (UNLIT,)
+        return *(name for name in super().features if name not in in_the_model), *self.unread_maps
+
+
+@dataclass(eq=False)
+class PrimitiveData(GltfData):
+    """On a mesh."""
+
+    mesh: Json = field(default_factory=dict)
+    attributes: dict[str, tuple[NDArray[Any], bool]] = field(default_factory=dict)
+    """As stored, and whether they are normalised."""
+    targets: list[dict[str, NDArray[Any]]] = field(default_factory=list)
+    colors: NDArray[Any] | None = None
+    """What COLOR_0 was read as."""
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return *super().features, *(f"attribute {name}" for name in self.attributes if name != "COLOR_0")
+
+
+@dataclass(eq=False)
+class Origin(GltfData):
+    """A file that the user named."""
+
+    asset: Json = field(default_factory=dict)
+    scene: Json = field(default_factory=dict)
+    required: list[str] = field(default_factory=list)
+    first: list[Part] = field(default_factory=list)
+    """Written whether or not anything uses them."""
+    unused: list[tuple[Mesh, ...] | Camera | Light] = field(default_factory=list)

@@ -1,0 +1,62 @@
+"""A document in the making, and the way back into it for the native data of another."""
+
+from collections import Counter
+from functools import cache
+from typing import Any
+
+from scenec.scene import Native
+from scenec.text import readable
+from scenec_plugins.gltf.native import ROOT_LISTS, GltfData, Json, Part
+from scenec_plugins.gltf.writing.buffer import Buffer, append
+
+
+class DocumentBuilder:
+    """`index_of` puts a `Part` into the document, once."""
+
+    def __init__(self) -> None:
+        self.document: Json = {"asset": {"version": "2.0", "generator": "scenec"}, "scene": 0, "scenes": [{}]}
+        self.buffer = Buffer(self.document)
+        self.extensions: set[str] = set()
+        self.left_out: Counter[str] = Counter()
+        self.index_of = cache(self._add_part)
+
+    def add(self, kind: str, entry: Json, extension: str | None = None) -> int:
+        """Adds to a list of the document, or of one of its extensions, and returns the index."""
+        if extension is None:
+            return append(self.document, kind, entry)
+        self.extensions.add(extension)
+        return append(self.document.setdefault("extensions", {}).setdefault(extension, {}), kind, entry)
+
+    def with_native(self, entry: Json, native: Native | Json | None) -> Json:
+        """Gives an entry the extras and extensions that its object was read with."""
+        given = native.entry if isinstance(native, GltfData) else native if isinstance(native, dict) else {}
+        for name, value in self.indexed(given).items() if given else ():
+            if name == "extensions":
+                entry[name] = value | entry.get(name, {})
+            elif name == "extras" or not isinstance(value, dict):
+                entry[name] = value
+            elif name in entry:
+                self.with_native(entry[name], value)
+        return entry
+
+    def indexed(self, value: Any) -> Any:
+        """JSON with each reference turned back into an index."""
+        if isinstance(value, Part):
+            return self.index_of(value)
+        if isinstance(value, list):
+            return list(map(self.indexed, value))
+        if not isinstance(value, dict):
+            return value
+        self.extensions.update(value["extensions"] if isinstance(value.get("extensions"), dict) else ())
+        return {name: item if name == "extras" else self.indexed(item) for name, item in value.items()}
+
+    def _add_part(self, part: Part) -> int:
+        entry = self.indexed(part.entry)
+        if part.data:
+            entry["bufferView"] = self.buffer.add_view(part.data)
+        return self.add(part.kind, entry, ROOT_LISTS.get(part.kind))
+
+
+def named(name: str) -> Json:
+    """A new entry with this name, if it is one."""
+    return {"name": readable(name)} if name else {}

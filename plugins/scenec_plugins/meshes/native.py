@@ -1,0 +1,46 @@
+"""What MTL and PLY files have that the scene has no word for."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from scenec.scene import Material, Native, Rows, Texture
+
+
+class Statement(NamedTuple):
+    """A line of an MTL file."""
+
+    word: str
+    text: str
+    """What follows the word; for a map, its options alone."""
+    texture: Texture | None = None
+
+
+@dataclass(eq=False)
+class MtlData(Native):
+    """On a material: its statements, which are written back while it is `as_read`."""
+
+    format = "obj"
+    statements: tuple[Statement, ...]
+    as_read: Material
+    unread_maps: tuple[str, ...]
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return self.unread_maps
+
+
+def as_shown_on(material: Material, **changes: Any) -> Material:
+    """The material as one shape shows it, such as a face with no texture coordinates. Its statements still stand."""
+    native = material.native
+    plain = replace(material, native=None, **changes)
+    return replace(plain, native=replace(native, as_read=plain)) if isinstance(native, MtlData) else plain
+
+
+@dataclass(eq=False)
+class PlyData(Native):
+    """On a shape."""
+
+    format = "ply"
+    is_double: bool
+    splat_centres: Rows | None = None
+    """The points as they were read, if they are Gaussian splats. Their sizes and turns are in that frame."""

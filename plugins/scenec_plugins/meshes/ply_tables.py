@@ -1,0 +1,141 @@
+"""A PLY file as a table for each of its elements."""
+
+import codecs
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scenec.errors import InputError, quoted
+from scenec.text import LARGEST_NUMBER, NOT_UTF_8, decode_text, parse_numbers
+
+TYPES = {
+    "char": "i1",
+    "uchar": "u1",
+    "short": "i2",
+    "ushort": "u2",
+    "int": "i4",
+    "uint": "u4",
+    "float": "f4",
+    "double": "f8",
+}
+_ALL_TYPES = TYPES | {np.dtype(code).name: code for code in TYPES.values()}
+_ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
+# A lone CR ends the header only if its first line has one, since binary data may start with LF.
+_HEADER = re.compile(rb"(?s)(?:\xef\xbb\xbf)?ply(?:\r(?!\n).*?end_header[ \t]*\r|\s.*?end_header[ \t]*\r?\n)")
+
+Columns = dict[str, NDArray[Any]]
+"""By property. A list's values are laid end to end, and its lengths stand under `#name`."""
+
+
+class Property(NamedTuple):
+    """A column, as the header declares it."""
+
+    name: str
+    kind: np.dtype[Any]
+    count_kind: np.dtype[Any] | None
+    """Given for a list."""
+
+
+class Table(NamedTuple):
+    """The rows of one element. Those of a text file are all doubles."""
+
+    element: str
+    properties: dict[str, Property]
+    columns: Columns
+    path: Path
+
+    def column(self, name: str, *, is_list: bool = False, is_index: bool = False) -> NDArray[Any]:
+        """A property's values: floats with all the digits that the file gives, and others in the header's type."""
+        _, kind, count_kind = self.properties[name]
+        if (count_kind is not None) != is_list:
+            raise InputError(
+                f"the {name} of a {self.element} must be {'a list' if is_list else 'one number'}", self.path
+            )
+        values = self.columns[name]
+        with np.errstate(invalid="ignore"):  # Any bits may stand in a binary file, even a signalling NaN.
+            if kind.kind == "f" and not is_index:
+                values = values * 1.0
+                fits = not (np.abs(values) > np.float64(LARGEST_NUMBER)).any()  # A cloud may have NaN.
+            else:
+                bounds = np.iinfo(np.int32 if kind.kind == "f" else kind)
+                fits = bool(((values >= bounds.min) & (values <= bounds.max)).all())
+                values = values.astype(bounds.dtype.newbyteorder("="))
+        if not fits:
+            raise InputError(f"the {name} of a {self.element} is out of range", self.path)
+        return values
+
+    def as_declared(self, name: str) -> NDArray[Any]:
+        """A property's values in the header's type, whatever they are."""
+        with np.errstate(invalid="ignore", over="ignore"):
+            return self.columns[name].astype(self.properties[name].kind.newbyteorder("="))
+
+
+def read_tables(path: Path) -> tuple[dict[str, Table], list[str]]:
+    """The elements that have rows, and the header's comments."""
+    data = path.read_bytes()
+    header = _HEADER.match(data)
+    if not header:
+        is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        raise InputError(NOT_UTF_8 if is_wide else "is not a PLY file, or is cut short", path)
+    lines = [line.split() for line in decode_text(header[0].replace(b"\0", b" "), path).rstrip("\n").split("\n")]
+    is_text, elements = _elements(lines, path)
+    body = data[header.end() :]
+    if is_text:  # As doubles, text has the layout of a binary file.
+        body = parse_numbers(decode_text(body, path), path, lambda line: len(lines) + 1 + line).tobytes()
+    tables = {}
+    offset = 0
+    for name, (count, properties) in elements.items():
+        try:
+            columns, offset = _columns(body, offset, count, properties, is_text)
+        except (ValueError, OverflowError):
+            promise = f"it does not hold the {count:,} of {quoted(name)} that it promises"
+            raise InputError(f"is cut short, or damaged: {promise}", path) from None
+        if columns:
+            tables[name] = Table(name, {own.name: own for own in properties}, columns, path)
+    return tables, [" ".join(words[1:]) for words in lines if words[:1] == ["comment"]]
+
+
+def _elements(lines: list[list[str]], path: Path) -> tuple[bool, dict[str, tuple[int, list[Property]]]]:
+    order = "="
+    elements: dict[str, tuple[int, list[Property]]] = {}
+    properties: list[Property] = []
+    for number, words in enumerate(lines, 1):
+        try:
+            if words[:1] == ["format"]:
+                order = _ORDERS[words[1]]
+            elif words[:1] == ["element"]:
+                properties = []
+                elements[words[1]] = abs(int(words[2])), properties
+            elif words[:1] == ["property"]:
+                count_kind = np.dtype(order + _ALL_TYPES[words[2]]) if words[1] == "list" else None
+                properties.append(Property(words[-1], np.dtype(order + _ALL_TYPES[words[-2]]), count_kind))
+        except (LookupError, ValueError):
+            raise InputError(f"cannot read {quoted(' '.join(words))}", path, number) from None
+    return order == "=", elements
+
+
+def _columns(body: bytes, offset: int, count: int, properties: list[Property], is_text: bool) -> tuple[Columns, int]:
+    """Rows are read in runs whose lists are equally long, so a file of triangles takes one step."""
+    parts: dict[str, list[NDArray[Any]]] = {}
+    at_once = count
+    while count and properties:
+        fields: list[tuple[Any, ...]] = []
+        for name, kind, count_kind in properties:
+            if count_kind:
+                size = np.frombuffer(body, float if is_text else count_kind, 1, offset + np.dtype(fields).itemsize)
+                fields += (f"#{name}", size.dtype), (name, float if is_text else kind, (int(size[0]),))
+            else:
+                fields.append((name, float if is_text else kind))
+        layout = np.dtype(fields)
+        rows = np.frombuffer(body, layout, max(1, min(count, at_once, (len(body) - offset) // layout.itemsize)), offset)
+        for sizes in (rows[field[0]] for field in fields if field[0].startswith("#")):
+            rows = rows[: np.append(sizes != sizes[0], True).argmax()]
+        for name, *_ in fields:
+            parts.setdefault(name, []).append(rows[name].ravel())
+        count -= len(rows)
+        offset += rows.nbytes
+        at_once = 2 * len(rows) + 8
+    return {name: np.concatenate(runs) for name, runs in parts.items()}, offset

@@ -1,0 +1,129 @@
+"""Writes shapes as one binary PLY mesh or cloud."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scenec.images import mean_color
+from scenec.scene import DEFAULT_MATERIAL, WHITE, Mesh, Scene, Texture, world_meshes
+from scenec.spatial.precision import local_origin
+from scenec.stages import Context, plain_name
+from scenec_plugins.meshes.native import PlyData
+from scenec_plugins.meshes.ply_tables import TYPES
+
+Columns = dict[str, NDArray[Any]]
+
+_TYPE_NAMES = {np.dtype(code): name for name, code in reversed(TYPES.items())}
+_FACE = np.dtype([("count", "u1"), ("corners", "<i4", 3)])
+
+
+def write_ply(scene: Scene, path: Path, context: Context) -> None:
+    """Dots are written only where there is nothing else, since a reader would take them for unused vertices."""
+    every = [mesh for _, mesh in world_meshes(scene)]
+    meshes = [mesh for mesh in every if mesh.indices.shape[1] > 1] or every
+    textures = {mesh.material.color_map.texture if mesh.material.color_map else None for mesh in meshes}
+    texture = next(iter(textures)) if len(textures) == 1 else None
+    vertices = _positions(meshes) | dict(_normals(meshes)) | dict(_uvs(meshes)) | dict(_colors(meshes, texture))
+    vertices |= {name: values for name, values in _point_data(meshes) if name not in vertices}
+    table = np.rec.fromarrays(
+        list(vertices.values()), [(name, own.dtype.newbyteorder("<")) for name, own in vertices.items()]
+    )
+    triangles, edges = (_cells(meshes, width) for width in (3, 2))
+    faces = np.empty(len(triangles), _FACE)
+    faces["count"], faces["corners"] = 3, triangles
+
+    header = ["ply", "format binary_little_endian 1.0", "comment scenec"]
+    if texture:
+        header.append(f"comment TextureFile {_write_picture(texture, path, context)}")
+    header.append(f"element vertex {len(table)}")
+    header += [f"property {_TYPE_NAMES[values.dtype]} {name}" for name, values in vertices.items()]
+    if len(faces):
+        header += f"element face {len(faces)}", "property list uchar int vertex_indices"
+    if len(edges):
+        header += f"element edge {len(edges)}", "property int vertex1", "property int vertex2"
+    with context.create(path) as stream:
+        stream.write("\n".join([*header, "end_header\n"]).encode())
+        stream.writelines(part.tobytes() for part in (table, faces, edges.astype("<i4")))
+    left_out = {
+        "shape of points beside others": len(every) - len(meshes),
+        "texture, where shapes have several or some have none": 0 if texture else len(textures - {None}),
+        "turn or scale of Gaussian splats": sum(map(_has_stale_splats, meshes)),
+    }
+    context.warn_of_left_out(left_out, path)
+
+
+def _positions(meshes: list[Mesh]) -> Columns:
+    points = np.concatenate([mesh.points for mesh in meshes])
+    was_double = any(isinstance(mesh.native, PlyData) and mesh.native.is_double for mesh in meshes)
+    low, high = points.min(axis=0).tolist(), points.max(axis=0).tolist()
+    needs_double = was_double or local_origin(low, high) or np.abs([low, high]).max() > np.finfo(np.float32).max
+    return dict(zip("xyz", (points if needs_double else points.astype(np.float32)).T, strict=True))
+
+
+def _normals(meshes: list[Mesh]) -> Iterator[tuple[str, NDArray[Any]]]:
+    if all(mesh.normals is None for mesh in meshes):
+        return
+    normals = np.concatenate([np.zeros((len(m.points), 3)) if m.normals is None else m.normals for m in meshes])
+    yield from zip(("nx", "ny", "nz"), normals.astype(np.float32).T, strict=True)
+
+
+def _uvs(meshes: list[Mesh]) -> Iterator[tuple[str, NDArray[Any]]]:
+    given = [mesh.texture_coordinates for mesh in meshes if mesh.texture_coordinates is not None]
+    if len(given) == len(meshes):
+        yield from zip("st", (np.concatenate(given) * (1, -1) + (0, 1)).astype(np.float32).T, strict=True)
+
+
+def _colors(meshes: list[Mesh], kept: Texture | None) -> Iterator[tuple[str, NDArray[Any]]]:
+    """A texture that is not kept leaves its mean colour."""
+    dropped = {m.material.color_map.texture for m in meshes if m.material.color_map and not kept}
+    if not dropped and all(m.colors is None and m.material.color in (WHITE, DEFAULT_MATERIAL.color) for m in meshes):
+        return
+    means = {texture: mean_color(texture)[:3] for texture in dropped}
+    parts = []
+    for mesh in meshes:
+        colors = np.ones((len(mesh.points), 4), np.float32)
+        if mesh.colors is not None:
+            colors[:, : mesh.colors.shape[1]] = mesh.colors
+        color_map = mesh.material.color_map
+        colors[:, :3] *= np.multiply(mesh.material.color, means[color_map.texture] if color_map and not kept else 1)
+        parts.append(np.rint(colors.clip(0, 1) * 255).astype(np.uint8))
+    red, green, blue, alpha = np.concatenate(parts).T
+    yield from (("red", red), ("green", green), ("blue", blue))
+    if alpha.min() < 255:
+        yield "alpha", alpha
+
+
+def _point_data(meshes: list[Mesh]) -> Iterator[tuple[str, NDArray[Any]]]:
+    """A mesh that lacks one has zeros."""
+    for name in dict.fromkeys(name for mesh in meshes for name in mesh.point_data or ()):
+        values = np.concatenate([(m.point_data or {}).get(name, np.zeros(len(m.points), bool)) for m in meshes])
+        yield re.sub(r"[^!-~]", "_", name) or "_", values if values.dtype in _TYPE_NAMES else values.astype(float)
+
+
+def _cells(meshes: list[Mesh], width: int) -> NDArray[np.int64]:
+    starts = np.cumsum([0, *(len(mesh.points) for mesh in meshes)])
+    own = [
+        m.indices.astype(np.int64) + start
+        for m, start in zip(meshes, starts, strict=False)
+        if m.indices.shape[1] == width
+    ]
+    return np.concatenate([np.empty((0, width), np.int64), *own])
+
+
+def _has_stale_splats(mesh: Mesh) -> bool:
+    """Whether more than a move has happened to their centres."""
+    centres = mesh.native.splat_centres if isinstance(mesh.native, PlyData) else None
+    if centres is None or len(centres) != len(mesh.points):
+        return False
+    return bool(np.ptp(mesh.points - centres, axis=0).max() > 1e-5 * np.ptp(centres, axis=0).max())
+
+
+def _write_picture(texture: Texture, output: Path, context: Context) -> str:
+    name = f"{plain_name(output.name)}.{'jpg' if texture.format == 'jpeg' else 'png'}"
+    with context.create(output.with_name(name)) as stream:
+        stream.write(texture.data)
+    return name

@@ -1,0 +1,34 @@
+"""Writes triangles as binary STL."""
+
+from pathlib import Path
+
+import numpy as np
+
+from scenec.errors import OutputError
+from scenec.scene import Scene, world_meshes
+from scenec.spatial.precision import local_origin
+from scenec.spatial.vectors import normalize
+from scenec.stages import Context
+from scenec_plugins.meshes.stl_reading import FACET, HEADER_BYTES
+
+_FACETS_AT_ONCE = 2**18
+
+
+def write_stl(scene: Scene, path: Path, context: Context) -> None:
+    """Writes all of the scene's triangles as one solid."""
+    meshes = [mesh for _, mesh in world_meshes(scene)]
+    low = np.min([mesh.points.min(axis=0) for mesh in meshes], axis=0)
+    high = np.max([mesh.points.max(axis=0) for mesh in meshes], axis=0)
+    if max(-low.min(), high.max()) > np.finfo(np.float32).max:
+        raise OutputError("cannot hold numbers this large: STL has single precision", path)
+    if low.dtype == np.float64 and local_origin(low.tolist(), high.tolist()):
+        context.warn("has single precision, which rounds shapes this far out; `transform` can move them nearer", path)
+    with context.create(path) as stream:
+        stream.write(b"scenec".ljust(HEADER_BYTES) + sum(len(mesh.triangles) for mesh in meshes).to_bytes(4, "little"))
+        for mesh in meshes:
+            for start in range(0, len(mesh.triangles), _FACETS_AT_ONCE):
+                corners = mesh.points[mesh.triangles[start : start + _FACETS_AT_ONCE]].astype(float)
+                facets = np.zeros(len(corners), FACET)
+                facets["corners"] = corners
+                facets["normal"] = normalize(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+                stream.write(facets.data)

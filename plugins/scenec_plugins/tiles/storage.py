@@ -1,0 +1,59 @@
+"""A surface's heights, copied by strips to a file from which any process can read a part."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from scenec.errors import InputError
+from scenec.scene import Grid, Heights, Surface
+from scenec.stages import Context
+
+_CELLS_AT_ONCE = 2**22
+
+
+class FileGrid:
+    """A `Grid` that can be sent to another process. It also takes arrays of rows and columns."""
+
+    def __init__(self, path: Path, shape: tuple[int, int]) -> None:
+        self._path = path
+        self.shape = shape
+
+    def __getitem__(self, window: Any) -> Heights:
+        if isinstance(window[0], slice):
+            return self._read(window)
+        rows, columns = np.broadcast_arrays(*window)
+        found = np.empty(rows.shape, np.float32)
+        blocks = rows * self.shape[1] // _CELLS_AT_ONCE
+        for block in np.flatnonzero(np.bincount(blocks.ravel())):
+            found[blocks == block] = self._read((rows[blocks == block], columns[blocks == block]))
+        return found
+
+    def _read(self, window: Any) -> Heights:
+        # Mapped anew for each part, or every page that was ever read would stay in this process's memory.
+        return np.array(np.memmap(self._path, np.float32, "r", shape=self.shape)[window])
+
+
+class Stored(NamedTuple):
+    """A grid in a file, with its lowest and highest ground."""
+
+    grid: FileGrid
+    low: float
+    high: float
+
+
+def store(grid: Grid, surface: Surface, output: Path, context: Context) -> Stored:
+    """Copies the surface's samples to where the workers for this output can see them."""
+    rows, columns = surface.shape
+    path = context.shared_folder(output) / "heights"
+    count = max(1, _CELLS_AT_ONCE // columns)
+    ends = []
+    with path.open("wb") as stream, context.progress("reading heights", rows) as advance:
+        for start in range(0, rows, count):
+            strip = np.ascontiguousarray(surface.strip(grid, start, start + count), np.float32)
+            ends += [np.fmin.reduce(strip, axis=None), np.fmax.reduce(strip, axis=None)]
+            stream.write(strip.data)
+            advance(len(strip))
+    if np.isnan(ends).all():
+        raise InputError("every cell of the terrain is empty")
+    return Stored(FileGrid(path, surface.shape), float(np.nanmin(ends)), float(np.nanmax(ends)))

@@ -1,0 +1,94 @@
+"""What a scene keeps of the VRML that it was read from, so that it can be written back as it was."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from scenec.scene import Billboard, Channel, LevelOfDetail, Native, Rows, Switch, Transform
+from scenec_plugins.vrml.syntax.elements import Document, Element, Route
+from scenec_plugins.vrml.syntax.values import Strings
+
+
+class Vrml(Native):
+    """The base of VRML's native data."""
+
+    __slots__ = ()
+    format = "vrml"
+
+
+@dataclass(eq=False, slots=True)
+class Source(Vrml):
+    """The element that a node was read from, and what the node was then, to tell whether a pass has changed it."""
+
+    element: Element
+    transform: Transform | None = None
+    content: dict[str, Any] | None = None
+    """The attributes of its one item of content."""
+    parts: tuple[Element | None, Element | None] = (None, None)
+    """A Shape's appearance and geometry, with PROTOs expanded."""
+    inner: Element | None = None
+    """An instance's expansion, or an Inline's file."""
+    lost: tuple[str, ...] = ()
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return self.lost
+
+
+@dataclass(eq=False)
+class Keys(Vrml):
+    """On a channel: where it came from, and what it was then."""
+
+    interpolator: Element
+    route: Route | None
+    """The last that its values take in the file itself. None if all are within PROTOs or Inlines."""
+    times: Rows | None = None
+    values: Rows | None = None
+
+
+@dataclass(eq=False)
+class Triggered(Vrml):
+    """On a clip whose sensor does not run by itself."""
+
+    sensor: Element
+
+
+def is_as_read(channel: Channel) -> bool:
+    """Whether the file's own interpolator still gives its keys."""
+    keys = channel.native
+    return isinstance(keys, Keys) and channel.times is keys.times and channel.values is keys.values
+
+
+def rule_of(element: Element) -> Switch | LevelOfDetail | Billboard | None:
+    """How a grouping node chooses or turns its children, if it does."""
+    if element.type == "Switch":
+        return Switch(element["whichChoice"])
+    if element.type == "LOD":
+        return LevelOfDetail(tuple(element["range"].tolist()), element["center"])
+    return Billboard(element["axisOfRotation"]) if element.type == "Billboard" else None
+
+
+class Attachment(NamedTuple):
+    """A file that a list of addresses names."""
+
+    index: int  # type: ignore[assignment]
+    name: str
+    content: bytes | Document
+    fragment: str = ""
+
+
+@dataclass(eq=False)
+class Origin(Vrml):
+    """A file that the user named."""
+
+    document: Document
+    attachments: dict[int, tuple[Strings, Attachment]] = field(default_factory=dict)
+    """By the `id` of each list of addresses, which is kept so that its `id` stays its own."""
+    inner_routes: dict[Element, list[Route]] = field(default_factory=dict)
+    """The ROUTEs within each PROTO instance."""
+    keys: list[Keys] = field(default_factory=list)
+    """Of every channel that it was read with."""
+    lost: tuple[str, ...] = ()
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return self.lost

@@ -1,0 +1,99 @@
+"""The surface of an Extrusion (VRML 97, clause 6.18)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scenec.scene import Attribute, Form, Polygons, corners_of, quads_of
+from scenec.spatial import rotation
+from scenec.spatial.rotation import Floats
+from scenec.spatial.vectors import normalize
+from scenec_plugins.vrml.syntax.elements import Element
+
+_NOTHING = Polygons(np.empty((0, 3)), np.empty(0, np.int32), texture_coordinates=Attribute(np.empty((0, 2))))
+_STRAIGHT = 1e-6  # the sine of a bend that is only rounding
+
+
+@dataclass(frozen=True, eq=False)
+class Extrusion(Form):
+    """A cross-section that is swept along a spine."""
+
+    element: Element
+
+    def surface(self) -> Polygons:
+        node = self.element
+        spine, section = node["spine"], node["crossSection"]
+        if len(spine) < 2 or len(section) < 2:
+            return _NOTHING
+        scales, turns = _for_each(node["scale"], spine, (1, 1)), _for_each(node["orientation"], spine, (0, 0, 1, 0))
+        frames = _planes(spine) @ rotation.to_matrix(rotation.from_axis_angle(turns[:, :3], turns[:, 3]))
+        rings = (section * scales[:, None]) @ frames[:, :, ::2].mT + spine[:, None]
+
+        numbers = np.arange(len(spine) * len(section)).reshape(len(spine), len(section))
+        joined = numbers.copy()  # Where the surface closes on itself, it must shade as one.
+        is_ring = bool((section[0] == section[-1]).all())
+        if is_ring:
+            joined[:, -1] = joined[:, 0]
+        if np.array_equal(rings[0], rings[-1]):
+            joined[-1] = joined[0]
+        sides = quads_of(*numbers.shape)[:, [0, 3, 2, 1]]
+        sides = sides[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3) if not node["convex"] else sides
+        corners, picture_corners = [corners_of(joined.ravel()[sides])], [corners_of(sides)]
+        outline = np.arange(len(section) - is_ring)
+        for field, ring, order in (("beginCap", 0, outline[::-1]), ("endCap", -1, outline)):
+            if node[field]:
+                corners.append(corners_of(numbers[ring, order][None]))
+                picture_corners.append(corners_of(numbers.size + order[None]))
+        uvs = Attribute(_on_picture(spine, section), np.concatenate(picture_corners))
+        return Polygons(
+            rings.reshape(-1, 3),
+            np.concatenate(corners),
+            None,
+            None,
+            uvs,
+            node["creaseAngle"],
+            node["ccw"],
+            node["convex"],
+        )
+
+
+def _for_each(values: Floats, spine: Floats, default: tuple[float, ...]) -> Floats:
+    """One value stands for all. If there are too few, the last goes on."""
+    return values[np.arange(len(spine)).clip(max=len(values) - 1)] if len(values) else np.tile(default, (len(spine), 1))
+
+
+def _planes(spine: Floats) -> Floats:
+    """(n, 3, 3): the spine-aligned plane at each point, as columns X, Y and Z. Points that coincide share one."""
+    is_new = np.concatenate([[True], np.diff(spine, axis=0).any(axis=1)])
+    points = spine[is_new]
+    if len(points) < 2:
+        return np.tile(np.eye(3), (len(spine), 1, 1))
+    is_closed = len(points) > 2 and (points[0] == points[-1]).all()
+    before = np.vstack([points[-2 if is_closed else 0], points[:-1]]) - points
+    after = np.vstack([points[1:], points[1 if is_closed else -1]]) - points
+    y, z = (
+        normalize(np.where((after - before).any(axis=1, keepdims=True), after - before, after)),
+        np.cross(after, before),
+    )
+    bends = np.linalg.norm(z, axis=1) > _STRAIGHT * np.linalg.norm(after, axis=1) * np.linalg.norm(before, axis=1)
+    if not bends.any():  # The shortest turn from +Y to the spine. Straight down, readers turn about Z.
+        axis = np.cross((0, 1, 0), y[0])
+        turn = rotation.from_axis_angle(axis if axis.any() else (0, 0, 1), np.arctan2(np.linalg.norm(axis), y[0, 1]))
+        return np.tile(rotation.to_matrix(turn), (len(spine), 1, 1))
+    z = normalize(z[bends]).astype(float)
+    z[1:] *= np.cumprod(np.where(np.vecdot(z[1:], z[:-1]) < 0, -1, 1))[:, None]
+    z = z[(np.cumsum(bends) - 1).clip(0)]
+    x = normalize(np.cross(y, z))
+    planes = np.stack([x, y, np.cross(x, y)], axis=-1)
+    return np.asarray(planes[np.cumsum(is_new) - 1])
+
+
+def _on_picture(spine: Floats, section: Floats) -> Floats:
+    """For the sides, by length along the section and the spine; then for the caps, by the section's bounding box."""
+    across, up = (
+        np.concatenate([[0], np.linalg.norm(np.diff(line, axis=0), axis=1).cumsum()]) for line in (section, spine)
+    )
+    sides = np.stack(np.meshgrid(across / (across[-1] or 1), up / (up[-1] or 1)), axis=-1).reshape(-1, 2)
+    sizes = np.ptp(section, axis=0)
+    caps = ((section - section.min(axis=0)) / (sizes.max() or 1))[:, :: 1 if sizes[0] >= sizes[1] else -1]
+    return np.asarray(np.vstack([sides, caps]) * (1, -1) + (0, 1))

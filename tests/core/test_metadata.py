@@ -1,0 +1,64 @@
+"""A photographer's name and position reach no output, and the pixels stay."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, PngImagePlugin
+
+import scenec
+from scenec.images import without_metadata
+from support.gltf import Builder
+from support.terrain import write_text
+from support.vrml import vrml
+
+SECRET = b"The Photographer"
+
+
+def photograph(kind):
+    tags = Image.Exif()
+    tags[0x13B] = SECRET.decode()
+    notes = PngImagePlugin.PngInfo()
+    notes.add_text("Author", SECRET.decode())
+    more = {
+        "JPEG": {"comment": SECRET, "xmp": SECRET, "progressive": True},
+        "PNG": {"pnginfo": notes},
+        "WEBP": {"xmp": SECRET},
+    }
+    stream = io.BytesIO()
+    pixels = np.random.default_rng(0).integers(0, 256, (40, 48, 3), np.uint8)
+    Image.fromarray(pixels).save(stream, kind, exif=tags, **more.get(kind, {}))
+    return stream.getvalue() + (SECRET if kind == "JPEG" else b"")
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF"])
+def test_only_the_notes_go(kind):
+    given = photograph(kind)
+    bare = without_metadata(given)
+    assert (SECRET in given, SECRET in bare) == (True, False)
+    assert np.array_equal(*(np.asarray(Image.open(io.BytesIO(data))) for data in (given, bare)))
+
+
+@pytest.mark.parametrize("suffix", [".glb", ".wrl", ".obj", ".ply"])
+@pytest.mark.parametrize("source", ["a.wrl", "a.obj", "a.gltf"])
+@pytest.mark.filterwarnings("ignore::scenec.ScenecWarning")
+def test_no_output_has_them(source, suffix):
+    Path("t.jpg").write_bytes(photograph("JPEG"))
+    vrml('Shape { appearance Appearance { texture ImageTexture { url "t.jpg" } } geometry Box { } }', "a.wrl")
+    write_text("a.mtl", "newmtl m\nmap_Kd t.jpg")
+    write_text("a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1")
+    file = Builder().with_triangle(material=0)
+    file |= {"materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}]}
+    Builder.write(file | {"textures": [{"source": 0}], "images": [{"uri": "t.jpg"}]}, "a.gltf")
+    scenec.write(scenec.read(source), f"out/b{suffix}")
+    written = b"".join(path.read_bytes() for path in Path("out").rglob("*") if path.is_file())
+    assert (b"\xff\xd8\xff" in written, SECRET in written) == (True, False)
+
+
+@pytest.mark.parametrize(("name", "cause"), [(".env", "missing or hidden"), ("id_rsa", "is text")])
+def test_a_secret_is_no_buffer(name, cause):
+    write_text(name, "TOKEN=" + "0123456789" * 9)
+    file = Builder().with_triangle()
+    with pytest.raises(scenec.InputError, match=cause):
+        scenec.read(Builder.write(file | {"buffers": [{"uri": name, "byteLength": 36}]}, "a.gltf"))
