@@ -12,7 +12,7 @@ from scenec.pipeline.document import Document
 from scenec.pipeline.job import Job, new_context, scene_error
 from scenec.pipeline.settings import Setting
 from scenec.runtime.files import JobFiles
-from scenec.scene import Content, Scene, copy_of
+from scenec.scene import Content, Scene, Validator, copy_of
 from scenec.stages import Context, Reporter
 from scenec.stages.registry import installed
 
@@ -107,6 +107,6 @@ def _copy_if_content(item: Content) -> Content:
 def _validated(scene: Scene) -> Scene:
     """A copy, so that the caller's own scene keeps its lists and writable arrays."""
     own = scene.copy(_copy_if_content) if isinstance(scene, Scene) else scene
-    if error := scene_error(own):
+    if error := scene_error(own, Validator()):
         raise UsageError(f"the scene is broken: {error}")
     return own

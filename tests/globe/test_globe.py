@@ -64,7 +64,7 @@ def test_a_patch_gets_its_own_part_of_a_map_of_the_world():
     picture = np.zeros((180, 360, 3), np.uint8)
     picture[40:50, 190:200] = (255, 0, 0)  # 10 to 20 east, 40 to 50 north
     Image.fromarray(picture).save("map.png")
-    texture = mesh_of(globe(write_raster("a.tif", hills()), texture="map.png")).material.color_map
+    color_map = mesh_of(globe(write_raster("a.tif", hills()), texture="map.png")).material.color_map
     assert np.asarray(Image.open(io.BytesIO(color_map.texture.data))).reshape(-1, 3).min(axis=0).tolist() == [255, 0, 0]
 
 

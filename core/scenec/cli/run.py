@@ -1,5 +1,6 @@
 """`scenec run`"""
 
+import gc
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -80,13 +81,21 @@ def run_and_list(pipeline: Path | Mapping[str, Any], run_options: RunOptions) ->
 
     if run_options.resume or run_options.report:
         raise UsageError("--resume and --report are for many files: a folder, or --each")
-    for path in api.run(
-        pipeline,
-        settings=run_options.settings,
-        roots=run_options.roots,
-        strict=run_options.strict,
-        reporter=TerminalReporter(),
-        jobs=run_options.jobs or cores(),
-        scheduler=run_options.scheduler,
-    ):
+    gc.disable()
+    try:
+        outputs = api.run(
+            pipeline,
+            settings=run_options.settings,
+            roots=run_options.roots,
+            strict=run_options.strict,
+            reporter=TerminalReporter(),
+            jobs=run_options.jobs or cores(),
+            scheduler=run_options.scheduler,
+        )
+    finally:
+        # Pass the job's objects off as old. Searching them for cycles, just before the end, would take a tenth of it.
+        gc.freeze()
+        gc.unfreeze()
+        gc.enable()
+    for path in outputs:
         typer.echo(shown(path))

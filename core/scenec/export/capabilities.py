@@ -7,6 +7,8 @@ from enum import Flag, auto
 class Feature(Flag):
     """Something that a format may hold. Join several with `|`."""
 
+    __hash__ = object.__hash__  # Each value has one member, and Enum's own hash is slow.
+
     TRIANGLES = auto()
     LINES = auto()
     POINTS = auto()

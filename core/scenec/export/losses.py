@@ -1,7 +1,7 @@
 """Counts what a format leaves out of a scene. What is baked or tessellated is no loss."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from scenec.export.capabilities import Capabilities, Feature
 from scenec.export.materials import kept_maps
@@ -40,7 +40,7 @@ _RULES = {
 }
 
 
-def kind_of(item: Content, features: Feature) -> Feature:
+def kind_of(item: Content, features: Container[Feature]) -> Feature:
     """The feature that a format with these needs, to hold the item at all."""
     if isinstance(item, Mesh):
         return _BY_WIDTH[item.indices.shape[1]]
@@ -55,25 +55,28 @@ def count_losses(scene: Scene, holds: Capabilities) -> Counter[str]:
     """How many things of each kind would be left out."""
     features = holds.features
     losses = scene.unheld(holds.native)
+    nodes = list(scene.nodes())
     materials: dict[Material, None] = {}
-    for item in scene.content():
-        kind = kind_of(item, features)
-        if kind not in features:
+    held = frozenset(features)  # Quicker to ask than a Flag is.
+    for item in {item: None for node in nodes for item in node.content}:
+        kind = kind_of(item, held)
+        if kind not in held:
             if isinstance(item, Shape) or item.native is not DEFAULT_LOOK:
                 losses[_KINDS[kind]] += 1
         elif isinstance(item, Shape):
-            losses.update(_of_a_shape(item, features))
             materials[item.material] = None
+            for word in _of_a_shape(item, held):
+                losses[word] += 1
     for material in materials:
         losses.update(_of_a_material(material, features))
     for clip in scene.clips:
         losses.update(_of_a_clip(clip, features))
     if Feature.RULES not in features:
-        losses.update(_RULES[type(node.rule)] for node in scene.nodes() if node.rule)
+        losses.update(_RULES[type(node.rule)] for node in nodes if node.rule)
     return losses
 
 
-def _of_a_shape(shape: Shape, features: Feature) -> Iterator[str]:
+def _of_a_shape(shape: Shape, features: Container[Feature]) -> Iterator[str]:
     parts = vars(shape)
     if Feature.VERTEX_COLORS not in features and _has_colors(shape):
         yield "vertex colours"

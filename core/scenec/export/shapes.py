@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -32,9 +33,10 @@ class ShapeLowering:
     """Shapes that share their geometry go on sharing its arrays."""
 
     def __init__(self, features: Feature) -> None:
-        self._features = features
+        self._features = frozenset(features)  # Quicker to ask than a Flag is.
         self._materials = MaterialLowering(features)
         self._faces: dict[Hashable, Mesh | Polygons | Polylines] = {}
+        self._moves_uvs = cache(self._would_move_uvs)
         self._is_shaded = bool(features & _SHADING)
         self._bakes_colors = Feature.VERTEX_COLORS in features and Feature.COLOR not in features
 
@@ -44,19 +46,20 @@ class ShapeLowering:
             return None
         if not isinstance(item, Shape):
             return item
-        material = self._materials.lowered(item.material) if item.material.maps else item.material
-        shape = self._in_a_held_form(item, material)
-        if shape is not item or material != item.material:
+        material = self._materials.lowered(item.material)
+        moves_uvs = self._moves_uvs(material)
+        shape = self._in_a_held_form(item, material, moves_uvs=moves_uvs)
+        if shape is not item or (material is not item.material and material != item.material):
             shape = copy_of(shape)
             shape.material, shape.name, shape.native = material, item.name, item.native
-        if isinstance(shape, Mesh) and self._moves_uvs(material):
+        if isinstance(shape, Mesh) and moves_uvs:
             shape = self._on_plain_uvs(shape)
         return self._with_vertex_colors(shape) if isinstance(shape, Mesh) and self._bakes_colors else shape
 
-    def _in_a_held_form(self, shape: Shape, material: Material) -> Shape:
+    def _in_a_held_form(self, shape: Shape, material: Material, *, moves_uvs: bool) -> Shape:
         if isinstance(shape, Mesh) or (isinstance(shape, HeightField) and Feature.TERRAIN in self._features):
             return shape
-        needs_a_mesh = Feature.POLYGONS not in self._features or self._bakes_colors or self._moves_uvs(material)
+        needs_a_mesh = Feature.POLYGONS not in self._features or self._bakes_colors or moves_uvs
         if isinstance(shape, Primitive) and Feature.PRIMITIVES in self._features and not needs_a_mesh:
             return shape
         if isinstance(shape, Polygons | Polylines) and not needs_a_mesh:
@@ -70,7 +73,7 @@ class ShapeLowering:
             self._faces[key] = faces
         return self._faces[key]
 
-    def _moves_uvs(self, material: Material) -> bool:
+    def _would_move_uvs(self, material: Material) -> bool:
         return any(
             (own.uv_set and Feature.UV_SETS not in self._features)
             or (own.transform and Feature.UV_TRANSFORMS not in self._features)

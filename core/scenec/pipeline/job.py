@@ -14,7 +14,7 @@ from scenec.errors import InputError, OutputError, ScenecError, ScenecWarning, S
 from scenec.runtime.files import JobFiles
 from scenec.runtime.reporting import Reporter
 from scenec.runtime.workers import Workers
-from scenec.scene import HeightField, Node, Scene, find_error, freeze_arrays
+from scenec.scene import HeightField, Node, Scene, Validator, freeze_arrays
 from scenec.stages import Context, Exporter, Importer, Options, Pass, Stage
 from scenec.stages.option_types import Destination
 from scenec.stages.registry import Registry, installed_versions, read_scene
@@ -33,12 +33,11 @@ def new_context(
     return Context(files, strict, reporter, Workers(jobs, scheduler, installed_versions), read_scene)
 
 
-def scene_error(scene: object) -> str | None:
+def scene_error(scene: object, validator: Validator) -> str | None:
     """Makes the scene's lists and arrays into read-only arrays, and says what is wrong with it, if anything."""
     if not isinstance(scene, Scene):
         return f"it is {type(scene).__name__}, not a Scene"
-    freeze_arrays(scene)
-    return find_error(scene)
+    return validator.find_error(scene)
 
 
 @dataclass
@@ -59,6 +58,7 @@ class Job:
     steps: list[Step]
     registry: Registry
     pipeline: Path | None = None
+    validator: Validator = field(default_factory=Validator)
 
     @property
     def outputs(self) -> list[Path]:
@@ -87,7 +87,7 @@ class Job:
             for step in self.steps:
                 if isinstance(step.stage, Pass):
                     with self._running(step, step.stage.name, context):
-                        scene = self._validated(step.stage.apply(scene.copy(), step.options, context), step)
+                        scene = self._validated(step.stage.apply(_with_own_lists(scene), step.options, context), step)
                 elif isinstance(step.stage, Exporter):
                     self._write(scene, step, context)
         return scene
@@ -178,7 +178,7 @@ class Job:
             raise StageError(f"{self.registry.title(step.stage)} crashed: {error!r}", file) from error
 
     def _validated(self, scene: Scene, step: Step) -> Scene:
-        if error := scene_error(scene):
+        if error := scene_error(scene, self.validator):
             raise StageError(f"{self.registry.title(step.stage)} returned a broken scene: {error}")
         return scene
 
@@ -193,6 +193,14 @@ def _without_collection() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def _with_own_lists(scene: Scene) -> Scene:
+    """No one else has the scene, so a pass may change it. But nodes that were given one list must not share it."""
+    for node in scene.nodes():
+        node.children = list(node.children)
+        node.content = list(node.content)
+    return scene
 
 
 def _is_centred_terrain(item: object) -> TypeGuard[HeightField]:

@@ -20,7 +20,9 @@ class JobFiles:
         self.outputs = Outputs()
         self.held: Outputs | None = None
         self._holds_replacements = holds_replacements
-        self._roots = {root.resolve() for root in roots}
+        self._given_roots = list(roots)
+        self._inputs: list[Path] = []
+        self._roots: set[Path] = set()
         self._scratch = ExitStack()
         self._archives: dict[Path, Path] = {}
         self._hidden: set[tuple[str, Path]] = set()
@@ -28,18 +30,14 @@ class JobFiles:
     def add_input(self, path: Path, role: Role) -> None:
         """The user gave this file, so what lies below its folder may be read."""
         self.ledger.record(path, role)
-        real_folder = path.resolve().parent
-        self._roots |= {path.parent.resolve(), real_folder}
-        here = Path.cwd()
-        if here in real_folder.parents and not _holds_everything(here):
-            self._roots.add(here)
+        self._inputs.append(path)
 
     def find(self, reference: str, origin: Path) -> Path | None:
         """The file that the input `origin` names, if it is there and not hidden. One outside the roots is an error."""
         outside = None
         for path in files_meant(reference, origin.parent, self.matches):
             real = path.resolve()
-            roots = self._roots.intersection(real.parents)
+            roots = self._real_roots().intersection(real.parents)
             if not roots:
                 outside = outside or real
             elif all(_is_hidden(real.relative_to(root)) for root in roots):
@@ -105,6 +103,18 @@ class JobFiles:
                 cleanup.pop_all()
             else:
                 self.outputs.commit()
+
+    def _real_roots(self) -> set[Path]:
+        """They are worked out on first need, which most jobs never have."""
+        while self._given_roots:
+            self._roots.add(self._given_roots.pop().resolve())
+        while self._inputs:
+            path = self._inputs.pop()
+            real_folder = path.resolve().parent
+            self._roots |= {path.parent.resolve(), real_folder}
+            if Path.cwd() in real_folder.parents and not _holds_everything(Path.cwd()):
+                self._roots.add(Path.cwd())
+        return self._roots
 
     def _record(self, path: Path, role: Role) -> None:
         if path.parent not in self._archives:  # Those are gone when the job ends.

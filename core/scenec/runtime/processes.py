@@ -15,6 +15,8 @@ from typing import Any, TypeVar
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+_FINALISER_SECONDS = 0.01
+
 
 def in_processes(
     run: Callable[[Task], Result], waiting: Iterator[Task], workers: int, if_killed: Callable[[Task], Result]
@@ -67,7 +69,16 @@ def _until_broken(
 def _start_worker() -> None:
     gc.freeze()  # Searching what it has inherited for cycles would copy all of its memory.
     _on_a_stop(signal.SIG_DFL)
+    sys.unraisablehook = _repeat_a_lost_stop
     threading.Thread(target=_leave_with_the_parent, daemon=True).start()
+
+
+def _repeat_a_lost_stop(unraisable: "sys.UnraisableHookArgs") -> None:
+    """A stop that lands in a finaliser would be printed, and then forgotten."""
+    if isinstance(unraisable.exc_value, SystemExit):
+        threading.Timer(_FINALISER_SECONDS, os.kill, (os.getpid(), signal.SIGTERM)).start()
+    else:
+        sys.__unraisablehook__(unraisable)
 
 
 def _stoppable(run: Callable[[Task], Result], task: Task) -> Result:

@@ -46,7 +46,7 @@ from scenec.scene.whole.arrays import freeze_arrays
 from scenec.scene.whole.motion import Motion, Poses, bones_in, key_times
 from scenec.scene.whole.posing import BakedSkin, bake_skins, in_the_world, limit_copies, world_meshes
 from scenec.scene.whole.presentation import add_default_view, daylight, overview
-from scenec.scene.whole.validation import channel_errors, content_error, covers, find_error
+from scenec.scene.whole.validation import Validator, channel_errors, content_error, covers, find_error
 
 __all__ = [
     "BLACK",
@@ -105,6 +105,7 @@ __all__ = [
     "Tin",
     "Transform",
     "UvTransform",
+    "Validator",
     "Wrap",
     "add_default_view",
     "approximation_errors",

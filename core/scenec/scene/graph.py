@@ -25,7 +25,7 @@ Kind = TypeVar("Kind")
 def copy_of(item: Kind) -> Kind:
     """As `copy.copy`, in a quarter of its time."""
     copy = object.__new__(type(item))
-    vars(copy).update(vars(item))
+    copy.__dict__ = item.__dict__.copy()
     return copy
 
 
@@ -58,36 +58,39 @@ class Scene:
 
     def nodes(self) -> Iterator[Node]:
         """Each node once, depth first, however many parents it has and whether or not it is shown."""
-        seen: set[Node] = set()
+        found: dict[Node, None] = {}
         stack = [*self.roots, *self.held][::-1]
         while stack:
             node = stack.pop()
-            if node not in seen:
-                seen.add(node)
-                yield node
+            if node not in found:
+                found[node] = None
                 if node.held:
                     stack += node.held[::-1]
-                stack += node.children[::-1]
+                if node.children:
+                    stack += node.children[::-1]
+        return iter(found)
 
     def bottom_up(self) -> list[Node]:
         """Each node once, after all that it has under it or holds."""
-        is_done: dict[Node, bool] = {}
-        order: list[Node] = []
+        done: dict[Node, None] = {}
+        path: dict[Node, None] = {}
         stack: list[Node | None] = [*self.held[::-1], *self.roots[::-1]]
-        path: list[Node] = []
         while stack:
             node = stack.pop()
             if node is None:
-                finished = path.pop()
-                is_done[finished] = True
-                order.append(finished)
-            elif node not in is_done:
-                is_done[node] = False
-                path.append(node)
-                stack += None, *node.held[::-1], *node.children[::-1]
-            elif not is_done[node]:
+                finished, _ = path.popitem()
+                done[finished] = None
+            elif not (node.children or node.held):
+                done[node] = None
+            elif node in path:
                 raise CycleError(node)
-        return order
+            elif node not in done:
+                path[node] = None
+                stack.append(None)
+                if node.held:
+                    stack += node.held[::-1]
+                stack += node.children[::-1]
+        return list(done)
 
     def walk(self) -> Iterator[tuple[Node, Floats]]:
         """Each node that is shown with its 4 x 4 world matrix, depth first, once for each way down to it."""
@@ -102,11 +105,11 @@ class Scene:
 
     def find(self, kind: type[Kind]) -> list[Kind]:
         """Each item of content of this kind, once."""
-        return list(dict.fromkeys(item for node in self.nodes() for item in node.content if isinstance(item, kind)))
+        return [item for item in self.content() if isinstance(item, kind)]
 
     def content(self) -> list[Content]:
         """Each item of content, once."""
-        return list(dict.fromkeys(item for node in self.nodes() for item in node.content))
+        return list({item: None for node in self.nodes() for item in node.content})
 
     def bounds(self) -> Floats | None:
         """(2, 3): the lowest and highest corner of a box round the shapes that are shown, or None if there are none."""
@@ -131,8 +134,8 @@ class Scene:
     def unheld(self, format: str) -> Counter[str]:
         """How many things of each kind the scene has as the native data of formats other than this one."""
         nodes = list(self.nodes())
-        items = dict.fromkeys(item for node in nodes for item in node.content)
-        materials = dict.fromkeys(item.material for item in items if isinstance(item, Shape))
+        items = {item: None for node in nodes for item in node.content}
+        materials = {item.material: None for item in items if isinstance(item, Shape)}
         natives = [
             *self.natives,
             *(owner.native for owners in (nodes, items, materials, self.clips) for owner in owners),
@@ -153,7 +156,7 @@ class Scene:
             return replace(skin, joints=tuple(map(new, skin.joints)), root=skin.root and new(skin.root))
 
         for node in nodes.values():
-            node.children = list(map(new, node.children))
+            node.children = [*map(new, node.children)]
             node.content = list(filter(None, map(new_item, node.content))) if node.content else []
             if node.held:
                 node.held = tuple(map(new, node.held))

@@ -43,7 +43,7 @@ class Pass(_Declaration[Chosen]):
 
     kind: ClassVar = "pass"
     apply: Callable[[Scene, Chosen, Context], Scene]
-    """Is given a copy of the scene (see `Scene.copy`), which it may change and return."""
+    """Is given a scene of its own, which it may change and return."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -27,8 +27,10 @@ def _flatten(scene: Scene, options: FlattenOptions, context: Context) -> Scene:
     from scenec_plugins.flatten.report import count_transforms, report
     from scenec_plugins.flatten.roles import Roles, reasons_to_stay
 
-    before, reasons = count_transforms(scene), reasons_to_stay(scene, options.keep, context)
-    merge_chains(Roles(scene, reasons))
+    roles = Roles(scene, {})
+    before = count_transforms(roles.nodes)
+    roles.reasons = reasons = reasons_to_stay(roles.nodes, scene.clips, options.keep, context)
+    merge_chains(roles)
     if options.mode == "bake":
         unshare(scene, reasons)
     if options.mode != "chains":

@@ -7,16 +7,15 @@ from scenec_plugins.flatten.roles import Roles, has_more_than_a_frame
 
 
 def merge_chains(roles: Roles) -> None:
-    chains, merged = [], set[Node]()
+    """Does so throughout the scene, in place."""
+    chains = []
+    merged = set[Node]()
     for node in roles.nodes:
-        if (
-            node.transform
-            and node not in merged
-            and node not in roles.reasons
-            and len(chain := _chain(node, roles)) > 1
-        ):
-            merged.update(chain)
-            chains.append(chain)
+        if node.transform and node not in merged and node not in roles.reasons:
+            chain = _chain(node, roles)
+            if len(chain) > 1:
+                merged.update(chain)
+                chains.append(chain)
     if not chains:
         return
     matrices = matrices_of([node.transform or IDENTITY for chain in chains for node in chain])
@@ -34,9 +33,10 @@ def merge_chains(roles: Roles) -> None:
 
 def _chain(node: Node, roles: Roles) -> list[Node]:
     chain = [node]
-    while (
-        len(node.children) == 1 and not node.content and (node := node.children[0]).transform and roles.is_private(node)
-    ):
+    while len(node.children) == 1 and not node.content:
+        (node,) = node.children
+        if not (node.transform and roles.is_private(node)):
+            break
         chain.append(node)
     return chain
 

@@ -2,20 +2,22 @@
 
 from collections import Counter
 
-from scenec.scene import Camera, Light, Node, Scene
+from scenec.scene import Camera, Light, Node
 from scenec_plugins.flatten.roles import Roles
 
 
-def count_transforms(scene: Scene) -> int:
-    return sum(map(_is_a_transform, scene.nodes()))
+def count_transforms(nodes: list[Node]) -> int:
+    """How many of them would be Transforms in a file."""
+    return sum(map(_is_a_transform, nodes))
 
 
 def report(roles: Roles, before: int) -> str:
+    """The line for the user, given the scene as it is now and the count of Transforms that it had."""
     reasons = Counter(_reason(node, roles) for node in roles.nodes if _is_a_transform(node))
     after = reasons.total()
     change = f"{before - after:,} went" if after <= before else f"{after - before:,} were added to hold split groups"
     why = "; ".join(f"{count:,} {reason}" for reason, count in reasons.most_common())
-    return f"flatten: of {before:,} Transforms, {change} and {after:,} stayed{f' ({why})' * bool(why)}"
+    return f"flatten: of {before:,} Transforms, {change} and {after:,} stayed" + (f" ({why})" if why else "")
 
 
 def _is_a_transform(node: Node) -> bool:

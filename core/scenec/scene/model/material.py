@@ -1,6 +1,7 @@
 """How a surface looks."""
 
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import Any, Literal
 
 import numpy as np
@@ -25,6 +26,7 @@ MAP_NAMES = (
     "normal_map",
     "occlusion_map",
 )
+_MAPS_OF = attrgetter(*MAP_NAMES)
 
 
 @dataclass(frozen=True)
@@ -88,11 +90,15 @@ class Material:
     name: str = ""
     native: Native | None = field(default=None, repr=False)
 
+    def __hash__(self) -> int:
+        """Of a few of its fields, since each shape is looked up by its material several times."""
+        return hash((self.color, self.roughness, self.opacity, self.emission, self.name, self.color_map))
+
     @property
     def maps(self) -> dict[str, TextureMap]:
         """The maps that it has, by the names of their fields. The colour's comes first."""
-        own = vars(self)
-        return {name: own[name] for name in MAP_NAMES if own[name]}
+        maps = _MAPS_OF(self)
+        return {name: own for name, own in zip(MAP_NAMES, maps, strict=True) if own} if any(maps) else {}
 
     def with_maps(self, maps: dict[str, TextureMap]) -> "Material":
         """A copy that has these maps and no others."""

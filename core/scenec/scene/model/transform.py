@@ -1,7 +1,7 @@
 """A node's affine map."""
 
+import struct
 from collections.abc import Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,8 @@ from scenec.spatial import affine
 from scenec.spatial.rotation import NO_ROTATION, Floats
 
 Vector = tuple[float, ...]
+
+_NUMBERS = struct.Struct("17d")
 
 
 class Transform(NamedTuple):
@@ -38,8 +40,9 @@ IDENTITY = Transform()
 
 def parts_of(transforms: Sequence[Transform]) -> list[Floats]:
     """The five parts of many transforms, each as one array."""
-    numbers = np.fromiter(chain.from_iterable(chain.from_iterable(transforms)), float).reshape(len(transforms), 17)
-    return np.split(numbers, [3, 7, 10, 14], axis=1)
+    pack = _NUMBERS.pack
+    packed = b"".join([pack(*a, *b, *c, *d, *e) for a, b, c, d, e in transforms])  # Twice as quick as NumPy's own ways
+    return np.split(np.frombuffer(packed).reshape(-1, 17), [3, 7, 10, 14], axis=1)
 
 
 def matrices_of(transforms: Sequence[Transform]) -> Floats:

@@ -32,7 +32,7 @@ class Faces:
     def of(cls, corners: Integers, fewest: int) -> "Faces":
         """Those in a run of corners that have at least `fewest`."""
         is_corner = corners >= 0
-        ends = np.flatnonzero(~is_corner)
+        ends = (corners < 0).nonzero()[0]
         if len(corners) and is_corner[-1]:
             ends = np.append(ends, len(corners))
         sizes = ends.astype(np.int32)
@@ -82,7 +82,8 @@ class Faces:
 
     def areas(self, points: Rows) -> Rows:
         """For each face, a normal as long as twice its area. It is right for concave and bent faces too."""
-        a, b, c = points.take(self.points[self.fans()].T, axis=0)
+        corners = self.points.reshape(-1, 3) if len(self.points) == 3 * len(self.sizes) else self.points[self.fans()]
+        a, b, c = points.take(corners.T, axis=0)
         areas = _cross(b - a, c - a)
         if len(areas) == len(self.sizes):
             return areas
@@ -108,33 +109,43 @@ class Faces:
 
     def creased_normals(self, points: Rows, crease_angle: float) -> Rows:
         """For each corner, the mean normal of the faces at its point that lie within the angle of its own."""
-        areas = self.areas(points).astype(float, copy=False)
-        normals = (areas / np.sqrt(np.einsum("ij,ij->i", areas, areas)).clip(1e-300)[:, None]).astype(np.float32)
-        order = np.argsort(self.points, kind="stable")
-        at, own = self.points[order], normals.take(self.owners[order], axis=0)
-        first, last = at.searchsorted(at), at.searchsorted(at, "right")
+        areas = self.areas(points).astype(float, copy=False).T
+        normals = (areas / np.maximum(np.sqrt((areas * areas).sum(axis=0)), 1e-300)).astype(np.float32)
+        order = self.points.argsort(kind="stable")
+        own = normals.take(self.owners[order], axis=1)  # (3, corners), since NumPy is slow on short rows
+        in_order = self.points[order]
+        ends = np.concatenate([(in_order[1:] != in_order[:-1]).nonzero()[0] + 1, [len(order)]])
+        counts = ends.copy()
+        counts[1:] -= ends[:-1]
         if crease_angle >= np.pi - 0.01:
-            starts = np.unique(first)
-            sums = np.add.reduceat(own, starts).repeat(last[starts] - starts, axis=0)
+            sums = np.add.reduceat(own, ends - counts, axis=1).repeat(counts, axis=1)
         else:
-            numbers = np.arange(len(at))
-            first, last = np.maximum(first, numbers - _MOST_NEIGHBOURS), np.minimum(last, numbers + _MOST_NEIGHBOURS)
-            parts = [np.s_[start : start + _CORNERS_AT_ONCE] for start in range(0, len(at), _CORNERS_AT_ONCE)]
+            first, last = (ends - counts).repeat(counts), ends.repeat(counts)
+            if counts.max() > _MOST_NEIGHBOURS:
+                numbers = np.arange(len(order))
+                first, last = (
+                    np.maximum(first, numbers - _MOST_NEIGHBOURS),
+                    np.minimum(last, numbers + _MOST_NEIGHBOURS),
+                )
+            parts = [np.s_[start : start + _CORNERS_AT_ONCE] for start in range(0, len(order), _CORNERS_AT_ONCE)]
             least = min(math.cos(max(crease_angle, 0)), 1 - 1e-6)
-            sums = np.concatenate([_smooth_sums(own[part], own, first[part], last[part], least) for part in parts])
-        result = np.empty_like(sums)
-        result[order] = normalize(sums + own * np.float32(1e-4))  # Faces that lie back to back cancel out.
-        return result
+            sums = np.hstack([_smooth_sums(own[:, part], own, first[part], last[part], least) for part in parts])
+        sums += own * np.float32(1e-4)  # Faces that lie back to back cancel out.
+        result = np.empty((len(order), 3), np.float32)
+        result[order] = sums.T
+        return normalize(result)
 
 
 def _smooth_sums(own: Rows, normals: Rows, first: Integers, last: Integers, least_cosine: float) -> Rows:
-    """For each of `own`, the sum of those in its range of `normals` that point nearly its way."""
+    """For each column of `own`, the sum of those in its range of `normals` that point nearly its way."""
     counts = last - first
     ends = counts.cumsum()
     starts = ends - counts
-    others = normals.take(np.arange(ends[-1]) + (first - starts).repeat(counts), axis=0)
-    others *= (np.einsum("ij,ij->i", own.repeat(counts, axis=0), others) > least_cosine)[:, None]
-    return np.asarray(np.add.reduceat(others, starts))
+    others = normals.take(np.arange(ends[-1]) + (first - starts).repeat(counts), axis=1)
+    products = own.repeat(counts, axis=1)
+    products *= others
+    others *= products[0] + products[1] + products[2] > least_cosine
+    return np.add.reduceat(others, starts, axis=1)
 
 
 def triangulate_polygon(outline: Rows, ring_ends: list[int]) -> Integers:

@@ -55,7 +55,8 @@ def polygons_mesh(polygons: Polygons, *, shaded: bool) -> Mesh:
 
 def _directions(normals: Rows) -> Integers:
     """One number for each normal, the same for those within about a tenth of a degree."""
-    return np.asarray(np.rint(normals * 511 + 511).astype(np.int64) @ (1 << 20, 1 << 10, 1))
+    x, y, z = (normals.T * 511 + 511.5).astype(np.int32)
+    return np.asarray(x << 20 | y << 10 | z)
 
 
 def _mesh(
@@ -81,6 +82,17 @@ def _mesh(
     return mesh, corners
 
 
+def _first_of_each(keys: Integers) -> tuple[Integers, Integers]:
+    """The index of each distinct key, and the inverse. For a few keys, `np.unique` takes twice as long."""
+    order = keys.argsort(kind="stable")
+    in_order = keys[order]
+    is_new = np.ones(len(keys), bool)
+    np.not_equal(in_order[1:], in_order[:-1], out=is_new[1:])
+    inverse = np.empty(len(keys), np.intp)
+    inverse[order] = is_new.cumsum() - 1
+    return order[is_new], inverse
+
+
 def _distinct(points: Integers, count: int, keys: list[Integers]) -> tuple[Integers, Integers]:
     """A corner for each distinct pairing of a point with its keys, and each corner's number among those."""
     if not keys and count <= 4 * len(points):  # No sorting is needed.
@@ -90,7 +102,5 @@ def _distinct(points: Integers, count: int, keys: list[Integers]) -> tuple[Integ
         return corner_at[is_used], points if is_used.all() else (np.cumsum(is_used, dtype=np.int32) - 1)[points]
     vertices, corners = points, points
     for key in keys or [np.zeros(1, np.int64)]:
-        _, corners, vertices = np.unique(
-            (vertices.astype(np.int64) << 31) + key, return_index=True, return_inverse=True
-        )
+        corners, vertices = _first_of_each((vertices.astype(np.int64) << 31) + key)
     return corners, vertices

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from scenec.scene.graph import Scene
-from scenec.scene.model.animation import Channel, Skin
+from scenec.scene.model.animation import Channel, Clip, Skin
 from scenec.scene.model.height_field import HeightField
 from scenec.scene.model.mesh import Mesh, Morph
+from scenec.scene.model.node import Node
 from scenec.scene.model.polygons import Attribute, Polygons, Polylines
 
 _FLOAT_TABLES = ("points", "normals", "colors", "texture_coordinates", "tangents", "joint_weights")
@@ -25,23 +26,31 @@ def freeze_arrays(scene: Scene) -> None:
     An array that can be written to gets a view, so its owner may go on using it. What is no array at all is left for
     validation to name.
     """
-    freezer = _Freezer()
-    skin = cache(freezer.skin)
-    for node in scene.nodes():
-        for item in node.content:
-            freezer.freeze(item)
-        if node.skin:
-            node.skin = skin(node.skin)
-    for clip in scene.clips:
-        clip.channels = list(map(freezer.channel, clip.channels))
+    nodes = list(scene.nodes())
+    freezer = Freezer()
+    for item in {item: None for node in nodes for item in node.content}:
+        freezer.freeze_item(item)
+    freezer.freeze_motion(nodes, scene.clips)
 
 
-class _Freezer:
+class Freezer:
+    """Does the work of `freeze_arrays`, a part at a time."""
+
     def __init__(self) -> None:
         self._made: dict[tuple[int, Callable[[Any], Any]], tuple[object, Any]] = {}
         """By the id of what was given, which is kept so that its id stays its own."""
 
-    def freeze(self, item: object) -> None:
+    def freeze_motion(self, nodes: list[Node], clips: list[Clip]) -> None:
+        """The arrays of these nodes' skins, and of these clips."""
+        skin = cache(self._skin)
+        for node in nodes:
+            if node.skin:
+                node.skin = skin(node.skin)
+        for clip in clips:
+            clip.channels = list(map(self._channel, clip.channels))
+
+    def freeze_item(self, item: object) -> None:
+        """The arrays of one item of content."""
         if isinstance(item, HeightField):
             if isinstance(item.grid, np.ndarray | list | tuple):
                 item.grid = self._once(item.grid, _floats)
@@ -62,13 +71,19 @@ class _Freezer:
         if parts.get("point_data"):
             parts["point_data"] = {name: self._once(rows, _read_only) for name, rows in parts["point_data"].items()}
 
-    def skin(self, skin: Skin) -> Skin:
+    def _skin(self, skin: Skin) -> Skin:
         return replace(skin, inverse_binds=self._once(skin.inverse_binds, _floats))
 
-    def channel(self, channel: Channel) -> Channel:
+    def _channel(self, channel: Channel) -> Channel:
         return replace(channel, times=self._once(channel.times, _floats), values=self._once(channel.values, _floats))
 
     def _once(self, given: object, make: Callable[[Any], Any]) -> Any:
+        if (
+            type(given) is np.ndarray
+            and not given.flags.writeable
+            and (make is _read_only or given.dtype in _FLOAT_TYPES)
+        ):
+            return given
         key = id(given), make
         if key not in self._made:
             self._made[key] = given, make(given)

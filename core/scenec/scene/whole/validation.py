@@ -1,5 +1,7 @@
 """Finds what is broken in a scene, so that the stage that broke it is blamed and not a later one."""
 
+import math
+import struct
 from collections.abc import Iterator
 
 import numpy as np
@@ -13,38 +15,74 @@ from scenec.scene.model.node import Content, Node
 from scenec.scene.model.polygons import Attribute, Polygons, Polylines
 from scenec.scene.model.transform import Transform, parts_of
 from scenec.scene.ops.faces import Faces
+from scenec.scene.whole.arrays import Freezer
 
 _WIDTHS = {"points": (3,), "normals": (3,), "colors": (3, 4), "texture_coordinates": (2,), "tangents": (4,)}
 _NO_UVS = "the shape has a texture and no texture coordinates for it"
 
 
+class Validator:
+    """Checks one scene after another. Arrays never change, so content that is as it was in the last needs no check."""
+
+    def __init__(self) -> None:
+        self._valid: dict[tuple[int, ...], tuple[object, ...]] = {}
+        """The parts of each valid item, by their ids."""
+
+    def find_error(self, scene: Scene) -> str | None:
+        """Freezes the scene's arrays, and gives the first thing that is wrong with it, in words, or None.
+
+        Raises InputError if it is past a size limit.
+        """
+        try:
+            nodes = scene.bottom_up()
+        except CycleError as cycle:
+            return str(cycle)
+        sizes = _expanded_sizes(nodes)
+        limits.NODES.check(sum(sizes[root] for root in scene.roots))
+        freezer = Freezer()
+        freezer.freeze_motion(nodes, scene.clips)
+        if error := self._content_error(nodes, freezer):
+            return error
+        if not all(joint in sizes for skin in {node.skin for node in nodes} if skin for joint in skin.joints):
+            return "a joint of a skin is not in the scene"
+        if not _are_valid([node.transform for node in nodes if node.transform is not None]):
+            node = next(node for node in nodes if node.transform is not None and not _are_valid([node.transform]))
+            return f"in node {node.name!r}, the transform is not tuples of finite numbers, with unit quaternions"
+        errors = (
+            f"in clip {clip.name!r}, {e}" for clip in scene.clips for c in clip.channels for e in channel_errors(c)
+        )
+        return next(errors, None)
+
+    def _content_error(self, nodes: list[Node], freezer: Freezer) -> str | None:
+        valid = {}
+        valid_tables: set[int] = set()
+        holders = {item: node for node in nodes for item in node.content}
+        for item, holder in holders.items():
+            parts = getattr(item, "__dict__", {}).values()
+            key = tuple(map(id, parts))
+            if key not in self._valid:
+                freezer.freeze_item(item)
+                if error := content_error(item, valid_tables):
+                    return f"in node {holder.name!r}, {error}"
+                key = tuple(map(id, parts))
+            valid[key] = tuple(parts)
+        self._valid = valid
+        return None
+
+
 def find_error(scene: Scene) -> str | None:
-    """The first thing that is wrong with `scene`, in words, or None. Raises InputError if it is past a size limit."""
-    try:
-        nodes = scene.bottom_up()
-    except CycleError as cycle:
-        return str(cycle)
-    sizes = _expanded_sizes(nodes)
-    limits.NODES.check(sum(sizes[root] for root in scene.roots))
-    holders = {item: node for node in nodes for item in node.content}
-    valid_tables: set[int] = set()
-    for item, node in holders.items():
-        if error := content_error(item, valid_tables):
-            return f"in node {node.name!r}, {error}"
-    if not all(joint in sizes for skin in {node.skin for node in nodes} if skin for joint in skin.joints):
-        return "a joint of a skin is not in the scene"
-    if not _are_valid([node.transform for node in nodes if node.transform is not None]):
-        node = next(node for node in nodes if node.transform is not None and not _are_valid([node.transform]))
-        return f"in node {node.name!r}, the transform is not tuples of finite numbers, with unit quaternions"
-    errors = (f"in clip {clip.name!r}, {e}" for clip in scene.clips for c in clip.channels for e in channel_errors(c))
-    return next(errors, None)
+    """What a new `Validator` finds."""
+    return Validator().find_error(scene)
 
 
 def _expanded_sizes(bottom_up: list[Node]) -> dict[Node, int]:
     sizes: dict[Node, int] = {}
     most = limits.NODES.value
     for node in bottom_up:
-        sizes[node] = size = 1 + sum(map(sizes.__getitem__, node.children))
+        size = 1
+        for child in node.children:
+            size += sizes[child]
+        sizes[node] = size
         if size > most:
             raise limits.NODES.refusal(size)
     return sizes
@@ -53,7 +91,7 @@ def _expanded_sizes(bottom_up: list[Node]) -> dict[Node, int]:
 def _are_valid(transforms: list[Transform]) -> bool:
     try:
         parts = parts_of(transforms)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, struct.error):
         return False
     are_turns = all((np.abs(np.linalg.norm(part, axis=1) - 1) < 1e-2).all() for part in parts[1::2])
     return are_turns and all(np.isfinite(part).all() for part in parts)
@@ -169,4 +207,7 @@ def _is_array(values: object, kinds: str) -> bool:
 def _is_table(values: object, widths: tuple[int, ...]) -> bool:
     if not isinstance(values, np.ndarray) or values.dtype.kind not in "fiu":
         return False
-    return values.ndim == 2 and values.shape[1] in widths and bool(np.isfinite(values).all())
+    if values.ndim != 2 or values.shape[1] not in widths:
+        return False
+    # Many files are thousands of tiny shapes, for which plain Python is the quicker.
+    return all(map(math.isfinite, values.ravel().tolist())) if values.size < 30 else bool(np.isfinite(values).all())

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from scenec.images import packed_texture
@@ -131,6 +131,7 @@ def _share(value: float) -> float:
     return min(max(value, 0), 1)
 
 
+@lru_cache(maxsize=256)  # A folder of parts has the same few colours.
 def _linear(color: Color) -> list[float]:
     values: list[float] = to_linear(color).round(7).tolist()
     return values

@@ -24,6 +24,7 @@ _HEADER = re.compile(r"\s*#\s*(VRML|X3D|Inventor)\b *(?:V?([\d.]+) *(utf-?8|asci
 _WRITTEN_IN_PLACE = re.compile(
     r"\s*(?:javascript|vrmlscript|ecmascript|castlescript|kambiscript|compiled):", re.IGNORECASE
 )
+# As Windows prints what is no number
 _WINDOWS_NAN = re.compile(r"(?<=[\s,\[+-])1\.#(?:IND|[QS]NAN|INF)\d*(?:e[-+]\d+)?")
 _KINDS: dict[str, tuple[str, Callable[[Path, bytes], bool]]] = {
     "ImageTexture": ("a picture", is_picture),
@@ -156,7 +157,7 @@ class Library:
 
     def _load(self, path: Path) -> Document:
         characters, version = _body(_decoded(path), path)
-        if "1.#" in characters:  # As Windows prints what is no number. The # would start a comment.
+        if "#" in characters and re.search("#(?:IN|[QS]NAN)", characters):  # Its # would start a comment.
             characters = _WINDOWS_NAN.sub(lambda found: "nan".ljust(len(found[0])), characters)
         text = Text(characters, path)
         document = parse(text, version, lambda message, token: self._context.warn(message, path, text.line(token)))
@@ -186,11 +187,14 @@ def _decoded(path: Path) -> str:
 
 
 def _unpacked_size(path: Path) -> int:
-    """It stops counting past the limit, and keeps nothing."""
+    """It keeps nothing. Once a good part is unpacked and the whole would be past the limit, that estimate is given."""
     size = 0
-    with gzip.open(path) as stream:
-        while size <= limits.BYTES.value and (count := len(stream.read(2**20))):
+    with path.open("rb") as packed, gzip.open(packed) as stream:
+        while count := len(stream.read(2**20)):
             size += count
+            estimate = size * path.stat().st_size // packed.tell()
+            if size > limits.BYTES.value / 8 and estimate > limits.BYTES.value:
+                return estimate
     return size
 
 

@@ -54,7 +54,8 @@ class Graph:
                     self.held_from_below += [other for other in held if other in path]
                     held = [other for other in held if other not in path]
                 stack.append((element, children, held))
-                stack += [(inner, None, ()) for inner in (*children, *held)[::-1]]
+                for inner in reversed((*children, *held) if held else children):
+                    stack.append((inner, None, ()))
         return [nodes[root] for root in roots]
 
     def _leave_the_cycle(self, start: Element, stack: list[_Visit], path: set[Element]) -> None:
@@ -96,7 +97,7 @@ class Graph:
 
     def _node(self, element: Element, children: Sequence[Element], held: Sequence[Element]) -> Node:
         kind, source = element.type, Source(element)
-        node = Node(element.name, None, list(map(self.nodes.__getitem__, children)), [], source)
+        node = Node(element.name, None, [*map(self.nodes.__getitem__, children)], [], source)
         if held:
             node.held = tuple(map(self.nodes.__getitem__, held))
         if element.proto:
@@ -136,12 +137,15 @@ def _hold(node: Node, source: Source, item: Content | None) -> None:
     if item is None:
         return
     # Validation would replace an array that can be written to, and the writer would take it for changed.
-    for part in vars(item).values():
-        for array in part[:2] if type(part) is Attribute else (part,):
-            if type(array) is np.ndarray:
-                array.flags.writeable = False
-    node.content = [item]
     source.content = dict(vars(item))
+    for part in source.content.values():
+        if type(part) is np.ndarray:
+            part.setflags(write=False)
+        elif type(part) is Attribute:
+            part.values.setflags(write=False)
+            if part.indices is not None:
+                part.indices.setflags(write=False)
+    node.content = [item]
 
 
 def _transform(element: Element) -> Transform:

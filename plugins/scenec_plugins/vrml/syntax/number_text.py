@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 _NUMBERS_AT_ONCE = 2**17
 _ON_ONE_LINE = 12
 _MOST_INDENTED = 3000  # numbers; a longer list starts at the margin, since it may have millions of lines
+_SPACES = bytes.maketrans(b",", b" ")
+_LINES = bytes.maketrans(b",]", b" \n")
 
 
 def encoded(text: str) -> bytes:
@@ -52,9 +54,11 @@ def long_list(array: NDArray[Any], indent: bytes) -> Iterator[bytes]:
             yield text
             text = _numbers(part[start : start + count])
             if is_faces:
-                text = text.replace(b"-1,", b"-1\n" + margin).replace(b",", b" ")
-            else:
-                text = (text[:-1] + b"],[").replace(b"],[", b"\n" + margin).replace(b",", b" ")
+                text = text.replace(b"-1,", b"-1\n" + margin).translate(_SPACES)
+            elif margin:
+                text = (text[:-1] + b"],[").replace(b"],[", b"\n" + margin).translate(_SPACES)
+            else:  # One pass, which leaves a space before each line
+                text = text.translate(_LINES, b"[")[:-1] + b"\n "
     yield text.rstrip() + b"\n" + indent + b"]"
 
 
@@ -64,7 +68,8 @@ def _numbers(array: NDArray[Any]) -> bytes:
     text = (
         orjson.dumps(plain, option=orjson.OPT_SERIALIZE_NUMPY)[array.ndim : -array.ndim] + b"," if array.size else b""
     )
-    return text.replace(b".0,", b",").replace(b".0]", b"]") if array.dtype.kind == "f" else text
+    has_whole_floats = array.dtype.kind == "f" and (array.size <= _ON_ONE_LINE or (array == np.rint(array)).any())
+    return text.replace(b".0,", b",").replace(b".0]", b"]") if has_whole_floats else text
 
 
 def image(numbers: NDArray[np.int64], indent: bytes) -> bytes:

@@ -5,10 +5,12 @@ from collections import ChainMap
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from math import hypot
 from typing import Any
 
 from scenec import limits
 from scenec.errors import InputError, quoted
+from scenec.text import LARGEST_NUMBER
 from scenec_plugins.vrml.syntax.elements import LINKS, Document, Element, Proto, Route, Scope
 from scenec_plugins.vrml.syntax.standard import CHILDREN, Field, nodes_of
 from scenec_plugins.vrml.syntax.tokens import END, ROUTE, Text, described
@@ -16,6 +18,7 @@ from scenec_plugins.vrml.syntax.values import (
     NODE_TYPES,
     NUMBER_STARTS,
     READERS,
+    VECTOR_SIZES,
     BadValueError,
     Strings,
     Verbatim,
@@ -172,12 +175,29 @@ class _Parser:
             elif tokens[self._at] == "IS":
                 self._link(node, name)
             elif known := node.interface.get(name):
-                self._value(node, name, known.type)
+                if known.type not in VECTOR_SIZES or not self._plain_vector(node, name, VECTOR_SIZES[known.type]):
+                    self._value(node, name, known.type)
             elif node.type == "Script" and name in _ACCESSES:
                 node.interface = dict(node.interface)
                 self._declaration(node, name)
             elif not self._statement(name):
                 self._unknown_field(node, name)
+
+    def _plain_vector(self, node: Element, name: str, size: int) -> bool:
+        """The quick way for the commonest values. False if this one is not just its numbers, with spaces between."""
+        try:
+            numbers = tuple(map(float, self._tokens[self._at].split()))
+        except ValueError:
+            return False
+        if (
+            len(numbers) != size
+            or not hypot(*numbers) < LARGEST_NUMBER
+            or self._tokens[self._at + 1][:1] in NUMBER_STARTS
+        ):
+            return False
+        node.fields[name] = numbers
+        self._at += 1
+        return True
 
     def _value(self, node: Element, name: str, kind: str) -> None:
         start = self._at

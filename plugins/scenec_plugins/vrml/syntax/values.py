@@ -33,6 +33,7 @@ _ENDLESS_NODES = {
 }
 _MAY_BE_NAN = ("Normal", "TextureCoordinate", "TextureCoordinate2")
 _NOT_A_NUMBER = re.compile(r"(?:[-+]\s*)?\b(?:nanq?(?:\(ind\))?|inf(?:inity)?\b)", re.IGNORECASE)
+_FEW = 50  # numbers, for which plain Python is quicker than NumPy
 _NAN_MARK = 3e38
 _TRUTHS = {"TRUE": True, "FALSE": False, "1": True, "0": False}
 NUMBER_STARTS = frozenset("+-.0123456789")
@@ -108,7 +109,8 @@ def _rows(width: int, text: str) -> NDArray[np.float64]:
     if len(numbers) % width:
         raise BadValueError(f"expected {width} numbers for each value, but there are {len(numbers):,} in all")
     rows = numbers if width == 1 else numbers.reshape(-1, width)
-    if not np.maximum.reduce(np.abs(numbers), initial=0) < LARGEST_NUMBER:
+    is_surely_small = len(numbers) < _FEW and math.hypot(*numbers.tolist()) < LARGEST_NUMBER
+    if not (is_surely_small or np.maximum.reduce(np.abs(numbers), initial=0) < LARGEST_NUMBER):
         raise TooLargeError(rows)
     return rows
 
@@ -200,4 +202,5 @@ READERS: dict[str, Callable[[str], Any]] = {
     "MFVec2f": partial(_rows, 2),
     "MFVec3f": partial(_rows, 3),
 }
+VECTOR_SIZES = {"SFColor": 3, "SFRotation": 4, "SFVec2f": 2, "SFVec3f": 3}
 NODE_TYPES = ("SFNode", "MFNode")

@@ -12,7 +12,7 @@ from scenec_plugins.vrml.writing.assets import AssetFolder
 from scenec_plugins.vrml.writing.graph import Elements
 from scenec_plugins.vrml.writing.motion import clip_elements
 from scenec_plugins.vrml.writing.rewiring import rewire
-from scenec_plugins.vrml.writing.viewing import surroundings, viewing_losses
+from scenec_plugins.vrml.writing.viewing import cameras_and_lights, surroundings, viewing_losses
 
 
 def write_vrml(scene: Scene, path: Path, context: Context) -> None:
@@ -24,8 +24,9 @@ def write_vrml(scene: Scene, path: Path, context: Context) -> None:
     elements = Elements(scene, origins, assets, {baked.plain for baked in baked_skins}, wiring.substitutes)
     sensors, routes = clip_elements(scene, elements, baked_skins)
 
+    viewers = cameras_and_lights(scene)
     scope = Scope(protos=[proto for origin in origins for proto in origin.document.scope.protos])
-    scope.nodes.extend([*surroundings(scene), *filter(None, map(elements.of.get, scene.roots)), *sensors])
+    scope.nodes.extend([*surroundings(scene, viewers), *filter(None, map(elements.of.get, scene.roots)), *sensors])
     scope.routes = [*wiring.routes, *elements.routes, *routes]
     opening = tuple(line for origin in origins for line in origin.document.opening)
     closing = tuple(line for origin in origins for line in origin.document.closing)
@@ -39,7 +40,7 @@ def write_vrml(scene: Scene, path: Path, context: Context) -> None:
         else:
             stream.writelines(text)
     assets.write_files(elements.replaced)
-    left_out = elements.shapes.left_out + viewing_losses(scene)
+    left_out = elements.shapes.left_out + viewing_losses(scene, viewers)
     left_out["ROUTE to a node that is gone"] = printer.routes_left_out
     left_out["change to keys within a PROTO or an Inline"] = wiring.out_of_reach
     context.warn_of_left_out(left_out, path)

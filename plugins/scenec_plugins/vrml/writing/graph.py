@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Set
+from operator import is_
 from typing import Any
 
 import numpy as np
@@ -130,7 +131,8 @@ class Elements:
 def _has_its_content(node: Node, source: Source) -> bool:
     if source.content is None or len(node.content) != 1:
         return source.content is None and not node.content
-    return all(source.content.get(name, NotImplemented) is part for name, part in vars(node.content[0]).items())
+    parts = vars(node.content[0])
+    return parts.keys() == source.content.keys() and all(map(is_, parts.values(), source.content.values()))
 
 
 def _named(element: Element, name: str) -> Element:
@@ -156,15 +158,16 @@ def transform_fields(transform: Transform) -> dict[str, Any]:
     return dict(zip(_PARTS, parts, strict=True))
 
 
+def _rounded(number: float) -> float:
+    """To 14 decimals, in a third of the time that `round` takes for that."""
+    return round(number * 1e14) / 1e14
+
+
 def axis_and_angle(quaternion: tuple[float, ...]) -> tuple[float, ...]:
     """In plain Python, as there is one for each Transform. The last digit of each is only rounding, and goes."""
     x, y, z, w = quaternion
     sine = math.copysign(math.hypot(x, y, z), w)
     if abs(sine) > 1e-15:
-        return (
-            round(x / sine, 14) + 0.0,
-            round(y / sine, 14) + 0.0,
-            round(z / sine, 14) + 0.0,
-            round(2 * math.atan2(abs(sine), abs(w)), 14),
-        )
+        angle = 2 * math.atan2(abs(sine), abs(w))
+        return _rounded(x / sine), _rounded(y / sine), _rounded(z / sine), _rounded(angle)
     return 0.0, 0.0, 1.0, 0.0

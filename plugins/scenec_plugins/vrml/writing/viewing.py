@@ -10,6 +10,8 @@ from scenec_plugins.vrml.syntax.elements import Element, make
 from scenec_plugins.vrml.syntax.names import legal_name
 from scenec_plugins.vrml.syntax.values import Strings
 
+Viewers = list[tuple[Node, Camera | Light]]
+
 _EVERYWHERE = 1e6
 _IN_A_ROOM = (0.1, 1)  # the near planes that VRML's default serves for
 
@@ -19,20 +21,20 @@ def is_written_at_the_top(item: Camera | Light, node: Node) -> bool:
     return isinstance(item, Light) and item.kind == "directional" and not isinstance(node.native, Source)
 
 
-def surroundings(scene: Scene) -> list[Element]:
+def surroundings(scene: Scene, viewers: Viewers) -> list[Element]:
     """The lights for the top of the file, and a near plane where the default would not do."""
     lights = []
-    if any(is_written_at_the_top(item, node) for node, item in _cameras_and_lights(scene)):
+    if any(is_written_at_the_top(item, node) for node, item in viewers):
         for node, world in scene.walk():
             for light in node.content:
                 if isinstance(light, Light) and is_written_at_the_top(light, node):
                     direction = tuple((-world[:3, 2] / (np.linalg.norm(world[:3, 2]) or 1)).round(6).tolist())
                     lights.append(make("DirectionalLight", legal_name(node.name), direction=direction, **_shine(light)))
-    return [*_navigation(scene, has_lights=bool(lights)), *lights]
+    return [*_navigation(scene, viewers, has_lights=bool(lights)), *lights]
 
 
-def _navigation(scene: Scene, *, has_lights: bool) -> list[Element]:
-    near = min((camera.near for camera in scene.find(Camera) if camera.near), default=None)
+def _navigation(scene: Scene, viewers: Viewers, *, has_lights: bool) -> list[Element]:
+    near = min((item.near for _, item in viewers if isinstance(item, Camera) and item.near), default=None)
     if near is None or any(isinstance(native, Origin) for native in scene.natives):
         return []
     is_vast = near > _IN_A_ROOM[1] or bool(scene.find(HeightField))
@@ -45,11 +47,11 @@ def _navigation(scene: Scene, *, has_lights: bool) -> list[Element]:
     ]
 
 
-def viewing_losses(scene: Scene) -> Counter[str]:
+def viewing_losses(scene: Scene, viewers: Viewers) -> Counter[str]:
     """What VRML's viewpoints and lights cannot do."""
     losses: Counter[str] = Counter()
     moving = set(Scene([channel.node for clip in scene.clips for channel in clip.channels]).nodes())
-    for node, item in _cameras_and_lights(scene):
+    for node, item in viewers:
         if isinstance(item, Camera) and item.height is not None:
             losses["camera's being orthographic"] += 1
         if node in moving and is_written_at_the_top(item, node):
@@ -57,7 +59,8 @@ def viewing_losses(scene: Scene) -> Counter[str]:
     return losses
 
 
-def _cameras_and_lights(scene: Scene) -> list[tuple[Node, Camera | Light]]:
+def cameras_and_lights(scene: Scene) -> Viewers:
+    """Each with the node that holds it."""
     return [(node, item) for node in scene.nodes() for item in node.content if isinstance(item, Camera | Light)]
 
 
