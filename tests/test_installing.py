@@ -41,7 +41,7 @@ def test_a_name_that_cannot_work_is_refused(cli, name):
 
 
 def test_the_tutorial(cli):
-    code, test = blocks("docs/plugins.md", "python")
+    code, test, _ = blocks("docs/plugins.md", "python")
     assert len(code.splitlines()) < 40
     cli(*shlex.split(blocks("docs/plugins.md", "sh")[0].splitlines()[0])[1:])
     write_text("scenec-off/scenec_off.py", code)

@@ -11,6 +11,7 @@ __all__ = ["Debug", "Roots", "Settings", "Strict", "reporting_errors", "terminal
 
 
 def terminal_reporter() -> "Reporter":
+    """Shows warnings, reports and progress as scenec's own commands do."""
     from scenec.cli.terminal import TerminalReporter
 
     return TerminalReporter()

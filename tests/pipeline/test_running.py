@@ -89,3 +89,21 @@ def test_what_was_stored_in_format_1_still_runs():
     scenec.run("fringes.yaml")
     assert read_field("out/fringes.tif").heights[40, [8, 24]] == pytest.approx([100 * 0.3048, 150 * 0.3048], abs=0.3)
     assert read_field("out/grid.tif").heights.tolist() == [[22, 26], [46, 50]]
+
+
+def test_the_users_own_keys_stay_as_they_were_typed(install_plugin):
+    source = """
+from scenec.stages import Options, Pass, hookimpl
+class Renaming(Options):
+    new_names: dict[str, str]
+def rename(scene, options, context):
+    scene.roots[0].name = repr(options.new_names)
+    return scene
+@hookimpl
+def scenec_stages():
+    return [Pass(name="rename", summary="Renames.", options=Renaming, apply=rename)]
+"""
+    install_plugin("renaming", source)
+    write_text("a.wrl", "#VRML V2.0 utf8\nGroup { }\n")
+    job = write_text("job.yaml", "inputs: [a.wrl]\npasses: [{Type: rename, New-Names: {Left-Arm: a, left_arm: b}}]\n")
+    assert scenec.load(job)[0].roots[0].name == "{'Left-Arm': 'a', 'left_arm': 'b'}"

@@ -53,6 +53,7 @@ def _options(
 
 
 def main() -> None:
+    """The `scenec` command."""
     # Leave by an exception, so that unfinished outputs are cleared away.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     os.environ["PROJ_NETWORK"] = "OFF"  # conda turns it on, and PROJ would then fetch datum grids.

@@ -67,7 +67,8 @@ def _facts(item: Content) -> dict[str, Any]:
     if isinstance(item, HeightField):
         return _field_facts(item)
     if isinstance(item, Shape):
-        mesh, kind = tessellate(item, shaded=False), type(item.form if isinstance(item, Primitive) else item)
+        mesh = tessellate(item, shaded=False)
+        kind = type(item.form if isinstance(item, Primitive) else item)
         return {"kind": kind.__name__.lower(), "points": len(mesh.points), "triangles": len(mesh.triangles)}
     return {"kind": "camera" if isinstance(item, Camera) else "light"}
 

@@ -23,10 +23,12 @@ class TerminalReporter(Reporter):
         self._bars = _bars() if sys.stderr.isatty() else None
 
     def warn(self, message: str) -> None:
+        """To stderr, above any progress bars."""
         with self._paused():
             tell("warning", printable(message), "yellow")
 
     def report(self, message: str) -> None:
+        """To stdout, above any progress bars."""
         with self._paused():
             typer.echo(printable(message))
 
@@ -41,6 +43,7 @@ class TerminalReporter(Reporter):
 
     @contextmanager
     def progress(self, label: str, total: float | None) -> Iterator[Callable[[float], None]]:
+        """A bar on stderr, if that is a terminal. Call what it yields with each amount done."""
         if self._bars is None:
             yield lambda done: None
             return

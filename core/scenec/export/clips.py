@@ -28,7 +28,8 @@ def _with_linear_keys(channel: Channel) -> Channel:
     if channel.interpolation == "linear":
         return channel
     if channel.interpolation == "step":
-        times, values = channel.times.repeat(2)[1:], channel.values.repeat(2, axis=0)[:-1]
+        times = channel.times.repeat(2)[1:]
+        values = channel.values.repeat(2, axis=0)[:-1]
     else:
         keys = np.arange(len(channel.times))
         times = np.interp(np.arange(keys[-1] * _STEPS_OF_A_CURVE + 1) / _STEPS_OF_A_CURVE, keys, channel.times)

@@ -39,12 +39,14 @@ class MaterialLowering:
         self.lowered = cache(self._lowered)
 
     def _lowered(self, material: Material) -> Material:
-        maps, kept = material.maps, kept_maps(material, self._features)
+        maps = material.maps
+        kept = kept_maps(material, self._features)
         if self._features & (Feature.COLOR | Feature.VERTEX_COLORS):
             for name in maps.keys() - kept.keys():
                 material = self._with_mean(material, name, maps[name])
         if "opacity_map" in kept and Feature.OPACITY_MAP not in self._features:
-            opacity, color = kept.pop("opacity_map"), kept.get("color_map")
+            opacity = kept.pop("opacity_map")
+            color = kept.get("color_map")
             texture = self._with_opacity(color and color.texture, (opacity.texture, opacity.channel))
             kept["color_map"] = replace(color or opacity, texture=texture)
         return material if kept == maps else material.with_maps(kept)

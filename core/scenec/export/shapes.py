@@ -51,7 +51,9 @@ class ShapeLowering:
         shape = self._in_a_held_form(item, material, moves_uvs=moves_uvs)
         if shape is not item or (material is not item.material and material != item.material):
             shape = copy_of(shape)
-            shape.material, shape.name, shape.native = material, item.name, item.native
+            shape.material = material
+            shape.name = item.name
+            shape.native = item.native
         if isinstance(shape, Mesh) and moves_uvs:
             shape = self._on_plain_uvs(shape)
         return self._with_vertex_colors(shape) if isinstance(shape, Mesh) and self._bakes_colors else shape

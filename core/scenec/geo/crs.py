@@ -178,7 +178,8 @@ def ground_scale(crs: str | None, x: float, y: float) -> Floats:
     if crs is None or not is_on_earth(crs):
         return np.eye(2) * (unit or 1)
     system = _horizontal(crs)
-    globe, ellipsoid = system.geodetic_crs, system.get_geod()
+    globe = system.geodetic_crs
+    ellipsoid = system.get_geod()
     assert globe is not None
     assert ellipsoid is not None
     radians = globe.axis_info[0].unit_conversion_factor
@@ -192,7 +193,8 @@ def ground_scale(crs: str | None, x: float, y: float) -> Floats:
         raise off_the_map
     # Earth-centred coordinates have no seam at a pole or the date line.
     across = ellipsoid.a / np.sqrt(1 - ellipsoid.es * np.sin(latitudes) ** 2)
-    ring, up = across * np.cos(latitudes), across * (1 - ellipsoid.es) * np.sin(latitudes)
+    ring = across * np.cos(latitudes)
+    up = across * (1 - ellipsoid.es) * np.sin(latitudes)
     ends = np.column_stack([ring * np.cos(longitudes), ring * np.sin(longitudes), up])
     steps = (ends[::2] - ends[1::2]) / (2 * step)
     try:

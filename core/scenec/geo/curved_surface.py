@@ -50,6 +50,7 @@ class CurvedSurface:
 
     @property
     def poles(self) -> tuple[bool, bool]:
+        """Whether its first row is one point, and whether its last is."""
         first, last = np.abs(self.axes[0][[0, -1]]) == 90 if self.axes else (False, False)
         return bool(first), bool(last)
 
@@ -63,6 +64,7 @@ class CurvedSurface:
         return longitudes, latitudes
 
     def points(self, rows: Integers, columns: Integers, heights: Heights | float) -> Floats:
+        """(..., 3): where these samples are, at these heights."""
         altitudes = np.multiply(heights, self.exaggeration, dtype=float) + self.rise
         if np.fmin.reduce(altitudes, axis=None, initial=0) <= -min(self.ellipsoid):
             raise InputError("the terrain is deeper than the planet's radius; give a smaller `exaggeration`")
@@ -71,6 +73,7 @@ class CurvedSurface:
         return points
 
     def curvature_drop(self, rows: Integers, columns: Integers) -> Floats:
+        """(rows, columns): about how far it curves away from a plane at their middle, in metres of height."""
         if self.axes:
             down = np.radians(self.axes[0][rows])
             across = np.radians(np.unwrap(self.axes[1], period=360)[columns]) * np.cos(down).max()
@@ -81,6 +84,7 @@ class CurvedSurface:
         return np.asarray(squares * self.ellipsoid.equatorial / (2 * self.exaggeration))
 
     def strip(self, grid: Grid, start: int, stop: int) -> Heights:
+        """The heights of these rows of its own, with those that close it at a pole or a seam."""
         rows = (np.arange(start, min(stop, self.shape[0])) - self.first_row).clip(0, grid.shape[0] - 1)
         columns = np.arange(self.shape[1]) % (self.shape[1] - self.wraps)
         heights: Heights = grid[int(rows[0]) : int(rows[-1]) + 1, :][np.ix_(rows - rows[0], columns)]
@@ -101,13 +105,15 @@ class CurvedSurface:
 
     def _closed(self, latitudes: Floats, longitudes: Floats) -> "CurvedSurface":
         step = (longitudes[-1] - longitudes[0]) / (len(longitudes) - 1)
-        count, steps = round(360 / step), np.abs(latitudes[[0, -1]] - latitudes[[1, -2]])
+        count = round(360 / step)
+        steps = np.abs(latitudes[[0, -1]] - latitudes[[1, -2]])
         gaps = (90 - np.abs(latitudes[[0, -1]])) / steps
         if gaps.min() < -_NEAR_ENOUGH:
             raise InputError(
                 f"the terrain reaches latitude {np.abs(latitudes).max():g}, past the pole; check its `crs`"
             )
-        poles, latitudes = np.copysign(90, latitudes[[0, -1]]), latitudes.copy()
+        poles = np.copysign(90, latitudes[[0, -1]])
+        latitudes = latitudes.copy()
         latitudes[[0, -1]] = np.where(gaps < _NEAR_ENOUGH, poles, latitudes[[0, -1]])
         if not 2 < count <= len(longitudes):
             return replace(self, axes=(latitudes, longitudes))

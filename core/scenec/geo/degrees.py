@@ -17,6 +17,8 @@ _ROWS_SAMPLED = 200
 
 
 class InDegrees(Enum):
+    """How sure it is that a grid with no coordinate system is in longitude and latitude."""
+
     IMPOSSIBLE = auto()
     POSSIBLE = auto()
     DOUBTFUL = auto()

@@ -11,13 +11,19 @@ from scenec.spatial.rotation import Floats
 
 
 class Ellipsoid(NamedTuple):
+    """A planet's shape, by its radii in metres."""
+
     equatorial: float
     polar: float
 
     def points(self, longitudes: ArrayLike, latitudes: ArrayLike, heights: ArrayLike = 0) -> Floats:
         """(..., 3), from degrees and metres."""
-        east, north, ratio = np.radians(longitudes), np.radians(latitudes), (self.polar / self.equatorial) ** 2
-        sine, cosine = np.sin(north), np.where(np.abs(latitudes) == 90, 0, np.cos(north))  # A pole is one point.
+        east = np.radians(longitudes)
+        north = np.radians(latitudes)
+        ratio = (self.polar / self.equatorial) ** 2
+        # A pole is one point.
+        sine = np.sin(north)
+        cosine = np.where(np.abs(latitudes) == 90, 0, np.cos(north))
         across = self.equatorial / np.sqrt(1 - (1 - ratio) * sine**2)
         ring, up = (across + heights) * cosine, (across * ratio + heights) * sine
         return np.stack(np.broadcast_arrays(ring * np.cos(east), up, ring * -np.sin(east)), axis=-1)

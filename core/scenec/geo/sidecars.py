@@ -8,11 +8,14 @@ from typing import Protocol
 class Files(Protocol):
     """The part of a stage's Context that this package needs."""
 
-    def linked_file(self, reference: str, origin: Path) -> Path | None: ...
+    def linked_file(self, reference: str, origin: Path) -> Path | None:
+        """The file that `origin` names, or None."""
 
-    def listing(self, folder: Path) -> Mapping[str, list[str]]: ...
+    def listing(self, folder: Path) -> Mapping[str, list[str]]:
+        """A folder's names, by their lower case."""
 
-    def scratch_folder(self) -> Path: ...
+    def scratch_folder(self) -> Path:
+        """An empty, private folder."""
 
 
 def world_file_suffixes(suffix: str) -> tuple[str, ...]:

@@ -16,7 +16,8 @@ METRES: dict[UnitName, float] = {
     "fathom": 1.8288,
 }
 
-_METRE, _FOOT = "met(?:re|er)s?", "(?:ft|foot|feet)"
+_METRE = "met(?:re|er)s?"
+_FOOT = "(?:ft|foot|feet)"
 _SPELLINGS: dict[UnitName, str] = {
     "us-ft": f"(?:us|u s|survey|us survey) ?{_FOOT}|{_FOOT} ?(?:us|survey)",
     "ft": _FOOT,

@@ -5,7 +5,9 @@ import warnings
 from pathlib import Path
 
 _PNG = b"\x89PNG\r\n\x1a\n"
-_BITS_PER_SAMPLE, _PHOTOMETRIC, _SAMPLE_FORMAT = 258, 262, 339
+_BITS_PER_SAMPLE = 258
+_PHOTOMETRIC = 262
+_SAMPLE_FORMAT = 339
 
 
 def picture_format(head: bytes) -> str | None:

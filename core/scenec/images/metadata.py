@@ -13,7 +13,9 @@ _PNG_LOOKS = {
 }
 _JPEG_MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")
 _JPEG_LOOKS = (b"JFIF\0", b"ICC_PROFILE\0", b"Adobe")
-_JPEG_END, _JPEG_COMMENT, _JPEG_APPLICATIONS = 0xD9, 0xFE, range(0xE0, 0xF0)
+_JPEG_END = 0xD9
+_JPEG_COMMENT = 0xFE
+_JPEG_APPLICATIONS = range(0xE0, 0xF0)
 _WEBP_METADATA_FLAGS = 0b1100
 
 
@@ -32,7 +34,8 @@ def without_metadata(data: bytes) -> bytes:
 
 def _png_chunks(data: bytes) -> Iterator[bytes]:
     yield data[:8]
-    start, kind = 8, b""
+    start = 8
+    kind = b""
     while start < len(data) and kind != b"IEND":
         end = start + 12 + int.from_bytes(data[start : start + 4])
         kind = data[start + 4 : start + 8]
@@ -46,7 +49,8 @@ def _jpeg_segments(data: bytes) -> Iterator[bytes]:
     start = 0
     while marker := _JPEG_MARKER.search(data, start):
         yield data[start : marker.start()]
-        code, body = marker[0][1], marker.end() + 2
+        code = marker[0][1]
+        body = marker.end() + 2
         if code == _JPEG_END:
             yield marker[0]
             return

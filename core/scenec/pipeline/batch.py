@@ -16,7 +16,8 @@ from scenec.runtime.outputs import Outputs
 from scenec.runtime.reporting import Reporter
 from scenec.runtime.workers import KILLED, Workers, run_each
 
-_MOST_IN_A_BUNDLE, _SMALL = 40, 2**18  # files, and bytes
+_MOST_IN_A_BUNDLE = 40  # files
+_SMALL = 2**18  # bytes
 
 
 @dataclass
@@ -51,7 +52,8 @@ def run_all(
     tasks: Sequence[Task], roots: Sequence[Path], strict: bool, workers: Workers, warn: Callable[[str], None]
 ) -> Iterator[Outcome]:
     """In the order in which they end. The processes are started before it returns, while the caller has no threads."""
-    run, workers = partial(_run_several, roots=roots, strict=strict), workers.for_tasks(len(tasks))
+    run = partial(_run_several, roots=roots, strict=strict)
+    workers = workers.for_tasks(len(tasks))
 
     def one_by_one(bundle: list[Task]) -> list[Outcome]:
         if len(bundle) == 1:
@@ -63,7 +65,8 @@ def run_all(
 
 def _bundles(tasks: Sequence[Task], workers: int) -> Iterator[list[Task]]:
     """Small files go to a process several at a time, since sending one costs a tenth of converting it."""
-    most, bundle = min(_MOST_IN_A_BUNDLE, len(tasks) // (20 * workers)), []
+    most = min(_MOST_IN_A_BUNDLE, len(tasks) // (20 * workers))
+    bundle = []
     for task in tasks:
         bundle.append(task)
         if len(bundle) >= most or (task.source.is_file() and task.source.stat().st_size > _SMALL):

@@ -44,7 +44,8 @@ def check(
 
 class _Checker:
     def __init__(self, document: Document, registry: Registry) -> None:
-        self.document, self.registry = document, registry
+        self.document = document
+        self.registry = registry
         self.mistakes: list[ScenecError] = []
 
     def job(self, settings: Sequence[Setting], needs: Sequence[str]) -> Job:
@@ -78,7 +79,8 @@ class _Checker:
             self._note(f"{error.filename}: {error.strerror}", location, InputError)
 
     def _check_top(self, needs: Sequence[str]) -> None:
-        data, known = self.document.data, (*SECTIONS, "version")
+        data = self.document.data
+        known = (*SECTIONS, "version")
         if str(version := data.get("version", FORMAT_VERSION)) != str(FORMAT_VERSION):
             message = f"this scenec reads pipelines of version {FORMAT_VERSION}, not {quoted(version)}; upgrade it"
             raise self.document.error(UsageError, message, ("version",))
@@ -91,7 +93,8 @@ class _Checker:
 
     def _entries(self, section: str) -> Iterator[_Entry]:
         for index, given in enumerate(self.document.data[section]):
-            location, needed = (section, index), "type" if section == "passes" else "path"
+            location = (section, index)
+            needed = "type" if section == "passes" else "path"
             if given.get(needed) is None:
                 self._note(*_lacking(needed, given, location))
             elif section == "passes":

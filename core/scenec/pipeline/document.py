@@ -14,6 +14,8 @@ Error = TypeVar("Error", bound=ScenecError)
 
 @dataclass
 class Document:
+    """A pipeline's data, and where each value was written."""
+
     data: dict[str, Any]
     file: Path | None = None
     lines: dict[Location, int] = field(default_factory=dict)
@@ -24,6 +26,7 @@ class Document:
 
     @property
     def folder(self) -> Path:
+        """Where its relative paths start."""
         return self.file.parent if self.file else Path()
 
     def error(self, kind: type[Error], message: str, location: Location) -> Error:

@@ -63,7 +63,8 @@ class Journal:
 
         `plan` is all that decides the outputs, apart from the contents of files.
         """
-        wanted, folders = _digest(plan), Folders()
+        wanted = _digest(plan)
+        folders = Folders()
         return {
             record.source: Outcome(Path(record.source), [], record.warnings, record.reports, entries=record.entries)
             for record in self._records

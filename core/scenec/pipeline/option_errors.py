@@ -14,7 +14,9 @@ from scenec.stages.option_types import MISSING_FILE
 
 Finding = tuple[type[ScenecError], str, Location]
 
-_NUMBER, _WHOLE_NUMBER, _LIST = "should be a number", "should be a whole number", "should be a list"
+_NUMBER = "should be a number"
+_WHOLE_NUMBER = "should be a whole number"
+_LIST = "should be a list"
 _WORDING = {
     "float_parsing": _NUMBER,
     "float_type": _NUMBER,
@@ -46,13 +48,16 @@ def _reach(location: Location, value: Any) -> tuple[Location, Any]:
     for part in location:
         in_list = isinstance(value, list | tuple) and isinstance(part, int) and part < len(value)
         if in_list or (isinstance(value, dict) and part in value):
-            path, value = (*path, part), value[part]
+            path = (*path, part)
+            value = value[part]
     return path, value
 
 
 def _finding(details: ErrorDetails, stage: Stage, given: dict[str, Any], rivals: Sequence[Stage]) -> Finding:
     location, value = _reach(details["loc"], given)
-    name, kind, last = ".".join(map(str, location)), details["type"], details["loc"][-1:]
+    name = ".".join(map(str, location))
+    kind = details["type"]
+    last = details["loc"][-1:]
     if kind == MISSING_FILE:
         return InputError, details["msg"], location
     if kind == "extra_forbidden" and len(location) == 1:

@@ -19,6 +19,7 @@ _PATHS = {
 
 
 def pipeline_schema(registry: Registry) -> Schema:
+    """The JSON Schema of pipelines, with the options of every installed stage."""
     passes = registry.stages(Pass)
     plain = [
         registry.label(stage)

@@ -14,12 +14,15 @@ _WORDS = {"true": True, "false": False, "null": None}
 
 @dataclass(frozen=True)
 class Setting:
+    """One `--set PLACE=VALUE`."""
+
     keys: tuple[str, ...]
     value: object
     text: str
 
     @classmethod
     def parse(cls, text: str) -> "Setting":
+        """From the text after `--set`."""
         key, equals, value = text.partition("=")
         if not equals or not key.strip():
             raise UsageError(f"--set takes KEY=VALUE, such as inputs.0.path=hill.png, not {quoted(text)}")
@@ -39,6 +42,7 @@ class Setting:
         return self.keys[0] not in (*SECTIONS, "path", "type") and not "".join(self.keys[1:2]).isdecimal()
 
     def apply(self, document: Document, within: Location = ()) -> None:
+        """Puts its value into the document. Its place counts from `within`."""
         keys = [*map(str, within), *self.keys]
         if keys in (["path"], ["type"]):
             if isinstance(inputs := document.data.get("inputs"), list) and len(inputs) > 1:
@@ -59,6 +63,7 @@ class Setting:
         spell_out(document)
 
     def mistake(self, message: str) -> UsageError:
+        """An error that quotes it."""
         return UsageError(f"--set {self.text}: {message}")
 
     def _slot(self, holder: object, key: str, location: Location) -> str | int:

@@ -71,9 +71,12 @@ def _children(node: Node) -> list[Node]:
 
 def _check_expansion(root: Node, file: Path | None) -> None:
     """Aliases load cheaply, and explode when they are walked."""
-    level, count, depth = {root: 1}, 0, 0
+    level = {root: 1}
+    count = 0
+    depth = 0
     while level:
-        count, depth = count + sum(level.values()), depth + 1
+        count = count + sum(level.values())
+        depth = depth + 1
         limits.PIPELINE_VALUES.check(count, file)
         limits.PIPELINE_DEPTH.check(depth, file)
         below: Counter[Node] = Counter()

@@ -28,11 +28,14 @@ def compose(
     center: ArrayLike = (0, 0, 0),
 ) -> Floats:
     """The 4 x 4 matrices of these `Parts`, with the scale and the rotation about `center`."""
-    axes, offset = rotations.to_matrix(scale_orientation), np.asarray(translation, float)
+    axes = rotations.to_matrix(scale_orientation)
+    offset = np.asarray(translation, float)
     linear = rotations.to_matrix(rotation) @ (axes * np.asarray(scale, float)[..., None, :]) @ axes.mT
     offset = offset + (center - np.matvec(linear, np.asarray(center, float)))
     matrix = np.zeros((*np.broadcast_shapes(linear.shape[:-2], offset.shape[:-1]), 4, 4))
-    matrix[..., :3, :3], matrix[..., :3, 3], matrix[..., 3, 3] = linear, offset, 1
+    matrix[..., :3, :3] = linear
+    matrix[..., :3, 3] = offset
+    matrix[..., 3, 3] = 1
     return matrix
 
 
@@ -41,7 +44,8 @@ def decompose(matrix: ArrayLike, tolerance: float = _ROUNDING) -> Parts:
     matrix = np.asarray(matrix, float)
     linear = matrix[..., :3, :3].reshape(-1, 3, 3)
     scale = np.linalg.norm(linear, axis=1)
-    turn, axes = linear / np.where(scale > 0, scale, 1)[:, None], np.tile(NO_ROTATION, (len(linear), 1))
+    turn = linear / np.where(scale > 0, scale, 1)[:, None]
+    axes = np.tile(NO_ROTATION, (len(linear), 1))
     is_sheared = np.abs(turn.mT @ turn - np.eye(3)).max(axis=(1, 2)) > tolerance
     # A mirror goes into the scale of the axis that points most nearly backward, which leaves the least turn.
     mirrored = np.flatnonzero(np.linalg.det(turn) < 0)

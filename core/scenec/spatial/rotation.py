@@ -43,9 +43,11 @@ def single_turn(angles: ArrayLike, order: str = "xyz") -> tuple[Floats, Floats]:
     if sorted(order) != ["x", "y", "z"]:
         return to_axis_angle(from_turns(angles, order))
     rows = angles.reshape(-1, 3)
-    (s1, s2, s3), (c1, c2, c3) = np.sin(rows.T), np.cos(rows.T)
+    s1, s2, s3 = np.sin(rows.T)
+    c1, c2, c3 = np.cos(rows.T)
     hand = 1 if order in "xyzxy" else -1
-    outer_sines, outer_cosines = hand * s1 * s3, c1 * c3
+    outer_sines = hand * s1 * s3
+    outer_cosines = c1 * c3
     twice_cosine = c2 * (c1 + c3) + outer_cosines + outer_sines * s2 - 1
     along = (
         s1 * (c2 + c3) - hand * c1 * s2 * s3,
@@ -90,6 +92,7 @@ def multiply(outer: ArrayLike, inner: ArrayLike) -> Floats:
 
 
 def rotate(quaternion: ArrayLike, vectors: ArrayLike) -> Floats:
+    """(..., 3) vectors, turned by (..., 4) unit quaternions."""
     (x, y, z, w), (a, b, c) = (np.moveaxis(np.asarray(array, float), -1, 0) for array in (quaternion, vectors))
     i, j, k = 2 * (y * c - z * b), 2 * (z * a - x * c), 2 * (x * b - y * a)
     return np.stack([a + w * i + y * k - z * j, b + w * j + z * i - x * k, c + w * k + x * j - y * i], axis=-1)
@@ -98,7 +101,8 @@ def rotate(quaternion: ArrayLike, vectors: ArrayLike) -> Floats:
 def between(start: ArrayLike, end: ArrayLike) -> Floats:
     """The shortest turn from one direction to another. Between opposites, any half turn; from or to zero, none."""
     a, b = np.broadcast_arrays(np.asarray(start, float), np.asarray(end, float))
-    axis, cosine = np.cross(a, b), np.vecdot(a, b)
+    axis = np.cross(a, b)
+    cosine = np.vecdot(a, b)
     sine = np.sqrt(np.vecdot(axis, axis))
     if (is_opposite := sine < -1e-12 * cosine).any():
         axis = np.where(is_opposite[..., None], np.cross(a, np.eye(3)[np.abs(a).argmin(axis=-1)]), axis)
@@ -106,6 +110,7 @@ def between(start: ArrayLike, end: ArrayLike) -> Floats:
 
 
 def invert(quaternion: ArrayLike) -> Floats:
+    """The opposite turns of (..., 4) unit quaternions."""
     return np.asarray(np.multiply(quaternion, (-1, -1, -1, 1)), float)
 
 

@@ -84,7 +84,8 @@ class Registry:
         if not matches:
             raise UsageError(f"unknown {kind.kind} {quoted(name)}; {suggestion(name, map(self.label, stages))}")
         if len(matches) > 1:
-            packages, choices = " and ".join(map(self.packages.__getitem__, matches)), map(self.label, matches)
+            packages = " and ".join(map(self.packages.__getitem__, matches))
+            choices = map(self.label, matches)
             raise UsageError(f"{packages} each have the {kind.kind} {quoted(name)}; write {' or '.join(choices)}")
         return matches[0]
 
@@ -103,7 +104,8 @@ class Registry:
 
     def suffix_in_a_folder(self, path: Path, only: Importer[Any] | None) -> str | None:
         """The suffix of a file in a folder, if that or its content marks it as one to convert."""
-        stages, name = [only] if only else self._importers, path.name.lower()
+        stages = [only] if only else self._importers
+        name = path.name.lower()
         suffixes = [s for stage in stages for s in stage.suffixes if only or s not in stage.common_suffixes]
         if found := max(filter(name.endswith, suffixes), key=len, default=None):
             return found
@@ -137,10 +139,8 @@ class Registry:
     def _only(self, matches: Sequence[FileKind], path: Path, ours_first: bool) -> FileKind:
         matches = [stage for stage in matches if ours_first and self.packages[stage] == hooks.PROJECT] or matches
         if len(matches) > 1:
-            labels, section = (
-                list(map(self.label, matches)),
-                "inputs" if isinstance(matches[0], Importer) else "outputs",
-            )
+            labels = list(map(self.label, matches))
+            section = "inputs" if isinstance(matches[0], Importer) else "outputs"
             raise UsageError(
                 f"{' and '.join(labels)} each take {quoted(path.name)}; "
                 f"choose one with `type`, as in --set {section}.0.type={labels[0]}"

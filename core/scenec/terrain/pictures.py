@@ -35,7 +35,8 @@ def own_picture(field: HeightField) -> tuple[Image.Image, Extent] | None:
 
     None if it has neither, or if its texture does not lie straight over the grid.
     """
-    color_map, shading = field.material.color_map, field.shading
+    color_map = field.material.color_map
+    shading = field.shading
     if color_map and not color_map.transform and not (shading and shading.texture_coordinates):
         with opened(color_map.texture.data) as image:
             picture = in_mode(image, "RGB")

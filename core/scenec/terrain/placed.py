@@ -55,7 +55,8 @@ class PlacedTerrain(NamedTuple):
     @property
     def place(self) -> Place | None:
         """Where it now lies on its map."""
-        place, displacement = self.field.place, self._displacement()
+        place = self.field.place
+        displacement = self._displacement()
         if place is None or np.allclose(displacement, np.eye(3), rtol=0, atol=1e-6):
             return place
         to_ground = self.field.grid_to_ground

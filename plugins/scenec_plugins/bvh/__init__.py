@@ -27,6 +27,7 @@ def _write(scene: Scene, path: Path, options: BvhOutputOptions, context: Context
 
 @hookimpl
 def scenec_stages() -> list[Stage]:
+    """The `bvh` importer and exporter."""
     return [
         Importer(
             name="bvh",

@@ -13,9 +13,10 @@ from scenec.scene import Clip, Motion, Poses, Scene, key_times
 from scenec.spatial import rotation
 from scenec.spatial.rotation import NO_ROTATION, Floats
 from scenec.stages import ClipOptions, Context
-from scenec_plugins.bvh.native import Layout
+from scenec_plugins.bvh.native import JointChannels
 
-_POSITIONS, _ROTATIONS = ("Xposition", "Yposition", "Zposition"), ("Zrotation", "Xrotation", "Yrotation")
+_POSITIONS = ("Xposition", "Yposition", "Zposition")
+_ROTATIONS = ("Zrotation", "Xrotation", "Yrotation")
 _USUAL_STEP = 1 / 30
 _FRAMES_AT_ONCE = 1000
 
@@ -67,7 +68,7 @@ def _from_rest(motion: Motion, rest: Motion) -> tuple[Floats, Poses]:
 def _layout(motion: Motion, row: int, offset: Floats, local: Poses, is_parent: bool) -> tuple[str, ...] | None:
     """The channels that the joint was read with, if they can hold its motion. None for an End Site."""
     native = motion.nodes[row].native
-    given = native.channels if isinstance(native, Layout) else ()
+    given = native.channels if isinstance(native, JointChannels) else ()
     moves = motion.parents[row] < 0 or np.abs(local.positions[row] - offset).max() > 1e-7
     if given is None and not (moves or is_parent):
         return None
@@ -101,7 +102,8 @@ def _hierarchy(motion: Motion, offsets: Floats, layouts: list[tuple[str, ...] | 
             yield indent() + "}"
         if row == len(layouts):
             return
-        name, channels = _name(motion.names[row]) or f"Joint{row}", layouts[row]
+        name = _name(motion.names[row]) or f"Joint{row}"
+        channels = layouts[row]
         yield indent() + ("End Site" if channels is None else f"{'JOINT' if stack else 'ROOT'} {name}")
         yield indent() + "{"
         stack.append(row)

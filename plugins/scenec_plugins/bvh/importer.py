@@ -12,7 +12,7 @@ from scenec.scene import IDENTITY, Channel, Clip, Node, Scene, Transform
 from scenec.spatial import rotation
 from scenec.spatial.rotation import Floats
 from scenec.text import parse_numbers, read_text
-from scenec_plugins.bvh.native import Layout
+from scenec_plugins.bvh.native import JointChannels
 
 _NEXT_WORD = r"(?=\s*[{}]|\s+(?:OFFSET|CHANNELS|JOINT|End\s+Site)\b|\s*$)"
 _STATEMENT = re.compile(
@@ -26,29 +26,41 @@ _LARGEST = 1e12
 
 
 def read_bvh(path: Path) -> Scene:
+    """A skeleton and its clip, in the file's own unit."""
     text = read_text(path)
     motion = _MOTION.search(text)
     roots, joints = _hierarchy(text[: motion.start()] if motion else text, path)
     if not motion:
         raise InputError("is cut short: it has no MOTION, with Frames and Frame Time", path, text.count("\n") + 1)
-    first_line, count = text.count("\n", 0, motion.end()) + 1, int(motion[1])
+    first_line = text.count("\n", 0, motion.end()) + 1
+    count = int(motion[1])
     limits.KEYS.check(count * len(joints), path)
     (step,) = parse_numbers(motion[2].replace(",", "."), path, lambda _: first_line)
     if not (0 < step < 1e9 or count < 2):
         raise InputError(f"Frame Time must be positive, not {step:g}", path, first_line)
     table = _table(text[motion.end() :], count, sum(len(channels) for _, channels in joints), path, first_line)
-    times, channels, column = np.arange(count) * (step if count > 1 else 0.0), list[Channel](), 0
+    times = np.arange(count) * (step if count > 1 else 0.0)
+    channels = list[Channel]()
+    column = 0
     for node, names in joints if count else ():
-        channels += _channels(node, names, table[:, column : (column := column + len(names))], times)
+        channels += _channels(node, names, table[:, column : column + len(names)], times)
+        column += len(names)
     return Scene(roots, [Clip(path.stem, channels)] if channels else [])
 
 
 def _hierarchy(text: str, path: Path) -> tuple[list[Node], list[tuple[Node, tuple[str, ...]]]]:
-    top, joints = Node(), []
-    stack, named, line, counted = [top], None, 1, 0
+    top = Node()
+    joints = []
+    stack = [top]
+    named = None
+    line = 1
+    counted = 0
     for found in _STATEMENT.finditer(text):
-        line, counted = line + text.count("\n", counted, found.start()), found.start()
-        word, rest, node = " ".join((found[1] or found[0]).upper().split()), found[2], stack[-1]
+        line = line + text.count("\n", counted, found.start())
+        counted = found.start()
+        word = " ".join((found[1] or found[0]).upper().split())
+        rest = found[2]
+        node = stack[-1]
         if word == "{" and named:
             stack.append(named)
             named = None
@@ -56,8 +68,9 @@ def _hierarchy(text: str, path: Path) -> tuple[list[Node], list[tuple[Node, tupl
             raise InputError(f"expected '{{', not {quoted(found[0])}", path, line)
         elif word in ("ROOT", "JOINT", "END SITE") and (word == "ROOT") == (node is top):
             is_end = word == "END SITE"
-            node.children.append(named := Node(f"{node.name}_End" if is_end else rest, IDENTITY, is_bone=True))
-            named.native = Layout(None if is_end else ())
+            named = Node(f"{node.name}_End" if is_end else rest, IDENTITY, is_bone=True)
+            node.children.append(named)
+            named.native = JointChannels(None if is_end else ())
         elif word == "}" and node is not top:
             stack.pop()
         elif word == "OFFSET" and node is not top:
@@ -74,7 +87,7 @@ def _hierarchy(text: str, path: Path) -> tuple[list[Node], list[tuple[Node, tupl
                     path,
                     line,
                 )
-            node.native = Layout(channels)
+            node.native = JointChannels(channels)
             joints.append((node, channels))
         elif word != "HIERARCHY" and top.children:  # Before the first ROOT, it would be a title.
             raise InputError(f"cannot read {quoted(found[0])} here", path, line)

@@ -22,6 +22,8 @@ _HOLDS = Feature.HIERARCHY | Feature.MIRRORS | Feature.SKINS | Feature.ANIMATION
 
 
 class CasOptions(Options):
+    """Of the `cas` importer."""
+
     skeleton: InputFile | None = None
     """An `asd.xml`, or an avatar's `.jar`, for bones outside the standard hierarchy."""
     rotations: Literal["local", "world"] = "local"
@@ -55,6 +57,7 @@ def _write(scene: Scene, path: Path, options: ClipOptions, context: Context) -> 
 
 @hookimpl
 def scenec_stages() -> list[Stage]:
+    """The `cas` and `avatar` importers, and the `cas` exporter."""
     suffixes = (".cas", ".cas.xml", ".cas.json")
     return [
         Importer(

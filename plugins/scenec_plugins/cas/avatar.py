@@ -17,12 +17,15 @@ from scenec_plugins.cas.xml_events import Attributes, parse
 
 
 class Avatar(NamedTuple):
+    """A signing avatar's skeleton, in metres."""
+
     name: str
     bones: list[str]
     parents: list[int]
     rest: Poses
 
     def scene(self) -> Scene:
+        """Its bones at rest, as nodes."""
         nodes = bones_in(self.bones, self.parents, self.rest)
         return Scene(
             [node for node, parent in zip(nodes, self.parents, strict=True) if parent < 0], natives=[Signer(self.name)]
@@ -30,8 +33,12 @@ class Avatar(NamedTuple):
 
 
 def read_avatar(path: Path) -> Avatar:
+    """From its `asd.xml`, or the `.jar` that holds that."""
     bones: list[str] = []
-    parents, rows, open_joints, facts = list[int](), list[list[float]](), [-1], {"scale": "1", "name": ""}
+    parents = list[int]()
+    rows = list[list[float]]()
+    open_joints = [-1]
+    facts = {"scale": "1", "name": ""}
 
     def start(tag: str, attributes: Attributes, line: int) -> None:
         if tag == "avatar":

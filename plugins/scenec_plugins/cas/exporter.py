@@ -57,7 +57,8 @@ def _frames(motion: Motion, clip: Clip, path: Path) -> _Frames:
     if odd := [name for name, count in Counter(motion.names).items() if count > 1 or not 0 < len(name) <= 4]:
         advice = "first retarget the motion to a signing avatar"
         raise OutputError(f"needs a name of up to 4 letters for each bone, not {quoted(odd[0])}; {advice}", path)
-    times, timing = motion.times, clip.native if isinstance(clip.native, Timing) else None
+    times = motion.times
+    timing = clip.native if isinstance(clip.native, Timing) else None
     steps = np.diff(times * 1000)
     durations = np.append(steps, steps[-1] if len(steps) else _USUAL_DURATION)
     if timing and np.array_equal(timing.times, times):
@@ -106,7 +107,8 @@ def _xml(frames: _Frames, avatar: str) -> Iterator[str]:
     )
     names = list(map(_text, frames.bones))
     for frame, (time, duration) in enumerate(zip(frames.times, frames.durations, strict=True)):
-        changed, morphs = np.flatnonzero(moved[frame] | turned[frame]).tolist(), frames.morphs_of(frame)
+        changed = np.flatnonzero(moved[frame] | turned[frame]).tolist()
+        morphs = frames.morphs_of(frame)
         whole = "" if frame else ' isComplete="true"'
         counts = f'boneCount="{len(changed)}" morphCount="{len(morphs)}"'
         lines = [*before[frame], f'    <frame index="{frame}"{whole} time="{time}" duration="{duration}" {counts}>\n']

@@ -20,6 +20,8 @@ _LASTS = {"HEAD", *PARENTS.keys() - PARENTS.values()}
 
 
 class UnknownBoneError(ValueError):
+    """A bone whose parent cannot be told."""
+
     def __init__(self, number: int, name: str, known: Sequence[str], advice: str) -> None:
         near = get_close_matches(name.upper(), known, 1, 0.7)
         super().__init__(f"unknown bone {quoted(name)}{f' (did you mean {near[0]}?)' if near else ''}; {advice}")
@@ -28,7 +30,8 @@ class UnknownBoneError(ValueError):
 
 def standard_parents(bones: Sequence[str]) -> list[int]:
     """Avatars name their end bones as they please, so such a bone hangs from the one listed just before it."""
-    numbers, parents = {name: number for number, name in enumerate(bones)}, []
+    numbers = {name: number for number, name in enumerate(bones)}
+    parents = []
     for number, name in enumerate(bones):
         if name in PARENTS:
             parent = PARENTS[name]

@@ -22,20 +22,26 @@ _LONGEST_BONE = 5  # metres
 
 
 def read_cas(path: Path, skeleton: Path | None, rotations: str, unit: str | None, context: Context) -> Scene:
+    """A skeleton and its clip, in metres. `skeleton` is an avatar's file, for bones that are not standard."""
     limits.BYTES.check(path.stat().st_size, path)
     data = path.read_bytes()
     stream = (read_json if data.lstrip(b"\xef\xbb\xbf \t\r\n")[:1] in (b"[", b"{") else read_xml)(data, path)
     if not stream.bones:
         raise InputError("has no frame with bones", path)
     limits.KEYS.check(len(stream.times) * (len(stream.bones) + len(stream.morph_names)), path)
-    names, parents, milliseconds = list(stream.bones), _parents(stream, skeleton), _times(stream)
-    positions, turns = _positions(stream, parents), _rotations(stream)
+    names = list(stream.bones)
+    parents = _parents(stream, skeleton)
+    milliseconds = _times(stream)
+    positions = _positions(stream, parents)
+    turns = _rotations(stream)
     if unit == "mm" or (unit is None and np.median(np.linalg.norm(positions[:, 0], axis=1)) > _LONGEST_BONE):
         positions /= 1000
     if rotations == "world":
         above = np.concatenate([turns, np.broadcast_to(NO_ROTATION, turns[:1].shape)])[parents]
         turns = rotation.multiply(rotation.invert(above), turns)
-    nodes, times = bones_in(names, parents, local := Poses(positions, turns)), milliseconds / 1000
+    local = Poses(positions, turns)
+    nodes = bones_in(names, parents, local)
+    times = milliseconds / 1000
     # A sign with no frames may come after the last.
     starts = np.append(times, times[-1] + np.nan_to_num(stream.durations[-1], nan=1) / 1000).tolist()
     clip = Clip(

@@ -8,6 +8,8 @@ from scenec.spatial.rotation import Floats
 
 @dataclass(eq=False)
 class Signer(Native):
+    """The avatar that the signs were made for."""
+
     format = "cas"
     avatar: str
 
@@ -27,4 +29,5 @@ class Timing(Native):
 
     @property
     def features(self) -> tuple[str, ...]:
+        """The tags that only CAS can hold."""
         return tuple(f"<{tag}>" for _, tag, _ in self.directions)

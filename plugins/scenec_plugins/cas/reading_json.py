@@ -46,6 +46,7 @@ def _take_frame(frame: dict[str, Any], stream: Stream) -> None:
     for bone in frame["bones"]:
         row = stream.number_of(str(bone["id4cc"]), None)
         # The player takes what a listed bone lacks for zero, or for no turn.
-        (x, y, z), (i, j, k, w) = map(float, bone.get("trans", (0, 0, 0))), map(float, bone.get("rot", (0, 0, 0, 1)))
+        x, y, z = map(float, bone.get("trans", (0, 0, 0)))
+        i, j, k, w = map(float, bone.get("rot", (0, 0, 0, 1)))
         stream.positions.append((number, row, x, y, z))
         stream.rotations.append((number, row, i, j, k, w))

@@ -22,6 +22,7 @@ _ELEMENTS = {  # where each may stand, and its attributes
 
 
 def read_xml(data: bytes, path: Path) -> Stream:
+    """The frames of CAS 2.0 or 2.1."""
     reader = _Reader(path)
     parse(data, path, reader.start, reader.end)
     return reader.stream
@@ -29,13 +30,16 @@ def read_xml(data: bytes, path: Path) -> Stream:
 
 class _Reader:
     def __init__(self, path: Path) -> None:
-        self.stream, self._open, self._bone = Stream(path), [""], 0
+        self.stream = Stream(path)
+        self._open = [""]
+        self._bone = 0
 
     def end(self, tag: str) -> None:
         self._open.pop()
 
     def start(self, given_tag: str, given: Attributes, line: int) -> None:
-        stream, tag = self.stream, given_tag.lower()
+        stream = self.stream
+        tag = given_tag.lower()
         parent, known = _ELEMENTS.get(tag, (None, None))
         if parent != self._open[-1]:
             raise ValueError(

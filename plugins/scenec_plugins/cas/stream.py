@@ -12,6 +12,7 @@ LARGEST = 1e12
 
 
 def real(text: str) -> float:
+    """The number in the text. One that is not finite, or too large, is a ValueError."""
     if not abs(number := float(text)) < LARGEST:
         raise ValueError(f"{quoted(text)} is not finite, or is too large")
     return number
@@ -19,6 +20,8 @@ def real(text: str) -> float:
 
 @dataclass
 class Stream:
+    """The frames of a CAS file, as either reader finds them."""
+
     path: Path
     avatar: str = ""
     bones: dict[str, int] = field(default_factory=dict)
@@ -38,6 +41,7 @@ class Stream:
     directions: list[tuple[Frame, str, dict[str, str]]] = field(default_factory=list)
 
     def add_frame(self, time: float, duration: float, line: int | None) -> None:
+        """Starts a frame. Both times are in milliseconds."""
         self.times.append(time)
         self.durations.append(duration)
         self.lines.append(line)
@@ -45,9 +49,11 @@ class Stream:
             raise ValueError("the duration is too long")
 
     def add_morph(self, name: str, amount: float) -> None:
+        """Gives a face morph its weight in the latest frame."""
         self.morphs.append((len(self.times) - 1, self.morph_names.setdefault(name, len(self.morph_names)), amount))
 
     def number_of(self, bone: str, line: int | None) -> int:
+        """A bone's column. A new name gets the next."""
         if len(self.times) == 1:
             if bone in self.bones:
                 raise ValueError(f"the bone {bone!r} is listed twice")
@@ -58,4 +64,5 @@ class Stream:
         return self.bones[bone]
 
     def error(self, frame: Frame, message: str) -> InputError:
+        """Placed at the frame's line."""
         return InputError(f"in frame {frame}, {message}", self.path, self.lines[frame])

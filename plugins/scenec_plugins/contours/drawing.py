@@ -23,8 +23,11 @@ from scenec_plugins.contours.segment.inks import in_one_ink
 from scenec_plugins.contours.segment.rulings import without_rulings
 from scenec_plugins.contours.segment.segmenter import COARSE, Marks, segment
 
-_NEARLY_ALL, _MOST = 0.98, 0.6  # of the lines' length
-_FAINT, _PLAIN = 0.6, 0.85  # certainties
+# of the lines' length
+_NEARLY_ALL = 0.98
+_MOST = 0.6
+_FAINT = 0.6  # certainties
+_PLAIN = 0.85  # certainties
 _SKIPPED = 0.008  # of the bands' squares
 
 
@@ -41,6 +44,8 @@ class Tracing:
 
 @dataclass(frozen=True)
 class Drawing:
+    """All that was found in a picture, before any line has a height."""
+
     view: View
     frame: Frame
     marks: Marks

@@ -11,6 +11,8 @@ Count = Annotated[int, Field(ge=2)]
 
 
 class ContourOptions(Options):
+    """Of the `contours` importer."""
+
     picks: Annotated[list[tuple[float, float, float]], Field(min_length=1)] | InputFile | None = None
     """Known heights, on lines or between them: x and y in pixels from the top left, and the height. Either a list, or
     the path of a CSV file. Not needed where the picture has labels or a colour bar."""
@@ -61,6 +63,8 @@ class ContourOptions(Options):
 
 
 class LineOptions(Options):
+    """Of the `contour-lines` importer."""
+
     attribute: str | None = None
     """The attribute that holds each line's height. If not given, a usual name, or GeoJSON's third coordinate."""
     height_unit: Unit | None = None
@@ -72,5 +76,7 @@ class LineOptions(Options):
 
 
 class GeoJsonOptions(Options):
+    """Of the `geojson` exporter."""
+
     interval: PositiveFloat | None = None
     """Draws new lines at this many metres apart, on any terrain. If not given, the scene's own lines are written."""

@@ -21,13 +21,22 @@ from scenec_plugins.contours.pieces.network import Network
 from scenec_plugins.contours.solver.levels import solve_levels, trial_levels
 from scenec_plugins.contours.surface.bands import Contours
 
-_MISFIT, _MISREAD = 0.25, 0.6  # levels by which a piece's links are missed
-_TIE, _LIKELY, _LIKELY_IF_CROWDED = 0.7, 3, 10  # log odds. Crowded lines, which are many, overstate them.
-_FITS, _FITS_ROUGHLY = 0.4, 2.0  # levels by which a known height is missed, on a clean drawing and on any other
+# levels by which a piece's links are missed
+_MISFIT = 0.25
+_MISREAD = 0.6
+# log odds. Crowded lines, which are many, overstate them.
+_TIE = 0.7
+_LIKELY = 3
+_LIKELY_IF_CROWDED = 10
+# levels by which a known height is missed, on a clean drawing and on any other
+_FITS = 0.4
+_FITS_ROUGHLY = 2.0
 
 
 @dataclass(frozen=True)
 class Reading:
+    """The lines with their heights, and how far each can be trusted."""
+
     contours: Contours
     is_doubtful: Mask
     """By piece: whether it may well be wrong."""
@@ -117,7 +126,8 @@ def _borne_out(
 
 def _with_uneven_steps(drawing: Drawing, control: list[Control], path: Path, context: Context) -> Reading:
     """Nothing can be inferred, so only the lines that have a height count."""
-    network, lines = drawing.network, drawing.network.lines
+    network = drawing.network
+    lines = drawing.network.lines
     by_line = dict(sorted({int(lines.owners[own.point]): own for own in control if own.is_on_line}.items()))
     is_known = np.isin(np.arange(len(lines.sizes)), list(by_line))
     if len({own.height for own in by_line.values()}) == 1:

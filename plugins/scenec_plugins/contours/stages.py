@@ -40,6 +40,7 @@ def _write(scene: Scene, path: Path, options: GeoJsonOptions, context: Context) 
 
 @hookimpl
 def scenec_stages() -> list[Stage]:
+    """The `contours` and `contour-lines` importers, and the `geojson` exporter."""
     return [
         Importer(
             name="contours",

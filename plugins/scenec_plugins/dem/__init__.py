@@ -17,6 +17,7 @@ def _read(paths: Sequence[Path], options: DemOptions, context: Context) -> Scene
 
 @hookimpl
 def scenec_stages() -> list[Stage]:
+    """The `dem` importer."""
     return [
         Importer(
             name="dem",

@@ -22,6 +22,7 @@ _FORMATS_NODATA = -9999
 
 
 def open_ascii_grid(path: Path, context: Context) -> Grid:
+    """An ESRI `.asc` file, read whole."""
     text = read_text(path).replace('"', "")
     words, first_line, start = _split_header(text, path)
     body = without_comments(text[start:]).replace(";", " ")

@@ -20,6 +20,8 @@ _ENCODINGS = {"terrarium": (1 / 256, -32768), "mapbox": (0.1, -10000)}
 
 @dataclass(frozen=True)
 class Bands:
+    """The bands of a raster that hold its heights."""
+
     indexes: list[int]
     dtype: np.dtype[Any]
     decode: Callable[[NDArray[Any]], Values]
@@ -27,6 +29,7 @@ class Bands:
 
 
 def choose_bands(dataset: DatasetReader, options: DemOptions, path: Path) -> Bands:
+    """The band that was asked for, or the only one, or those that an `encoding` packs heights into."""
     kinds = dataset.colorinterp
     solid = [index for index, kind in enumerate(kinds, 1) if kind != ColorInterp.alpha]
     if options.band and options.band > dataset.count:

@@ -5,7 +5,12 @@ from pathlib import Path
 
 from scenec.images import holds_heights, picture_format
 
-ASCII_GRID, XYZ, NETCDF, ZIP, GZIP, RAW = "ascii grid", "xyz", "netcdf", "zip", "gzip", "raw"
+ASCII_GRID = "ascii grid"
+XYZ = "xyz"
+NETCDF = "netcdf"
+ZIP = "zip"
+GZIP = "gzip"
+RAW = "raw"
 
 # Formats are GDAL's driver names, but for those above. No driver here follows a name or an address in a file.
 _BY_PICTURE = {"TIFF": "GTiff", "PNG": "PNG", "JPEG": "JPEG", "BMP": "BMP", "GIF": "GIF", "WEBP": "WEBP"}
@@ -39,6 +44,7 @@ SUFFIXES = tuple(suffix for suffixes in _BY_SUFFIX.values() for suffix in suffix
 
 
 def recognise(path: Path, head: bytes) -> bool:
+    """Whether it is a DEM, given its first bytes."""
     return holds_heights(path, head) if picture_format(head) else _by_content(head) is not None
 
 

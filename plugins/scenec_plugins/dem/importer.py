@@ -34,7 +34,8 @@ class _StoredGrid:
 
     def __init__(self, mosaic: Mosaic, rows: range, columns: range) -> None:
         self._mosaic = mosaic
-        self._rows, self._columns = rows, columns
+        self._rows = rows
+        self._columns = columns
         self.shape = len(rows), len(columns)
 
     def __getitem__(self, window: tuple[slice, slice]) -> NDArray[np.float32]:
@@ -96,7 +97,9 @@ def _terrain(mosaic: Mosaic, options: DemOptions, context: Context) -> Node | No
         found = mosaic.repeated_round_the_globe().within(rows, columns)
         if found is None:
             return None
-        mosaic, rows, columns = found, _overlap(rows, found.rows), _overlap(columns, found.columns)
+        mosaic = found
+        rows = _overlap(rows, found.rows)
+        columns = _overlap(columns, found.columns)
     across, down = options.step
     extent = Extent.of((len(rows), len(columns)), across, down)
     rows, columns = rows[::down], columns[::across]
@@ -120,7 +123,8 @@ def _cells_within(mosaic: Mosaic, bounds: Edges) -> tuple[range, range]:
     corners = affine.apply(
         np.linalg.inv(mosaic.place.matrix), [(west, south), (west, north), (east, south), (east, north)]
     )
-    first, last = np.ceil(corners.min(axis=0) - 1e-4).clip(-1e15), np.floor(corners.max(axis=0) + 1e-4).clip(max=1e15)
+    first = np.ceil(corners.min(axis=0) - 1e-4).clip(-1e15)
+    last = np.floor(corners.max(axis=0) + 1e-4).clip(max=1e15)
     return range(int(first[1]), int(last[1]) + 1), range(int(first[0]), int(last[0]) + 1)
 
 

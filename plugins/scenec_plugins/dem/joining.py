@@ -21,6 +21,7 @@ _MOST_UNLIKE_CELLS = 6.5  # DTED's columns lie six times as far apart near the p
 
 
 def join(grids: Sequence[Grid]) -> list[Mosaic]:
+    """A mosaic for each group of neighbours. A grid with no place stands alone."""
     placed = _unwrapped([grid for grid in grids if grid.place])
     mosaics = [_mosaic(group) for group in _neighbourhoods(placed)]
     return mosaics + [Mosaic([Tile(grid)], None) for grid in grids if not grid.place]
@@ -63,7 +64,8 @@ def _neighbourhoods(grids: list[Grid]) -> list[list[Grid]]:
 
     corners = np.array([_corners(grid, _place(grids[0]), 0.5) for grid in grids])
     low, high = corners.min(axis=1), corners.max(axis=1)
-    size, cells = high - low, np.array([_cell_size(grid) for grid in grids])
+    size = high - low
+    cells = np.array([_cell_size(grid) for grid in grids])
     placed = np.flatnonzero(np.isfinite(size).all(axis=1))
     middles = (low + high)[placed] / 2 / size[placed].max(axis=0)
     a, b = placed[spatial.KDTree(middles).query_pairs(2.02, p=np.inf, output_type="ndarray").T]
@@ -95,8 +97,10 @@ def _on_lattice(grid: Grid, lattice: Place) -> Tile:
     if np.abs(corners - first - _corners(grid, _place(grid))).max() < _ON_THE_LATTICE:
         return Tile(grid, int(first[1]), int(first[0]))
     edges = _corners(grid, lattice, 0.5)
-    (column, row), (right, bottom) = np.ceil(edges.min(axis=0) - 1e-6), np.floor(edges.max(axis=0) + 1e-6)
-    shape, place = (int(bottom - row) + 1, int(right - column) + 1), lattice.sampled(column, row)
+    column, row = np.ceil(edges.min(axis=0) - 1e-6)
+    right, bottom = np.floor(edges.max(axis=0) + 1e-6)
+    shape = (int(bottom - row) + 1, int(right - column) + 1)
+    place = lattice.sampled(column, row)
 
     def read(rows: range, columns: range) -> Values:
         limits.CELLS.check(max(shape[0] * shape[1], grid.shape[0] * grid.shape[1]), grid.path)

@@ -13,6 +13,8 @@ from scenec_plugins.dem.grid import Grid, Values
 
 @dataclass(frozen=True)
 class Tile:
+    """A grid, and the column and row of the mosaic at which it starts."""
+
     grid: Grid
     row: int = 0
     column: int = 0
@@ -20,16 +22,20 @@ class Tile:
 
 @dataclass(frozen=True)
 class Mosaic:
+    """Tiles on one lattice, which are read as one grid."""
+
     tiles: Sequence[Tile]
     """Where they overlap, the first that has a height counts."""
     place: Place | None
 
     @property
     def rows(self) -> range:
+        """Those that its tiles cover. They may start below 0."""
         return range(min(t.row for t in self.tiles), max(t.row + t.grid.shape[0] for t in self.tiles))
 
     @property
     def columns(self) -> range:
+        """Those that its tiles cover. They may start below 0."""
         return range(min(t.column for t in self.tiles), max(t.column + t.grid.shape[1] for t in self.tiles))
 
     def repeated_round_the_globe(self) -> "Mosaic":
@@ -46,6 +52,7 @@ class Mosaic:
         return Mosaic(tiles, self.place) if tiles else None
 
     def read(self, rows: range, columns: range) -> Values:
+        """The values of a window, with NaN where no tile has one."""
         heights: Values | None = None
         for tile in self.tiles:
             (own_rows, at_rows), (own_columns, at_columns) = (_common(*pair) for pair in _spans(tile, rows, columns))
@@ -56,7 +63,8 @@ class Mosaic:
                 heights = np.ascontiguousarray(part)
                 continue
             heights = np.full((len(rows), len(columns)), np.nan, np.float32) if heights is None else heights
-            np.copyto(target := heights[at_rows, at_columns], part, where=np.isnan(target))
+            target = heights[at_rows, at_columns]
+            np.copyto(target, part, where=np.isnan(target))
         return np.full((len(rows), len(columns)), np.nan, np.float32) if heights is None else heights
 
 

@@ -33,7 +33,8 @@ def open_netcdf(path: Path, options: DemOptions) -> Grid:
             down, across = across, down
         shape = grid.values.shape[down], grid.values.shape[across]
         place = _place(grid.dimensions[across], grid.dimensions[down], grid, variables, path)
-        scale, offset = float(grid.attributes.get("scale_factor", 1)), float(grid.attributes.get("add_offset", 0))
+        scale = float(grid.attributes.get("scale_factor", 1))
+        offset = float(grid.attributes.get("add_offset", 0))
         grid = grid._replace(values=None)  # They may map an unpacked file, which Windows could then not delete.
 
     def read(rows: range, columns: range) -> Values:
@@ -103,7 +104,8 @@ def _place(across: str, down: str, grid: Variable, variables: dict[str, Variable
 
 def _start_and_step(name: str, axis: Variable, in_degrees: bool, path: Path) -> tuple[float, float]:
     limits.CELLS.check(axis.values.size, path)
-    scale, offset = axis.attributes.get("scale_factor", 1), axis.attributes.get("add_offset", 0)
+    scale = axis.attributes.get("scale_factor", 1)
+    offset = axis.attributes.get("add_offset", 0)
     with np.errstate(invalid="ignore", over="ignore"):
         values = axis.values[:].astype(float) * scale + offset
     if (np.abs(values) < FURTHEST).all():

@@ -21,12 +21,15 @@ _ONLY_A_DIMENSION = b"This is a netCDF dimension but not a netCDF variable"
 
 
 class Variable(NamedTuple):
+    """An array of a NetCDF file, classic or 4."""
+
     dimensions: tuple[str, ...]
     attributes: dict[str, Any]
     values: Any
     """An array that stays on disk until it is sliced."""
 
     def text(self, attribute: str) -> str:
+        """The attribute as text. Empty if it lacks it."""
         return str(self.attributes.get(attribute, "")).strip()
 
 
@@ -39,10 +42,12 @@ class _Wary(io.FileIO):
 
     def readinto(self, buffer: Any) -> int:
         """HDF5 goes round a heap for ever, deaf to Ctrl-C, if a step from one object to the next has no length."""
-        start, count = self.tell(), super().readinto(buffer) or 0
+        start = self.tell()
+        count = super().readinto(buffer) or 0
         if count >= 16 and bytes(buffer[:5]) == b"GCOL\x01":
             self.seek(start)
-            heap, at = self.read(int.from_bytes(bytes(buffer[8:16]), "little")), 16
+            heap = self.read(int.from_bytes(bytes(buffer[8:16]), "little"))
+            at = 16
             while at + 16 <= len(heap):
                 number, size = struct.unpack_from("<H6xQ", heap, at)
                 step = 16 + size + -size % 8 if number else size

@@ -15,6 +15,8 @@ def _in_order(edges: Edges) -> Edges:
 
 
 class DemOptions(Options):
+    """Of the `dem` importer."""
+
     window: tuple[NonNegativeInt, NonNegativeInt, PositiveInt, PositiveInt] | None = None
     """Read only these cells: column, row, width and height, counted from 0 at the north-west corner."""
     bounds: Annotated[Edges, AfterValidator(_in_order)] | None = None

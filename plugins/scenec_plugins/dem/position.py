@@ -13,7 +13,8 @@ from scenec.terrain import is_mirrored, with_stated_system
 from scenec_plugins.dem.grid import Grid
 from scenec_plugins.dem.options import DemOptions
 
-_SMALLEST_CELL, _LARGEST_CELL = 1e-15, 1e9
+_SMALLEST_CELL = 1e-15
+_LARGEST_CELL = 1e9
 
 
 def stated_place(grid: Grid, options: DemOptions) -> Grid:

@@ -7,7 +7,9 @@ from scenec_plugins.dem.grid import Grid, Values
 
 _USUAL_MARKS = (-999999, -99999, -32768, -32767, -9999, -999, 9999, 32767, 65535, 99999)
 _STEEP = 10  # times the usual step between neighbours
-_NO_BEACH, _NO_COAST = 20, 150  # metres. Some coasts are cliffs of the first height all along, and none of the second.
+# metres. Some coasts are cliffs of the first height all along, and none of the second.
+_NO_BEACH = 20
+_NO_COAST = 150
 
 
 def empty_usual_marks(values: Values, grid: Grid, context: Context) -> None:

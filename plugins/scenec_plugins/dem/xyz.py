@@ -67,7 +67,8 @@ def open_xyz(path: Path, context: Context) -> Grid:
 def _lattice(coordinates: NDArray[np.float64], table: Table, path: Path) -> tuple[float, float, NDArray[np.int64]]:
     """The first coordinate and the step of the grid along one axis, and each point's index on it."""
     levels = np.unique(coordinates)
-    span, gaps = levels[-1] - levels[0], np.diff(levels)
+    span = levels[-1] - levels[0]
+    gaps = np.diff(levels)
     if not span:
         raise InputError("its points lie on one line, and make no surface", path)
     # Gaps far below the finest possible step are rounding. Steps are counted gap by gap, so that it cannot add up.
@@ -90,4 +91,5 @@ def _system(table: Table, path: Path, context: Context) -> tuple[str | None, flo
     heading = table.names[0].lower() if table.names else ""
     if re.search(r"\b(lon|lng)", heading) and np.abs(table.values[:, 1]).max() <= 90:
         return crs.to_wkt("EPSG:4326"), 1.0
-    return crs.plane_in(unit) if (unit := unit_named(heading)) else None, 1.0
+    unit = unit_named(heading)
+    return crs.plane_in(unit) if unit else None, 1.0

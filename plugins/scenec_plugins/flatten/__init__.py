@@ -13,6 +13,8 @@ def _as_list(value: object) -> object:
 
 
 class FlattenOptions(Options):
+    """Of the `flatten` pass."""
+
     mode: Literal["chains", "all", "bake"] = "chains"
     """`chains` merges each Transform with an only child that is a Transform. `all` also pushes transforms down through
     groups, so that a shape stands under one. `bake` puts them into the points and normals."""
@@ -41,5 +43,6 @@ def _flatten(scene: Scene, options: FlattenOptions, context: Context) -> Scene:
 
 @hookimpl
 def scenec_stages() -> list[Stage]:
+    """The `flatten` pass."""
     summary = "Merges nested transforms, with no change to shapes, names or behaviour."
     return [Pass(name="flatten", summary=summary, options=FlattenOptions, apply=_flatten)]

@@ -43,7 +43,8 @@ def unshare(scene: Scene, reasons: dict[Node, str]) -> None:
     # The original stays where a parent may not change, or where native data refers to it.
     seen = {other for node in scene.nodes() for other in (*node.held, *(node.children if node in reasons else ()))}
     top = Node(children=scene.roots)
-    stack, visited = [top, *scene.held], set[Node]()
+    stack = [top, *scene.held]
+    visited = set[Node]()
     while stack:
         node = stack.pop()
         if node not in visited:

@@ -20,7 +20,8 @@ def merge_chains(roles: Roles) -> None:
         return
     matrices = matrices_of([node.transform or IDENTITY for chain in chains for node in chain])
     lengths = np.array([len(chain) for chain in chains])
-    starts, longer = np.cumsum(lengths) - lengths, np.arange(len(chains))
+    starts = np.cumsum(lengths) - lengths
+    longer = np.arange(len(chains))
     products = matrices[starts]
     for place in range(1, lengths.max()):
         longer = longer[lengths[longer] > place]
@@ -44,10 +45,16 @@ def _chain(node: Node, roles: Roles) -> list[Node]:
 def _close_up(chain: list[Node]) -> None:
     """The outermost name goes on the one transform. Inner ones stay, on plain groups."""
     top, last = chain[0], chain[-1]
-    children, tail = last.children, top
+    children = last.children
+    tail = top
     for node in chain[1:]:
         if tail is top and not top.name:
-            top.name, node.name = node.name, ""
+            top.name = node.name
+            node.name = ""
         if has_more_than_a_frame(node):
-            node.transform, tail.children, tail = None, [node], node
-    tail.children, tail.content, tail.weights = children, last.content, last.weights
+            node.transform = None
+            tail.children = [node]
+            tail = node
+    tail.children = children
+    tail.content = last.content
+    tail.weights = last.weights

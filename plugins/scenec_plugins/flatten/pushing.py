@@ -11,12 +11,15 @@ from scenec_plugins.flatten.roles import Roles, has_more_than_a_frame
 
 
 def push_down(scene: Scene, roles: Roles, *, bake: bool) -> None:
+    """Moves transforms toward the shapes, and with `bake` into their points."""
     _Push(scene, roles, bake).run()
 
 
 class _Push:
     def __init__(self, scene: Scene, roles: Roles, bake: bool) -> None:
-        self._scene, self._roles, self._baker = scene, roles, Baker() if bake else None
+        self._scene = scene
+        self._roles = roles
+        self._baker = Baker() if bake else None
         self._order = scene.bottom_up()
         self._opening: set[Node] = set()
         """Those that can hand their transform on to something under them."""
@@ -35,7 +38,8 @@ class _Push:
             matrix = own.get(node) if above is None else above @ own[node] if node in own else above
             if node in self._opening:
                 opened |= {node} if node.transform else set()
-                as_given, node.transform = node.transform if above is None else None, None
+                as_given = node.transform if above is None else None
+                node.transform = None
                 if matrix is not None:
                     self._hand_on(node, matrix, as_given)
             elif above is not None and matrix is not None:
@@ -78,7 +82,8 @@ class _Push:
         ]
         if rest := [item for item in node.content if not (self._baker and is_bakeable(item))]:
             node.children.insert(0, holder([]))
-            node.children[0].content, node.children[0].weights = rest, node.weights
+            node.children[0].content = rest
+            node.children[0].weights = node.weights
         node.content = [self._baker.baked(item, matrix) for item in node.content if self._baker and item not in rest]
 
     def _remove(self, opened: set[Node]) -> None:
@@ -88,7 +93,8 @@ class _Push:
         going = {n for n in opened if self._roles.is_private(n) and not (n.content or has_more_than_a_frame(n))}
 
         def without(children: list[Node]) -> list[Node]:
-            found, stack = [], children[::-1]
+            found = []
+            stack = children[::-1]
             while stack:
                 if (child := stack.pop()) in going:
                     stack += child.children[::-1]

@@ -25,6 +25,7 @@ def _spin(scene: Scene, options: SpinOptions, context: Context) -> Scene:
 
 @hookimpl
 def scenec_stages() -> list[Stage]:
+    """The `globe`, `tour` and `spin` passes."""
     return [
         Pass(
             name="globe",

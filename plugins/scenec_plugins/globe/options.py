@@ -10,6 +10,8 @@ Degrees = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
 class GlobeOptions(Options):
+    """Of the `globe` pass."""
+
     exaggeration: float = Field(default=1, gt=0, le=1e6)
     """Multiplies heights."""
     ellipsoid: Literal["wgs84", "zhang", "sphere", "mars", "moon"] | Radius | tuple[Radius, Radius] | None = None
@@ -38,6 +40,8 @@ def _in_order(keys: list[Key]) -> list[Key]:
 
 
 class Stop(_Key):
+    """A place that a tour looks down on."""
+
     lon: Degrees
     """Degrees east."""
     lat: float = Field(ge=-90, le=90)
@@ -47,6 +51,8 @@ class Stop(_Key):
 
 
 class TourOptions(Options):
+    """Of the `tour` pass."""
+
     stops: Annotated[list[Stop], Field(min_length=1), AfterValidator(_in_order)]
     """Each has `lon` and `lat` in degrees, `altitude` in metres and `time` in seconds. Give one twice to wait there."""
     smooth: bool = False
@@ -54,12 +60,16 @@ class TourOptions(Options):
 
 
 class Attitude(_Key):
+    """A key of `spin`."""
+
     roll: Degrees = 0
     pitch: Degrees = 0
     yaw: Degrees = 0
 
 
 class SpinOptions(Options):
+    """Of the `spin` pass."""
+
     keys: Annotated[list[Attitude], Field(min_length=2), AfterValidator(_in_order)] = Field(
         default_factory=lambda: [Attitude(time=0), Attitude(time=20, yaw=360)]
     )

@@ -15,12 +15,14 @@ _LONGEST_STEP = 30  # degrees
 
 
 def spin(scene: Scene, options: SpinOptions) -> Scene:
+    """Adds a clip that turns the chosen node, or everything, through the keys."""
     keys = np.array([(key.time, key.roll, -key.pitch, key.yaw) for key in options.keys])
     parts = []
     for start, end in pairwise(keys):
         # Between two keys the turn takes the shorter arc, which for whole turns would be none.
         change = np.abs(end - start)[1:].max()
-        limits.KEYS.check(steps := int(np.ceil(change / _LONGEST_STEP)) if change >= 360 else 1)
+        steps = int(np.ceil(change / _LONGEST_STEP)) if change >= 360 else 1
+        limits.KEYS.check(steps)
         parts.append(np.linspace(start, end, steps, endpoint=False))
     keys = np.concatenate([*parts, keys[-1:]])
     turns = rotation.from_turns(np.radians(keys[:, [1, 2, 3]]), "xzy")
@@ -29,7 +31,8 @@ def spin(scene: Scene, options: SpinOptions) -> Scene:
     for node in _named(scene, options.node) if options.node else [_everything(scene)]:
         if any((c.node, c.property) == (node, "rotation") for clip in scene.clips for c in clip.channels):
             raise InputError(f"the node {quoted(node.name)} already turns")
-        own = rotation.multiply((rest := node.transform or IDENTITY).rotation, turns)
+        rest = node.transform or IDENTITY
+        own = rotation.multiply(rest.rotation, turns)
         node.transform = rest._replace(rotation=tuple(own[0].tolist()))
         play_along(scene, "spin", [Channel(node, "rotation", keys[:, 0], own)])
     return scene

@@ -18,7 +18,8 @@ from scenec.stages import Context
 from scenec_plugins.globe.clips import play_along
 from scenec_plugins.globe.options import TourOptions
 
-_KEYS_IN_A_LEG, _LONGEST_STEP = 48, np.radians(0.5)
+_KEYS_IN_A_LEG = 48
+_LONGEST_STEP = np.radians(0.5)
 _POLAR = 70  # degrees of latitude
 _UP = (0, 0, 1)
 
@@ -44,7 +45,8 @@ def add_tour(scene: Scene, options: TourOptions, context: Context) -> Scene:
     longitudes[is_stop] = place[0]  # At a pole, only this says which way is up.
     turns = _north_up(at, carried, facing_down(longitudes, latitudes), is_stop | (np.abs(latitudes) < _POLAR))
     # By ratio, so that the ground seems to come nearer at an even pace.
-    logs, is_curved = np.log(altitudes), options.smooth and len(times) > 1
+    logs = np.log(altitudes)
+    is_curved = options.smooth and len(times) > 1
     heights = np.exp(PchipInterpolator(times, logs)(at) if is_curved else np.interp(at, times, logs))
     places = ellipsoid.points(longitudes, latitudes, heights)
 
@@ -59,7 +61,8 @@ def _path(times: Floats, stops: Floats, *, smooth: bool) -> tuple[Floats, Floats
     """Times; and at each, a rotation that is carried from stop to stop along great circles, with no roll."""
     ups = rotation.rotate(stops, _UP)
     legs = rotation.between(ups[:-1], ups[1:])
-    angles, keys = rotation.distance(rotation.NO_ROTATION, legs), [stops[0]]
+    angles = rotation.distance(rotation.NO_ROTATION, legs)
+    keys = [stops[0]]
     if (opposite := np.flatnonzero(angles > np.pi - 1e-6)).size:
         number = opposite[0] + 1
         raise UsageError(f"stops {number} and {number + 1} are on opposite sides of the globe; add one between them")

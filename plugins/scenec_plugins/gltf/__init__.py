@@ -30,6 +30,7 @@ def _write(scene: Scene, path: Path, options: Options, context: Context) -> None
 
 @hookimpl
 def scenec_stages() -> list[Stage]:
+    """The `gltf` importer and exporter."""
     return [
         Importer(
             name="gltf",

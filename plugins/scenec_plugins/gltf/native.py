@@ -35,6 +35,7 @@ class GltfData(Native):
 
     @property
     def features(self) -> tuple[str, ...]:
+        """Its extras, and the names of its extensions."""
         extensions = tuple(self.entry.get("extensions", ()))
         return ("extras", *extensions) if "extras" in self.entry else extensions
 
@@ -53,6 +54,7 @@ class OtherScene(GltfData):
 
     @property
     def features(self) -> tuple[str, ...]:
+        """The scene itself."""
         return ("scene other than the default",)
 
 
@@ -68,6 +70,7 @@ class MaterialData(GltfData):
 
     @property
     def features(self) -> tuple[str, ...]:
+        """What the scene's own material has no field for."""
         specular = self.entry.get("extensions", {}).get(SPECULAR, {})
         is_only_a_colour = all(name.startswith("specularColor") for name in specular)
         in_the_model = (UNLIT, SPECULAR) if is_only_a_colour else (UNLIT,)
@@ -87,6 +90,7 @@ class PrimitiveData(GltfData):
 
     @property
     def features(self) -> tuple[str, ...]:
+        """Also its attributes that the scene's mesh has no field for."""
         return *super().features, *(f"attribute {name}" for name in self.attributes if name != "COLOR_0")
 
 

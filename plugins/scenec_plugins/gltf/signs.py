@@ -8,7 +8,8 @@ from scenec.scene import Clip, Face, Marker
 from scenec.text import LARGEST_NUMBER, readable
 from scenec_plugins.gltf.native import Json
 
-_GLOSSES, _FACE = "glosses", "faceMorphs"
+_GLOSSES = "glosses"
+_FACE = "faceMorphs"
 
 
 def extras_of(clip: Clip) -> Json:

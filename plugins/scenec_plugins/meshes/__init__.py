@@ -66,6 +66,7 @@ def _write(name: str, scene: Scene, path: Path, options: FrameOptions, context: 
 
 @hookimpl
 def scenec_stages() -> list[Stage]:
+    """An importer and an exporter for each of `stl`, `obj` and `ply`."""
     stages: list[Stage] = []
     for name, summary, recognise, holds in _FORMATS:
         suffixes = (f".{name}",)

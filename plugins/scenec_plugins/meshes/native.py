@@ -26,6 +26,7 @@ class MtlData(Native):
 
     @property
     def features(self) -> tuple[str, ...]:
+        """Its maps that the scene's material has no field for."""
         return self.unread_maps
 
 

@@ -125,7 +125,8 @@ def _turned_round(corners: Integers) -> Integers:
     gaps = np.flatnonzero(np.concatenate([[True], corners < 0, [True]])) - 1
     places = np.arange(len(corners))
     faces = gaps.searchsorted(places, "right")
-    first, end = gaps[faces - 1] + 1, gaps[faces]
+    first = gaps[faces - 1] + 1
+    end = gaps[faces]
     return np.where(places > first, first + end - places, places)
 
 

@@ -34,7 +34,8 @@ def write_ply(scene: Scene, path: Path, context: Context) -> None:
     )
     triangles, edges = (_cells(meshes, width) for width in (3, 2))
     faces = np.empty(len(triangles), _FACE)
-    faces["count"], faces["corners"] = 3, triangles
+    faces["count"] = 3
+    faces["corners"] = triangles
 
     header = ["ply", "format binary_little_endian 1.0", "comment scenec"]
     if texture:

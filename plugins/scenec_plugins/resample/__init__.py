@@ -12,6 +12,8 @@ from scenec.stages import Context, Options, Pass, Stage, hookimpl
 
 
 class ResampleOptions(Options):
+    """Of the `resample` pass."""
+
     rate: float = Field(default=25, gt=0, le=10_000)
     """Frames a second. A clip keeps its length to the nearest frame."""
 
@@ -25,7 +27,8 @@ def _resample(scene: Scene, options: ResampleOptions, context: Context) -> Scene
 
 def _resampled(clip: Clip, rate: float) -> Clip:
     start = min(float(channel.times[0]) for channel in clip.channels)
-    limits.KEYS.check((count := round((clip.duration - start) * rate) + 1) * len(clip.channels))
+    count = round((clip.duration - start) * rate) + 1
+    limits.KEYS.check(count * len(clip.channels))
     times = start + np.arange(count) / rate
     face = clip.face and clip.face._replace(times=times, weights=clip.face.at(times))
     return replace(clip, channels=[_channel(channel, times) for channel in clip.channels], face=face)
@@ -38,5 +41,6 @@ def _channel(channel: Channel, times: Floats) -> Channel:
 
 @hookimpl
 def scenec_stages() -> list[Stage]:
+    """The `resample` pass."""
     summary = "Gives clips an even frame rate. Rotations are blended by SLERP."
     return [Pass(name="resample", summary=summary, options=ResampleOptions, apply=_resample)]

@@ -13,5 +13,6 @@ def _retarget(scene: Scene, options: RetargetOptions, context: Context) -> Scene
 
 @hookimpl
 def scenec_stages() -> list[Stage]:
+    """The `retarget` pass."""
     summary = "Moves motion to other bone lengths or another skeleton. Hands keep their places and their touches."
     return [Pass(name="retarget", summary=summary, options=RetargetOptions, apply=_retarget)]

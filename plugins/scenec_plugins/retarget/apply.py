@@ -23,6 +23,7 @@ Runs = list[tuple[Floats, Errors, Errors]]
 
 
 def retarget(scene: Scene, options: RetargetOptions, context: Context) -> Scene:
+    """The scene with other bone lengths, or the target's scene with this one's clips."""
     if not scene.clips:
         raise InputError("retarget found no motion in the scene")
     if options.target:
@@ -30,7 +31,8 @@ def retarget(scene: Scene, options: RetargetOptions, context: Context) -> Scene:
     else:
         result, runs = _to_lengths(scene, options.lengths or {}, options)
     for clip, (_, errors, _) in zip(result.clips, runs, strict=True):
-        context.report(f"retarget{f' {clip.name}' * (len(runs) > 1)}: {summary(errors)}")
+        heading = f"retarget {clip.name}" if len(runs) > 1 else "retarget"
+        context.report(f"{heading}: {summary(errors)}")
     if options.plot:
         with context.create(options.plot.path) as stream:
             stream.write(plot(runs, options.plot.path.suffix.lower()))
@@ -42,10 +44,8 @@ def _to_lengths(scene: Scene, given: Mapping[str, float], options: RetargetOptio
     named = {
         role_named(name) or "": joint_named(rest, own, whose=_SOURCE) for name, own in (options.bones or {}).items()
     }
-    body, lengths = (
-        Body(rest, _SOURCE, named),
-        {joint_named(rest, name, whose=_SOURCE): size for name, size in given.items()},
-    )
+    body = Body(rest, _SOURCE, named)
+    lengths = {joint_named(rest, name, whose=_SOURCE): size for name, size in given.items()}
     results = [to_lengths(Motion.of(scene, clip), body, lengths, options.method) for clip in scene.clips]
     changes = stretched(rest, body, lengths).local.positions[:, 0] - rest.local.positions[:, 0]
     for node, change in zip(rest.nodes, changes, strict=True):
@@ -87,9 +87,12 @@ def _bodies(
     source_rest: Motion, target_rest: Motion, bones: Mapping[str, str], target_name: str
 ) -> tuple[Body, Body, dict[int, int]]:
     """A pair in `bones` gives each side the role that either has by its name. With none, it is simply a pair."""
-    source_roles, target_roles, pairs = dict[str, int](), dict[str, int](), dict[int, int]()
+    source_roles = dict[str, int]()
+    target_roles = dict[str, int]()
+    pairs = dict[int, int]()
     for name, other in bones.items():
-        own, role = joint_named(target_rest, other, whose=target_name), role_named(name) or role_named(other)
+        own = joint_named(target_rest, other, whose=target_name)
+        role = role_named(name) or role_named(other)
         try:
             theirs = joint_named(source_rest, name, whose=_SOURCE)
         except UsageError:

@@ -15,18 +15,22 @@ Arm = tuple[int, int, int]
 
 
 class Reach(NamedTuple):
+    """An arm's shoulder and its two lengths, in each frame."""
+
     shoulders: Floats
     upper: Floats
     lower: Floats
 
     @classmethod
     def of(cls, world: Poses, arm: Arm) -> "Reach":
+        """As this arm has them in these poses."""
         a, b, c = world.positions[list(arm)]
         return cls(a, np.linalg.norm(b - a, axis=1), np.linalg.norm(c - b, axis=1))
 
     def nearest(self, wrists: Floats) -> Floats:
         """The places that the wrist can reach."""
-        distances = np.linalg.norm(away := wrists - self.shoulders, axis=1)
+        away = wrists - self.shoulders
+        distances = np.linalg.norm(away, axis=1)
         reached = distances.clip(np.abs(self.upper - self.lower) + 1e-9, self.upper + self.lower)
         return np.asarray(self.shoulders + direction(away) * reached[:, None])
 
@@ -42,16 +46,19 @@ def elbow_axis(world: Poses, arm: Arm, at_rest: Floats) -> Floats:
 def plane_normals(world: Poses, arm: Arm, axis: Floats) -> Floats:
     """A straight arm has no plane. There the elbow's own axis takes over, which turns with the arm and cannot flip."""
     a, b, c = world.positions[list(arm)]
-    normals, hinges = np.cross(direction(b - a), direction(c - b)), rotation.rotate(world.rotations[arm[0]], axis)
+    normals = np.cross(direction(b - a), direction(c - b))
+    hinges = rotation.rotate(world.rotations[arm[0]], axis)
     lack = (_NEARLY_STRAIGHT - np.linalg.norm(normals, axis=1, keepdims=True)).clip(0)
     is_overstretched = (lack > 0) & (np.vecdot(normals, hinges)[:, None] < 0)
-    normals, along = np.where(is_overstretched, -normals, normals) + lack * hinges, direction(c - a)
+    normals = np.where(is_overstretched, -normals, normals) + lack * hinges
+    along = direction(c - a)
     return direction(normals - along * np.vecdot(normals, along)[:, None])
 
 
 def bend(motion: Motion, arm: Arm, axis: Floats, wrists: Floats, method: str, into: Floats) -> None:
     """Writes the arm's new local rotations `into` (joints, frames, 4). The hand keeps its turn in the world."""
-    world, reach = motion.world, Reach.of(motion.world, arm)
+    world = motion.world
+    reach = Reach.of(motion.world, arm)
     a, b, c = world.positions[list(arm)]
     wanted = reach.nearest(wrists) - a
     swing = rotation.between(c - a, wanted)  # The plane goes with the line from shoulder to wrist.
@@ -69,7 +76,9 @@ def bend(motion: Motion, arm: Arm, axis: Floats, wrists: Floats, method: str, in
 
 def _by_cosines(old: Floats, wanted: Floats, reach: Reach, normals: Floats) -> Floats:
     """Each bone's turn about the plane's normal, to the angle that the law of cosines gives it."""
-    d, l1, l2 = np.linalg.norm(wanted, axis=1), reach.upper, reach.lower
+    d = np.linalg.norm(wanted, axis=1)
+    l1 = reach.upper
+    l2 = reach.lower
     at_shoulder = np.arccos(((d**2 + l1**2 - l2**2) / (2 * d * l1)).clip(-1, 1))
     at_wrist = np.arccos(((d**2 + l2**2 - l1**2) / (2 * d * l2)).clip(-1, 1))
     now = np.arctan2(np.vecdot(np.cross(wanted, old), normals), np.vecdot(wanted, old))
@@ -80,7 +89,8 @@ def _by_cosines(old: Floats, wanted: Floats, reach: Reach, normals: Floats) -> F
 
 def _by_vectors(old: Floats, wanted: Floats, reach: Reach, normals: Floats) -> Floats:
     """Each bone's shortest turn, to or from the elbow's new place."""
-    d, along = np.linalg.norm(wanted, axis=1), direction(wanted)
+    d = np.linalg.norm(wanted, axis=1)
+    along = direction(wanted)
     x = (d**2 + reach.upper**2 - reach.lower**2) / (2 * d)
     elbows = along * x[:, None] + np.cross(along, normals) * np.sqrt((reach.upper**2 - x**2).clip(0))[:, None]
     return rotation.between(old, [elbows, wanted - elbows])

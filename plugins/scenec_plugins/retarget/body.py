@@ -13,7 +13,8 @@ from scenec.spatial import rotation
 from scenec.spatial.rotation import NO_ROTATION, Floats
 from scenec_plugins.retarget.names import FINGERS, NAMES, SIDES, plain
 
-_USUAL_ARM, _ARMS_IN_METRES = 0.6, (0.15, 1.5)
+_USUAL_ARM = 0.6
+_ARMS_IN_METRES = (0.15, 1.5)
 _NEARLY_AN_AXIS = 0.9  # a cosine
 _CAS_TORSO = ("SPI1", "SPI2", "SPI3", "NEC1", "HEAD")
 
@@ -31,6 +32,7 @@ def joint_named(motion: Motion, name: str, *, whose: str) -> int:
 
 
 def direction(vectors: Floats) -> Floats:
+    """(..., 3) vectors at unit length. One of no length stays so."""
     return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-300))
 
 
@@ -42,11 +44,15 @@ def frame(primary: Floats, secondary: Floats) -> Floats:
 
 
 class Body:
+    """A skeleton at rest, with the role of each bone. A bone is known by its row in the `Motion`."""
+
     def __init__(self, rest: Motion, whose: str, given: Mapping[str, int] | None = None) -> None:
         """`rest` has one frame. `given` holds joints by role, for those that have no standard name."""
-        self.parents, self.children = rest.parents, [list[int]() for _ in rest.nodes]
+        self.parents = rest.parents
+        self.children = [list[int]() for _ in rest.nodes]
         for row, parent in enumerate(rest.parents):
-            self.children[parent] += [row] * (parent >= 0)
+            if parent >= 0:
+                self.children[parent].append(row)
         rows = {plain(name): row for row, name in reversed(list(enumerate(rest.names))) if rest.is_bone[row]}
         self.roles = {
             role: found[0] for role, names in NAMES.items() if (found := [rows[n] for n in names if n in rows])
@@ -66,12 +72,14 @@ class Body:
         return bool(np.linalg.norm(left - right) > 0.2 * self.arm_length) and all(leg @ up <= 0 for leg in legs)
 
     def path_up(self, row: int) -> list[int]:
+        """This bone, and each above it."""
         path = [row]
         while self.parents[path[-1]] >= 0:
             path.append(self.parents[path[-1]])
         return path
 
     def has_arm(self, side: str) -> bool:
+        """Whether its `left` or `right` hand was found."""
         return f"{side} hand" in self.roles
 
     def arm(self, side: str) -> tuple[int, int, int]:
@@ -83,21 +91,25 @@ class Body:
             above = self.path_up(joints[0])[1:]
             if not above:
                 raise InputError(f"the {side} hand of {self._whose} does not hang from two bones of an arm")
-            joints.insert(0, named if (named := self.roles.get(f"{side} {part}")) in above else above[0])
+            named = self.roles.get(f"{side} {part}")
+            joints.insert(0, named if named in above else above[0])
         if not np.linalg.norm(np.diff(self.places[joints], axis=0), axis=1).all():
             raise InputError(f"a bone in the {side} arm of {self._whose} has no length")
         return joints[0], joints[1], joints[2]
 
     @cached_property
     def places(self) -> Floats:
+        """(bones, 3): each joint in the world, at rest."""
         return self.rest.world.positions[:, 0]
 
     @cached_property
     def turns(self) -> Floats:
+        """(bones, 4): each bone's rotation in the world, at rest."""
         return self.rest.world.rotations[:, 0]
 
     @cached_property
     def chest(self) -> int:
+        """The bone from which both arms hang."""
         if not set(self.arm("left")).isdisjoint(self.arm("right")):
             raise InputError(f"the two arms of {self._whose} have a bone in common; check `bones`")
         left, right = (self.path_up(self.arm(side)[0])[1:] for side in SIDES)
@@ -120,7 +132,9 @@ class Body:
         return path[: path.index(self.chest)][::-1] if self.chest in path else []
 
     def collar(self, side: str) -> int | None:
-        return parent if (parent := self.parents[self.arm(side)[0]]) != self.chest else None
+        """The bone between chest and upper arm, if there is one."""
+        parent = self.parents[self.arm(side)[0]]
+        return parent if parent != self.chest else None
 
     def finger(self, side: str, name: str) -> list[int]:
         """Up to three joints and the tip, as far as it has them."""
@@ -130,10 +144,12 @@ class Body:
         return chain[:-1] if len(chain) > 1 and self.length(*chain[-2:]) < 1e-4 * self.arm_length else chain
 
     def length(self, first: int, second: int) -> float:
+        """Between two joints at rest, in the skeleton's own unit."""
         return float(np.linalg.norm(self.places[first] - self.places[second]))
 
     @cached_property
     def arm_length(self) -> float:
+        """From shoulder to wrist along the bones: the mean of its arms."""
         arms = [self.arm(side) for side in SIDES if self.has_arm(side)] or [self.arm(SIDES[0])]
         return float(np.mean([self.length(a, b) + self.length(b, c) for a, b, c in arms]))
 
@@ -175,6 +191,7 @@ class Body:
         return frame(along, next(axis for axis in tries if np.linalg.norm(np.cross(direction(along), axis)) > 0.5))
 
     def knuckles(self, side: str) -> list[str]:
+        """The names of the fingers that this hand has, without the thumb."""
         return [name for name in islice(FINGERS, 1, None) if f"{side} {name}" in self.roles]
 
 

@@ -18,9 +18,13 @@ Rule = Callable[[Floats], Floats]
 
 
 class RotationTransfer:
+    """Points each bone of the target as the source's points, whatever their axes and rest poses."""
+
     def __init__(self, source: Body, motion: Motion, target: Body, pairs: Mapping[int, int]) -> None:
         """`pairs` holds a joint of the source for further joints of the target."""
-        self._source, self._target, self._times = source, target, motion.times
+        self._source = source
+        self._target = target
+        self._times = motion.times
         self.turn = rotation.multiply(target.facing, rotation.invert(source.facing))
         self.world = Poses(
             rotation.rotate(self.turn, motion.world.positions), rotation.multiply(self.turn, motion.world.rotations)
@@ -36,7 +40,9 @@ class RotationTransfer:
             self._follow_the_leg(side)
 
     def motion(self) -> Motion:
-        target, count = self._target, len(self._times)
+        """The target's motion, as it now stands."""
+        target = self._target
+        count = len(self._times)
         local = Poses(*(part.repeat(count, axis=1) for part in target.rest.local))
         worlds = np.empty_like(local.rotations)
         for row, parent in enumerate(target.parents):
@@ -88,7 +94,9 @@ class RotationTransfer:
 
     def _follow_the_leg(self, side: str) -> None:
         """Some skeletons stand with their legs apart at rest, so their change from it is not enough."""
-        source, target, roles = self._source, self._target, [f"{side} {part}" for part in ("thigh", "shin", "foot")]
+        source = self._source
+        target = self._target
+        roles = [f"{side} {part}" for part in ("thigh", "shin", "foot")]
         if self.is_alike or not all(role in source.roles and role in target.roles for role in roles):
             return
         wanted = np.diff(self.world.positions[[source.roles[role] for role in roles]], axis=0)
@@ -97,7 +105,9 @@ class RotationTransfer:
             self._fix(row, _aimed(own, way, self._rules[row](np.array(NO_ROTATION))))
 
     def _follow_the_arm(self, side: str) -> None:
-        source, target, places = self._source, self._target, self.world.positions
+        source = self._source
+        target = self._target
+        places = self.world.positions
         arm, (shoulder, elbow, wrist) = source.arm(side), target.arm(side)
         self._follow_the_collar(side)
         upper, lower = np.diff(places[list(arm)], axis=0)

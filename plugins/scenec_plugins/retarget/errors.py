@@ -8,7 +8,9 @@ import numpy as np
 from scenec.spatial.rotation import Floats
 from scenec_plugins.retarget.landmarks import TIPS, Landmarks
 
-_TOUCH, _AT_THE_FACE, _OUT_OF_REACH = 0.02, 0.1, 1e-4  # metres
+_TOUCH = 0.02  # metres
+_AT_THE_FACE = 0.1  # metres
+_OUT_OF_REACH = 1e-4  # metres
 _MEANINGS = {
     "hand": "wrist from its place by the shoulders, which it leaves to keep a touch or to follow the face",
     "touch": "change in the gap of touching fingertips",
@@ -50,6 +52,7 @@ def _gaps(marks: Landmarks) -> Floats:
 
 
 def summary(errors: Errors) -> str:
+    """One line, in millimetres."""
     parts = []
     for name, values in errors._asdict().items():
         if count := np.count_nonzero(~np.isnan(values)):
@@ -84,7 +87,8 @@ def plot(runs: list[tuple[Floats, Errors, Errors]], suffix: str) -> bytes:
         panel.set(title=meaning, ylabel="mm", ylim=(0, max(panel.get_ylim()[1], 10)))
     panels[0].legend()
     panels[-1].set_xlabel("seconds")
-    stream, undated = io.BytesIO(), {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+    stream = io.BytesIO()
+    undated = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
     with rc_context({"svg.hashsalt": "scenec"}):
         figure.savefig(stream, format=suffix[1:], metadata=undated.get(suffix))
     return stream.getvalue()

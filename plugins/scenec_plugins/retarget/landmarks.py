@@ -13,10 +13,14 @@ from scenec_plugins.retarget.names import FINGERS, SIDES
 
 TIPS = len(FINGERS)
 # For a body that lacks these joints, as shares of its arm's length
-_HAND, _EYES_FROM_HEAD, _EYES_FROM_SHOULDERS = 0.3, (0.0, 0.14, 0.15), (0.0, 0.4, 0.15)
+_HAND = 0.3
+_EYES_FROM_HEAD = (0.0, 0.14, 0.15)
+_EYES_FROM_SHOULDERS = (0.0, 0.4, 0.15)
 
 
 class Landmarks(NamedTuple):
+    """The points of a body that signs are placed by, in metres, for each frame."""
+
     hands: Floats
     """(2, frames, points, 3): the fingertips, the fingers' middles, the knuckles, the palm, and last the wrist."""
     shoulders: Floats
@@ -26,10 +30,12 @@ class Landmarks(NamedTuple):
 
     @property
     def wrists(self) -> Floats:
+        """(2, frames, 3): left and right."""
         return self.hands[:, :, -1]
 
     @classmethod
     def of(cls, body: Body, world: Poses, metres: float) -> "Landmarks":
+        """In these poses. `metres` is the length of the body's unit."""
         hands = np.stack([_hand(body, side, world) for side in SIDES])
         shoulders = world.positions[[body.arm(side)[0] for side in SIDES]].mean(axis=0)
         return cls(hands * metres, shoulders * metres, _eyes(body, world, shoulders) * metres, body.arm_length * metres)
@@ -40,7 +46,8 @@ def _hand(body: Body, side: str, world: Poses) -> Floats:
     along = body.local(
         wrist, rotation.rotate(body.hand_frame(side, body.knuckles(side)), (_HAND * body.arm_length, 0, 0))
     )
-    origin, mitten = world.positions[wrist], rotation.rotate(world.rotations[wrist], along)
+    origin = world.positions[wrist]
+    mitten = rotation.rotate(world.rotations[wrist], along)
     rows = []
     for name in FINGERS:
         if finger := body.finger(side, name):

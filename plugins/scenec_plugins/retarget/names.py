@@ -37,4 +37,5 @@ def plain(name: str) -> str:
 
 
 def role_named(name: str) -> str | None:
+    """The role, such as `left hand`, that a bone's name stands for."""
     return next((role for role, names in NAMES.items() if plain(name) in (*names, plain(role))), None)

@@ -6,6 +6,8 @@ from scenec.stages import InputFile, Options, OutputFile
 
 
 class RetargetOptions(Options):
+    """Of the `retarget` pass."""
+
     lengths: Annotated[dict[str, Annotated[float, Field(gt=1e-6, lt=1e6)]], Field(min_length=1)] | None = None
     """New lengths in metres, by bone name. Shoulders, wrists and the hands' turn stay, and the elbows move."""
     target: InputFile | None = None

@@ -13,11 +13,16 @@ from scenec.spatial.rotation import Floats
 from scenec_plugins.retarget.landmarks import TIPS, Landmarks
 
 # Weights, against 1 for staying in the place that the shoulders give
-_TOUCH, _FACE, _REACH = 400.0, 60.0, 1000.0
+_TOUCH = 400.0
+_FACE = 60.0
+_REACH = 1000.0
 _SETTLING = 0.12  # seconds over which a shift fades
 # Metres: a term has its full weight up to the first, and none from the second.
-_TOUCHING, _AT_THE_FACE = (0.02, 0.10), (0.11, 0.28)
-_RIVAL_PAIRS, _RIVAL_TIPS = 0.003, 0.01  # How much further than the nearest a point can be, and still count.
+_TOUCHING = (0.02, 0.10)
+_AT_THE_FACE = (0.11, 0.28)
+# How much further than the nearest a point can be, and still count.
+_RIVAL_PAIRS = 0.003
+_RIVAL_TIPS = 0.01
 _FLESH = 0.008  # A joint lies this much deeper in the hand than a fingertip does.
 _FRAMES_AT_ONCE = 2048
 
@@ -59,14 +64,16 @@ def _touches(source: Floats, target: Floats) -> tuple[Floats, Floats]:
     squares = np.vecdot(left, left)[:, :, None] + np.vecdot(right, right)[:, None] - 2 * left @ right.mT
     depths = _FLESH * (np.arange(left.shape[1]) >= TIPS)
     distances = np.sqrt(squares.clip(0))
-    shares, errors = _shares(distances + depths[:, None] + depths, _RIVAL_PAIRS, (1, 2)), source - target
+    shares = _shares(distances + depths[:, None] + depths, _RIVAL_PAIRS, (1, 2))
+    errors = source - target
     apart = np.vecmat(shares.sum(axis=2), errors[0]) - np.vecmat(shares.sum(axis=1), errors[1])
     return _TOUCH * _fade(distances.min(axis=(1, 2)), _TOUCHING), apart
 
 
 def _faces(source: Landmarks, eyes: Floats, hands: Floats) -> tuple[Floats, Floats]:
     """Each hand's weight, and the shift that leaves its nearest fingertips where they were from the eyes."""
-    was, now = source.hands[:, :, :TIPS] - source.eyes[:, None], hands[:, :, :TIPS] - eyes[:, None]
+    was = source.hands[:, :, :TIPS] - source.eyes[:, None]
+    now = hands[:, :, :TIPS] - eyes[:, None]
     distances = np.linalg.norm(was, axis=-1)
     return _FACE * _fade(distances.min(axis=2), _AT_THE_FACE), np.vecmat(
         _shares(distances, _RIVAL_TIPS, (2,)), was - now

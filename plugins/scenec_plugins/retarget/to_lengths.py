@@ -41,7 +41,8 @@ def stretched(motion: Motion, body: Body, lengths: Mapping[int, float]) -> Motio
 def to_lengths(motion: Motion, body: Body, lengths: Mapping[int, float], method: str) -> tuple[Motion, Errors, Errors]:
     """The motion, its errors, and those of keeping the rotations."""
     copied = stretched(motion, body, lengths)
-    rotations, short = copied.local.rotations.copy(), []
+    rotations = copied.local.rotations.copy()
+    short = []
     for side in SIDES:
         arm = body.arm(side)
         wrists = motion.world.positions[arm[2]]
@@ -55,7 +56,8 @@ def to_lengths(motion: Motion, body: Body, lengths: Mapping[int, float], method:
                 method,
                 rotations,
             )
-    result, metres = copied.with_local(copied.local._replace(rotations=rotations)), body.metres()
+    result = copied.with_local(copied.local._replace(rotations=rotations))
+    metres = body.metres()
     before, after, kept = (Landmarks.of(body, each.world, metres) for each in (motion, result, copied))
     lack = np.array(short) * metres
     return result, Errors.of(before, after, before.wrists, lack), Errors.of(before, kept, before.wrists, 0 * lack)

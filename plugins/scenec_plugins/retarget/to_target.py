@@ -20,15 +20,18 @@ def to_target(
 ) -> tuple[Motion, Errors, Errors]:
     """The target's motion, its errors, and those of copied rotations."""
     copy = RotationTransfer(source, motion, target, pairs)
-    copied, before = copy.motion(), Landmarks.of(source, copy.world, source.metres())
+    copied = copy.motion()
+    before = Landmarks.of(source, copy.world, source.metres())
     metres = target.metres(before.arm_length)
-    kept, arms = Landmarks.of(target, copied.world, metres), [target.arm(side) for side in SIDES]
+    kept = Landmarks.of(target, copied.world, metres)
+    arms = [target.arm(side) for side in SIDES]
     reaches = [Reach.of(copied.world, arm) for arm in arms]
 
     def nearest(wrists: Floats) -> Floats:
         return np.stack([reach.nearest(own / metres) for reach, own in zip(reaches, wrists, strict=True)]) * metres
 
-    wrists, rotations = placed_wrists(before, kept, motion.times, nearest), copied.local.rotations.copy()
+    wrists = placed_wrists(before, kept, motion.times, nearest)
+    rotations = copied.local.rotations.copy()
     for side, arm, own in zip(SIDES, arms, wrists, strict=True):
         bend(
             copied,
@@ -41,6 +44,7 @@ def to_target(
         if not copy.is_alike:
             share_the_twist(target, side, rotations)
     result = copied.with_local(copied.local._replace(rotations=rotations))
-    after, places = Landmarks.of(target, result.world, metres), usual_places(before, kept)
+    after = Landmarks.of(target, result.world, metres)
+    places = usual_places(before, kept)
     short = np.linalg.norm(nearest(wrists) - wrists, axis=-1)
     return result, Errors.of(before, after, places, short), Errors.of(before, kept, places, 0 * short)

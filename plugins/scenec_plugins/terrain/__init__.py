@@ -45,6 +45,7 @@ def _write_relief(scene: Scene, path: Path, options: ReliefOptions, context: Con
 
 @hookimpl
 def scenec_stages() -> list[Stage]:
+    """The passes on terrain, and the `geotiff` and `relief` exporters."""
     return [
         Pass(
             name="simplify-terrain",

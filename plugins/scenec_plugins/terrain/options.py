@@ -7,16 +7,22 @@ from scenec.stages import ColorName, InputFile, Options
 
 
 class SimplifyOptions(Options):
+    """Of the `simplify-terrain` pass."""
+
     max_error: PositiveFloat = 1
     """How far the surface may stray from any sample, in true metres of height, before exaggeration."""
 
 
 class SolidOptions(Options):
+    """Of the `solid` pass."""
+
     base: PositiveFloat | None = None
     """Its thickness under the lowest ground, in true metres. If not given, a fiftieth of the longer side."""
 
 
 class DrapeOptions(Options):
+    """Of the `drape` pass."""
+
     picture: InputFile | None = None
     """A picture, such as the map itself. If both it and the terrain have a place, it is laid where it belongs.
     If not, it is stretched over the terrain."""
@@ -38,6 +44,8 @@ class DrapeOptions(Options):
 
 
 class ReliefOptions(Options):
+    """Of the `relief` exporter."""
+
     width: int | None = Field(default=None, ge=2)
     """The picture's width in pixels. If not given, it has about one for each sample."""
     azimuth: float = 315

@@ -53,7 +53,8 @@ def _canvas(terrains: list[PlacedTerrain], width: int | None) -> tuple[tuple[int
         to_ground = terrain.ground @ terrain.field.grid_to_ground
         corners.append(affine.apply(to_ground, [(left, top), (right, top), (left, bottom), (right, bottom)]))
         finest.append(np.linalg.norm(to_ground[:2, :2], axis=0).min())
-    low, span = np.min(corners, axis=(0, 1)), np.ptp(corners, axis=(0, 1))
+    low = np.min(corners, axis=(0, 1))
+    span = np.ptp(corners, axis=(0, 1))
     samples = sum(math.prod(terrain.field.shape) for terrain in terrains)
     pixel = span[0] / width if width else max(min(finest), np.sqrt(span.prod() / max(4 * samples, 2**20)))
     across, down = np.rint(span / pixel).clip(1)

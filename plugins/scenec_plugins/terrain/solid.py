@@ -37,13 +37,16 @@ def close(scene: Scene, options: SolidOptions, context: Context) -> Scene:
 
 def _solid(field: HeightField, floor: float) -> Mesh:
     top = _without_pinches(field)
-    count, triangles = len(top.points), top.triangles.astype(np.int64)
+    count = len(top.points)
+    triangles = top.triangles.astype(np.int64)
     start, end = _open_edges(triangles, count)
     if field.has_holes:  # The top's own triangles go round the holes.
-        copied, below = np.arange(count), count + np.arange(count)
+        copied = np.arange(count)
+        below = count + np.arange(count)
         bottom = below[triangles[:, ::-1]]
     else:  # A fan from the middle, which is the last point.
-        copied, below = np.append(start, 0), np.zeros(count, np.int64)
+        copied = np.append(start, 0)
+        below = np.zeros(count, np.int64)
         below[start] = count + np.arange(len(start))
         bottom = np.column_stack([below[end], below[start], np.full(len(start), count + len(start))])
     walls = np.column_stack([end, start, below[start], end, below[start], below[end]]).reshape(-1, 3)

@@ -12,6 +12,8 @@ _3D_TILES = Capabilities(Feature.TERRAIN | Feature.HIERARCHY | Feature.MIRRORS |
 
 
 class TilesOptions(Options):
+    """Of the `tiles` exporter."""
+
     max_error: PositiveFloat | None = None
     """How far the finest tiles may stray from any sample, in true metres of height. If not given, what
     `simplify-terrain` has set; or else a two-hundredth of a cell's width."""
@@ -30,6 +32,7 @@ def _holds(path: Path, options: TilesOptions) -> Capabilities | None:
 
 @hookimpl
 def scenec_stages() -> list[Stage]:
+    """The `tiles` exporter."""
     summary = "Terrain in levels of detail: 3D Tiles 1.1, or for a .wrl path, VRML's LOD and Inline nodes."
     return [
         Exporter(

@@ -76,7 +76,8 @@ def build(task: TileTask) -> tuple[Tile, dict[str, bytes]]:
         return Tile(key, None), {}
     local = np.concatenate([points, mesh.points]) @ axes.T
     low, high = local.min(axis=0), local.max(axis=0)
-    margin, scale = _ROUNDING * float(np.linalg.norm(high - low)), float(np.linalg.norm(task.world[:3, :3], 2))
+    margin = _ROUNDING * float(np.linalg.norm(high - low))
+    scale = float(np.linalg.norm(task.world[:3, :3], 2))
     (centre,) = affine.apply(task.world, [(low + high) / 2 @ axes])
     box = np.vstack([centre, ((high - low) / 2 + margin + 1e-3)[:, None] * axes @ task.world[:3, :3].T])
     tile = Tile(key, box, (error + margin) * scale, spacing * scale, bool(len(mesh.indices)))
@@ -101,11 +102,14 @@ def _axes(surface: Surface, key: TileKey) -> Floats:
 
 def _measure(surface: Surface, heights: Grid, tin: Tin, key: TileKey, axes: Floats) -> tuple[float, Floats]:
     """Its error against every sample, and points whose box along `axes` holds them all."""
-    error, ends, nearest = 0.0, [np.empty((0, 3))], None
+    error = 0.0
+    ends = [np.empty((0, 3))]
+    nearest = None
     for points, gaps in approximation_errors(surface, heights, tin, key.rows, key.columns):
         is_known = ~np.isnan(points[:, 0])
         if not is_known.all():
-            points, gaps = points[is_known], gaps[is_known]
+            points = points[is_known]
+            gaps = gaps[is_known]
         if not len(points):
             continue
         local = axes @ points.T

@@ -11,7 +11,9 @@ from scenec.scene import ColorRamp, Extent, Grid, Integers, Surface, Texture
 from scenec.spatial.rotation import Floats
 from scenec_plugins.tiles.quadtree import TileKey, spaced
 
-_COARSE_SIZE, _FINEST_SIZE = 512, 2048  # the most pixels on a side
+# the most pixels on a side
+_COARSE_SIZE = 512
+_FINEST_SIZE = 2048
 
 
 class TilePicture(NamedTuple):
@@ -57,7 +59,8 @@ class Draped:
         height, width, _ = self._pixels.shape
         ends = (np.column_stack([columns, rows]) - self._corner) / self._span * (width, height)
         first, last = np.floor(ends[0]).astype(int) - 1, np.ceil(ends[1]).astype(int) + 1
-        across, down = np.arange(first[0], last[0]), np.arange(first[1], last[1]).clip(0, height - 1)
+        across = np.arange(first[0], last[0])
+        down = np.arange(first[1], last[1]).clip(0, height - 1)
         image = Image.fromarray(
             self._pixels[np.ix_(down, across % width if self._repeats else across.clip(0, width - 1))]
         )

@@ -17,7 +17,8 @@ def with_seams(tin: Tin, key: TileKey, heights: Grid) -> Tin:
     on_edge = np.zeros(len(starts), bool)
     for places, span in ((tin.rows, key.rows), (tin.columns, key.columns)):
         on_edge |= (places[starts] == places[ends]) & np.isin(places[starts], (span[0], span[-1]))
-    starts, ends = starts[on_edge], ends[on_edge]
+    starts = starts[on_edge]
+    ends = ends[on_edge]
     down, across = tin.rows[ends] - tin.rows[starts], tin.columns[ends] - tin.columns[starts]
     counts = np.abs(down + across) - 1
     edges = np.arange(len(starts)).repeat(counts)
@@ -25,7 +26,9 @@ def with_seams(tin: Tin, key: TileKey, heights: Grid) -> Tin:
     rows: Integers = tin.rows[starts][edges] + np.sign(down)[edges] * along
     columns: Integers = tin.columns[starts][edges] + np.sign(across)[edges] * along
     is_known = ~np.isnan(heights[rows, columns])
-    rows, columns, edges = rows[is_known], columns[is_known], edges[is_known]
+    rows = rows[is_known]
+    columns = columns[is_known]
+    edges = edges[is_known]
     added = len(tin.rows) + np.arange(len(edges))
     following = np.where(np.diff(edges, append=-1) == 0, added + 1, ends[edges])
     fans = np.column_stack([starts[edges], added, following])

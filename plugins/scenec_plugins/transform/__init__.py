@@ -14,6 +14,8 @@ Factor = Annotated[float, Field(gt=1e-15, lt=1e15)]
 
 
 class TransformOptions(Options):
+    """Of the `transform` pass."""
+
     exaggerate: Factor = 1
     """Multiplies heights (Y), before all else."""
     scale: Annotated[tuple[Factor, Factor, Factor], one_or(3, Factor)] = (1, 1, 1)
@@ -42,5 +44,6 @@ def transform(scene: Scene, options: TransformOptions, context: Context) -> Scen
 
 @hookimpl
 def scenec_stages() -> list[Stage]:
+    """The `transform` pass."""
     summary = "Exaggerates heights, then scales, turns and moves the whole scene."
     return [Pass(name="transform", summary=summary, options=TransformOptions, apply=transform)]

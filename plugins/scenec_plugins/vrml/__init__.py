@@ -34,6 +34,7 @@ def _write(scene: Scene, path: Path, options: FrameOptions, context: Context) ->
 
 @hookimpl
 def scenec_stages() -> list[Stage]:
+    """The `vrml` importer and exporter."""
     return [
         Importer(
             name="vrml",

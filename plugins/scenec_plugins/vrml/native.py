@@ -31,6 +31,7 @@ class Source(Vrml):
 
     @property
     def features(self) -> tuple[str, ...]:
+        """What only VRML can hold of it."""
         return self.lost
 
 
@@ -91,4 +92,5 @@ class Origin(Vrml):
 
     @property
     def features(self) -> tuple[str, ...]:
+        """What only VRML can hold of the file."""
         return self.lost

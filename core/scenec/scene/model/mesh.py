@@ -1,6 +1,7 @@
 """Triangles, lines or points with one index for all their attributes, as graphics cards take them."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -15,12 +16,26 @@ Integers = NDArray[np.integer]
 PointData = Mapping[str, NDArray[Any]]
 
 
+FLOAT_TABLES = ("points", "normals", "colors", "texture_coordinates", "tangents", "joint_weights")
+INTEGER_TABLES = ("indices", "corners", "joints")
+
+
 class Morph(NamedTuple):
     """What a weight of 1 adds to each point, normal and tangent: (n, 3)."""
 
     points: Rows | None = None
     normals: Rows | None = None
     tangents: Rows | None = None
+
+
+def lists_to_arrays(shape: object) -> None:
+    """So that a shape that was made of lists can be used at once. Ragged ones are left for validation to name."""
+    parts = vars(shape)
+    if list in map(type, parts.values()):
+        for name in FLOAT_TABLES + INTEGER_TABLES:
+            if isinstance(parts.get(name), list):
+                with suppress(ValueError):
+                    parts[name] = np.asarray(parts[name])
 
 
 @dataclass(eq=False)
@@ -52,6 +67,9 @@ class Mesh:
     """Texture coordinates for the maps whose `uv_set` is 1, 2 and so on."""
     point_data: PointData | None = None
     """Further numbers by name, (n,) each, such as a scan's intensity."""
+
+    def __post_init__(self) -> None:
+        lists_to_arrays(self)
 
     @property
     def triangles(self) -> Integers:

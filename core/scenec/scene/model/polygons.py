@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scenec.scene.model.material import DEFAULT_MATERIAL, Material
-from scenec.scene.model.mesh import Integers, Morph, PointData, Rows
+from scenec.scene.model.mesh import Integers, Morph, PointData, Rows, lists_to_arrays
 from scenec.scene.model.native import Native
 
 
@@ -33,6 +33,9 @@ class Polylines:
     name: str = ""
     native: Native | None = None
 
+    def __post_init__(self) -> None:
+        lists_to_arrays(self)
+
 
 @dataclass(eq=False)
 class Polygons:
@@ -58,6 +61,9 @@ class Polygons:
     native: Native | None = None
     point_data: PointData | None = None
     """As a `Mesh` has it."""
+
+    def __post_init__(self) -> None:
+        lists_to_arrays(self)
 
 
 def corners_of(faces: Integers) -> Integers:

@@ -88,13 +88,15 @@ class _Planes:
         by, cy = (y[1:] - y[0])[..., None]
         is_line = bx * cy == cx * by
         area = np.where(is_line, 1, bx * cy - cx * by)
-        self._across, self._down = (b * cy - c * by) / area, (c * bx - b * cx) / area
+        self._across = (b * cy - c * by) / area
+        self._down = (c * bx - b * cx) / area
         self._bottoms = np.where(is_line[:, 0], -1, y[2])
 
     def misses(self, points: Floats, rows: range, columns: range) -> tuple[Integers, Integers, Floats]:
         """For each triangle and each of these samples under it: the two numbers, and the squared distance."""
         owners, row, first, lengths = self._runs(rows)
-        across, along = self._across.take(owners, axis=0), counting(lengths)
+        across = self._across.take(owners, axis=0)
+        along = counting(lengths)
         starts = self._first.take(owners, axis=0) + across * (first - self._x[0].take(owners))[:, None]
         starts += self._down.take(owners, axis=0) * (row - self._y[0].take(owners))[:, None]
         samples = ((row - rows.start) * len(columns) + first - columns.start).repeat(lengths) + along
@@ -109,20 +111,20 @@ class _Planes:
         tops = self._y[0].clip(rows.start).astype(int)
         counts = (self._bottoms.clip(max=rows.stop - 1).astype(int) - tops + 1).clip(0)
         owners = np.arange(len(counts)).repeat(counts)
-        row, (x0, x1, x2), (y0, y1, y2) = (
-            tops[owners] + counting(counts),
-            self._x.take(owners, 1),
-            self._y.take(owners, 1),
-        )
+        row = tops[owners] + counting(counts)
+        x0, x1, x2 = self._x.take(owners, 1)
+        y0, y1, y2 = self._y.take(owners, 1)
         long = x0 + (x2 - x0) * (row - y0) / (y2 - y0)
         short = x1 + (row - y1) * np.where(row < y1, (x1 - x0) / (y1 - y0).clip(1), (x2 - x1) / (y2 - y1).clip(1))
-        first, last = np.ceil(np.minimum(long, short) - 1e-7), np.floor(np.maximum(long, short) + 1e-7)
+        first = np.ceil(np.minimum(long, short) - 1e-7)
+        last = np.floor(np.maximum(long, short) + 1e-7)
         return owners, row, first.astype(int), (last - first + 1).astype(int)
 
 
 def _to_triangles(points: Floats, corners: Floats) -> Floats:
     """The squared distance of each point from its triangle, (3, n, 3)."""
-    sides, away = corners[[1, 2, 0]] - corners, points - corners
+    sides = corners[[1, 2, 0]] - corners
+    away = points - corners
     shares = (np.vecdot(away, sides) / np.vecdot(sides, sides).clip(1e-100)).clip(0, 1)
     to_sides = ((away - shares[..., None] * sides) ** 2).sum(axis=2).min(axis=0)
     normals = np.cross(sides[0], sides[1])

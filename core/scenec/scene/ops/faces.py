@@ -93,7 +93,8 @@ class Faces:
         """(m, 3) corners, for faces that may be concave."""
         if len(self.points) == 3 * len(self.sizes):
             return self.fans()
-        places, normals = points[self.points], self.areas(points)
+        places = points[self.points]
+        normals = self.areas(points)
         edges = places[self.following] - places
         turns = np.einsum("ij,ij->i", _cross(edges, edges[self.following]), normals[self.owners])
         # A repeated point hides the turn at it, so such a face is not trusted.
@@ -123,10 +124,8 @@ class Faces:
             first, last = (ends - counts).repeat(counts), ends.repeat(counts)
             if counts.max() > _MOST_NEIGHBOURS:
                 numbers = np.arange(len(order))
-                first, last = (
-                    np.maximum(first, numbers - _MOST_NEIGHBOURS),
-                    np.minimum(last, numbers + _MOST_NEIGHBOURS),
-                )
+                first = np.maximum(first, numbers - _MOST_NEIGHBOURS)
+                last = np.minimum(last, numbers + _MOST_NEIGHBOURS)
             parts = [np.s_[start : start + _CORNERS_AT_ONCE] for start in range(0, len(order), _CORNERS_AT_ONCE)]
             least = min(math.cos(max(crease_angle, 0)), 1 - 1e-6)
             sums = np.hstack([_smooth_sums(own[:, part], own, first[part], last[part], least) for part in parts])
@@ -160,5 +159,6 @@ def triangulate_polygon(outline: Rows, ring_ends: list[int]) -> Integers:
 
 def _cross(a: Rows, b: Rows) -> Rows:
     """NumPy's own is several times slower for the small shapes that most files are made of."""
-    (ax, ay, az), (bx, by, bz) = a.T, b.T
+    ax, ay, az = a.T
+    bx, by, bz = b.T
     return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx]).T

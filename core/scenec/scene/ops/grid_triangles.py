@@ -75,8 +75,10 @@ def _with_true_far_edges(triangles: Indices, heights: NDArray[np.float32], is_sp
     tips, starts, ends = np.take_along_axis(triangles[suspects], turned, axis=1).astype(int).T
     counts = np.gcd(*np.subtract(np.divmod(ends, heights.shape[1]), np.divmod(starts, heights.shape[1])))
     edges = np.arange(len(counts)).repeat(counts)
-    along, strides = counting(counts), ((ends - starts) // counts)[edges]
-    samples, flat = starts[edges] + along * strides, heights.ravel()
+    along = counting(counts)
+    strides = ((ends - starts) // counts)[edges]
+    samples = starts[edges] + along * strides
+    flat = heights.ravel()
     found = (flat[starts[edges]] * (counts[edges] - along) + flat[ends[edges]] * along) / counts[edges]
     is_wrong = np.bincount(edges, np.abs(found - flat[samples]) > max_error, len(counts)) > 0
     fans = np.column_stack([tips[edges], samples, samples + strides])[is_wrong[edges]]

@@ -31,15 +31,19 @@ class Plane:
 
     @property
     def exaggeration(self) -> float:
+        """How far a metre of height reaches."""
         return float(np.linalg.norm(self.matrix[:3, 1]))
 
     def points(self, rows: Integers, columns: Integers, heights: Heights | float) -> Floats:
+        """(..., 3): where these samples are, at these heights."""
         return affine.apply(self.matrix, np.stack(np.broadcast_arrays(columns, heights, rows), axis=-1, dtype=float))
 
     def curvature_drop(self, rows: Integers, columns: Integers) -> Floats:
+        """Nought, for any samples."""
         return np.zeros(1)
 
     def strip(self, grid: Grid, start: int, stop: int) -> Heights:
+        """The heights of these rows."""
         return grid[start:stop, :]
 
 

@@ -29,6 +29,7 @@ class Box(Form):
     size: tuple[float, ...] = (2.0, 2.0, 2.0)
 
     def surface(self) -> Mesh:
+        """Its triangles, with a whole picture on each side."""
         out, right, up = np.moveaxis(np.array(_BOX_SIDES, float), 1, 0)[:, :, None]
         on_side = np.array([(0, 0), (0, 1), (1, 1), (1, 0)], float)
         points = (out + right * (2 * on_side[:, :1] - 1) - up * (2 * on_side[:, 1:] - 1)) * np.abs(self.size) / 2
@@ -43,6 +44,7 @@ class Sphere(Form):
     radius: float = 1.0
 
     def surface(self) -> Mesh:
+        """Its triangles, with a picture wrapped round from the back."""
         down = np.linspace(0, np.pi, _SLICES // 2 + 1)
         outward = np.column_stack([np.sin(down), np.cos(down)]).round(15)
         return _joined([_revolve(outward * abs(self.radius), outward)])
@@ -59,7 +61,9 @@ class Cylinder(Form):
     bottom: bool = True
 
     def surface(self) -> Mesh:
-        radius, half = abs(self.radius), abs(self.height) / 2
+        """The triangles of the parts that it has."""
+        radius = abs(self.radius)
+        half = abs(self.height) / 2
         side = _revolve(np.array([(radius, half), (radius, -half)]), np.array([(1.0, 0), (1, 0)]))
         parts = [side, _disc(radius, half, 1), _disc(radius, half, -1)]
         return _joined(list(compress(parts, (self.side, self.top, self.bottom))))
@@ -75,7 +79,9 @@ class Cone(Form):
     bottom: bool = True
 
     def surface(self) -> Mesh:
-        radius, half = abs(self.radius), abs(self.height) / 2
+        """The triangles of the parts that it has."""
+        radius = abs(self.radius)
+        half = abs(self.height) / 2
         side = _revolve(np.array([(0, half), (radius, -half)]), np.array([(2 * half, radius)] * 2))
         parts = [side, _disc(radius, half, -1)]
         return _joined(list(compress(parts, (self.side, self.bottom))))

@@ -11,12 +11,10 @@ import numpy as np
 from scenec.scene.graph import Scene
 from scenec.scene.model.animation import Channel, Clip, Skin
 from scenec.scene.model.height_field import HeightField
-from scenec.scene.model.mesh import Mesh, Morph
+from scenec.scene.model.mesh import FLOAT_TABLES, INTEGER_TABLES, Mesh, Morph
 from scenec.scene.model.node import Node
 from scenec.scene.model.polygons import Attribute, Polygons, Polylines
 
-_FLOAT_TABLES = ("points", "normals", "colors", "texture_coordinates", "tangents", "joint_weights")
-_INTEGER_TABLES = ("indices", "corners", "joints")
 _FLOAT_TYPES = (np.dtype(np.float32), np.dtype(np.float64))
 
 
@@ -58,10 +56,10 @@ class Freezer:
         if not isinstance(item, Mesh | Polygons | Polylines):
             return
         parts = vars(item)
-        for name in _FLOAT_TABLES:
+        for name in FLOAT_TABLES:
             if (table := parts.get(name)) is not None:
                 parts[name] = self._once(table, self._attribute if isinstance(table, Attribute) else _floats)
-        for name in _INTEGER_TABLES:
+        for name in INTEGER_TABLES:
             if (table := parts.get(name)) is not None:
                 parts[name] = self._once(table, _read_only)
         if item.morphs:

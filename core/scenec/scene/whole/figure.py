@@ -21,7 +21,10 @@ _FINGERS = [
     for color in ((0.9, 0.35, 0.3), (1.0, 0.65, 0.2), (0.95, 0.9, 0.35), (0.4, 0.8, 0.45), (0.35, 0.6, 0.95))
 ]
 _SIDES = 8
-_THICKEST, _THINNEST, _HEAD = 0.05, 0.014, 0.17  # of the usual long bone's length, twice over: about an arm's
+# of the usual long bone's length, twice over: about an arm's
+_THICKEST = 0.05
+_THINNEST = 0.014
+_HEAD = 0.17
 
 
 def add_figure(scene: Scene) -> None:
@@ -55,7 +58,8 @@ def add_figure(scene: Scene) -> None:
 
 
 def _rod(offset: Floats, radius: float, material: Material) -> Mesh:
-    length, turns = float(np.linalg.norm(offset)), np.linspace(0, 2 * np.pi, _SIDES + 1)
+    length = float(np.linalg.norm(offset))
+    turns = np.linspace(0, 2 * np.pi, _SIDES + 1)
     profile = np.array([(0, length + radius / 2), (0.75 * radius, length), (radius, 0), (0, -radius / 2)])
     around = np.column_stack([np.sin(turns), 0 * turns, np.cos(turns)])
     points = (profile[:, :1, None] * around + profile[:, 1:, None] * (0, 1, 0)).reshape(-1, 3)
@@ -69,7 +73,8 @@ def _rod(offset: Floats, radius: float, material: Material) -> Mesh:
 
 def _ball(bone: Node, offsets: dict[Node, Floats], radius: float) -> Mesh:
     """Behind the eyes, which then stand out of it; or else toward the top of the head."""
-    ball, ends = Sphere(radius).surface(), [offsets[child] for child in bone.children]
+    ball = Sphere(radius).surface()
+    ends = [offsets[child] for child in bone.children]
     centre = np.mean(ends or [np.zeros(3)], axis=0)
     if len(ends) == 2 and bone in offsets:
         (up,) = normalize(offsets[bone][None])

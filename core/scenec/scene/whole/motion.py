@@ -75,7 +75,8 @@ class Motion:
     @cached_property
     def world(self) -> Poses:
         """Its poses in the scene's frame, where `local` has each in its parent's."""
-        positions, rotations = self.local.positions * self.scales[:, None, None], self.local.rotations.copy()
+        positions = self.local.positions * self.scales[:, None, None]
+        rotations = self.local.rotations.copy()
         for row, parent in enumerate(self.parents):
             if parent >= 0:
                 positions[row] = positions[parent] + rotation.rotate(rotations[parent], positions[row])
@@ -103,12 +104,12 @@ class Motion:
         """Keys for whatever differs from its node's own transform; and at least one, to hold the times."""
         channels = []
         for row in range(len(self.nodes)) if rows is None else rows:
-            node, parent = self.nodes[row], self.parents[row]
-            rest, above = node.transform or IDENTITY, (parent >= 0 and self.nodes[parent].transform) or IDENTITY
-            places, turns = (
-                self.local.positions[row] + np.subtract(above.center, rest.center),
-                self.local.rotations[row],
-            )
+            node = self.nodes[row]
+            parent = self.parents[row]
+            rest = node.transform or IDENTITY
+            above = (parent >= 0 and self.nodes[parent].transform) or IDENTITY
+            places = self.local.positions[row] + np.subtract(above.center, rest.center)
+            turns = self.local.rotations[row]
             if np.abs(places - rest.translation).max() > 1e-9:
                 channels.append(Channel(node, "translation", self.times, places))
             if np.abs(turns - rest.rotation).max() > 1e-9 or (self.is_bone[row] and not channels):

@@ -15,13 +15,17 @@ from scenec_plugins.contours.surface.spots import heights_at
 
 _CLOSE = 0.25  # of a step
 _SAMPLES = 50_000
-_WORTH_A_WORD, _TOO_MUCH = 0.005, 0.4  # of the map
-_CLICKS, _APART = 3, 6  # how many are asked for, and the spacings between them
+_WORTH_A_WORD = 0.005  # of the map
+_TOO_MUCH = 0.4  # of the map
+# how many are asked for, and the spacings between them
+_CLICKS = 3
+_APART = 6
 
 
 def agreement(surface: Singles, rows: Floats, columns: Floats, reading: Reading, drawing: Drawing) -> str:
     """In one line. `surface` is on those rows and columns."""
-    contours, network = reading.contours, reading.contours.network
+    contours = reading.contours
+    network = reading.contours.network
     stride = 1 + len(network.pieces) // _SAMPLES
     heights = heights_at(surface, rows, columns, network.lines.points[::stride])
     followed = np.mean(abs(heights - contours.heights[network.pieces[::stride]]) < _CLOSE * contours.step)

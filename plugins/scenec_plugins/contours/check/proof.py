@@ -12,7 +12,8 @@ from scenec_plugins.contours.reading import Reading
 
 _IN_DOUBT = (255, 0, 255, 255)
 _LOW_TO_HIGH = ((0.1, 0.2, 0.9), (0, 0.7, 0.7), (0.2, 0.7, 0), (0.95, 0.65, 0), (0.8, 0.1, 0.1))
-_TEXT, _BETWEEN_HEIGHTS = 12, 70  # cells
+_TEXT = 12  # cells
+_BETWEEN_HEIGHTS = 70  # cells
 
 
 def colored_lines(drawing: Drawing, reading: Reading | None, size: tuple[int, int]) -> Image.Image:
@@ -37,7 +38,8 @@ def colored_lines(drawing: Drawing, reading: Reading | None, size: tuple[int, in
 
 def proof_sheet(image: Image.Image, drawing: Drawing, reading: Reading) -> Image.Image:
     """Known heights are green, or red where the lines do not bear them out. Rings show where to click."""
-    view, network = drawing.view, reading.contours.network
+    view = drawing.view
+    network = reading.contours.network
     sheet = on_paper(image, None).point(lambda shade: 140 + shade * 0.45)
     lines = colored_lines(drawing, reading, image.size)
     sheet.paste(lines, mask=lines)

@@ -13,12 +13,15 @@ from scenec_plugins.contours.drawing import Drawing
 MATCHED = 14  # a distance between colours, of 255
 
 _ALIKE = 5
-_FEWEST_TICKS, _MOST_COLORS = 3, 1500
+_FEWEST_TICKS = 3
+_MOST_COLORS = 1500
 _BAR_WIDTH = 5  # cells
 _FARTHEST = 3  # heights of a number, from the numbers to the bar
 
 
 class ColorBar(NamedTuple):
+    """A plot's key from colours to heights."""
+
     colors: Floats
     places: Floats
     """Of each colour along the bar. A block of one colour has the place of its middle."""

@@ -16,7 +16,8 @@ _NEAR = 0.3  # of a step
 
 def read_colors(drawing: Drawing) -> list[Control]:
     """By the fills beside each line, or else by its own ink."""
-    network, lines = drawing.network, drawing.network.lines
+    network = drawing.network
+    lines = drawing.network.lines
     bar = find_color_bar(drawing)
     if bar is None:
         return []
@@ -58,7 +59,8 @@ def _heights_at(places: Floats, step: float, bar: ColorBar) -> Floats:
     ):  # Uneven levels are known only at the ticks.
         distances = abs(places[:, None] - ticks)
         return np.where(distances.min(axis=1) < _NEAR * step, values[distances.argmin(axis=1)], np.nan)
-    heights, rough = offset + slope * places, abs(slope) * step
+    heights = offset + slope * places
+    rough = abs(slope) * step
     rounds = _STEPS * 10 ** np.floor(np.log10(rough))
     # Lines are at multiples of the step, or else at one of the ticks and at whole steps from it.
     ladders = [(each, base) for each in rounds[abs(np.log(rounds / rough)) < _NEAR] for base in (0, values[0])]

@@ -19,6 +19,8 @@ _NEIGHBOURS = 8
 
 @dataclass(frozen=True)
 class Pick:
+    """A height that the user gave, at a pixel counted from the top left."""
+
     x: float
     y: float
     height: float
@@ -39,6 +41,8 @@ class Pick:
 
 
 class Source(StrEnum):
+    """Where a known height comes from."""
+
     PICK = "picks"
     LABEL = "labels"
     SPOT = "spot heights"
@@ -47,6 +51,8 @@ class Source(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Control:
+    """A known height, and where it lies among the lines."""
+
     height: float
     source: Source
     place: Floats

@@ -15,9 +15,13 @@ from scenec_plugins.contours.drawing import Drawing
 _ROUND_STEPS = np.array([1, 2, 2.5, 4, 5])
 _OFF_A_LEVEL = 0.05  # of an interval. Feet turned into metres and rounded are not quite evenly spaced.
 _MISCOUNTED = 0.08  # of the lines between two heights, unless the drawing is clean
-_ON_A_LINE, _NEAR_A_SPOT = 1.0, 2.5  # levels by which a number may be misplaced among crowded lines
+# levels by which a number may be misplaced among crowded lines
+_ON_A_LINE = 1.0
+_NEAR_A_SPOT = 2.5
 _A_GROUP = 2.2  # in certainties
-_WITNESSES, _FEWEST_ROUGH = 100, 4  # Among crowded lines, fewer heights than this may agree by chance.
+# Among crowded lines, fewer heights than this may agree by chance.
+_WITNESSES = 100
+_FEWEST_ROUGH = 4
 
 
 class Ladder(NamedTuple):

@@ -14,13 +14,19 @@ from scenec_plugins.contours.pieces.network import Network
 from scenec_plugins.contours.segment.segmenter import COARSE
 
 # Distances are in heights of the number.
-_IN_A_LINE, _BESIDE, _BOLD_BONUS, _TO_A_SYMBOL = 0.6, 1.4, 0.45, 2.0
-_PARALLEL, _LEVEL = 0.8, 0.97  # cosines
+_IN_A_LINE = 0.6
+_BESIDE = 1.4
+_BOLD_BONUS = 0.45
+_TO_A_SYMBOL = 2.0
+_PARALLEL = 0.8  # cosines
+_LEVEL = 0.97  # cosines
 _FAINTEST_SYMBOL = 40  # of 255
 _LOWEST_UNMARKED = 100  # A smaller number with no symbol is more often a road's or a section's.
 
 
 class Label(NamedTuple):
+    """A number that belongs to a line, at this point of it."""
+
     number: Number
     point: int
     aside: float
@@ -39,9 +45,11 @@ def find_labels(drawing: Drawing, numbers: list[Number]) -> list[Label]:
 
 
 def _along_a_line(number: Number, drawing: Drawing) -> Label | None:
-    network, lines = drawing.network, drawing.network.lines
+    network = drawing.network
+    lines = drawing.network.lines
     reach = number.length / 2 + number.height
-    along, across = np.linspace(-reach, reach, 9), np.linspace(-1, 1, 7) * number.height
+    along = np.linspace(-reach, reach, 9)
+    across = np.linspace(-1, 1, 7) * number.height
     points = np.unique(
         network.points_near(number.centre + along[:, None, None] * number.way + across[:, None] * number.up)
     )

@@ -19,17 +19,25 @@ from scenec_plugins.contours.segment.segmenter import COARSE, Marks
 _WEIGHTS = Path(__file__).with_name("reader.onnx")
 _CHARACTERS = " 0123456789-."  # The first is the blank between characters.
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,4})(\.\d+)?")
-_STRIP, _DIGIT_HEIGHT, _LONGEST = (24, 80), 13, 66  # pixels of the strip that the reader was trained on
+# pixels of the strip that the reader was trained on
+_STRIP = (24, 80)
+_DIGIT_HEIGHT = 13
+_LONGEST = 66
 _MARKED_HEIGHT = 0.6  # of a number's
-_SMALLEST, _MOST = 8, 3000  # samples in a number's mark; and numbers on a map
+_SMALLEST = 8  # samples in a number's mark
+_MOST = 3000  # numbers on a map
 # A number's height and way are known only roughly, so it is read at each of these sizes and turns.
 _TRIALS = ((0.8, 0), (1, 0), (0.65, 0), (0.85, 0.07), (0.85, -0.07))
 _ROOM = (0.45, 1.1)  # heights, for each character
 _BY_LENGTH = {1: 0.4, 2: 0.8}  # A ring or a letter passes for a digit or two far more often than for more.
-_SURE, _SURE_IF_SHORT, _BEYOND_DOUBT = 0.3, 0.75, 0.5
+_SURE = 0.3
+_SURE_IF_SHORT = 0.75
+_BEYOND_DOUBT = 0.5
 
 
 class Number(NamedTuple):
+    """A number that was read on the map. Lengths are in cells."""
+
     value: float
     centre: Floats
     """Its row and column."""

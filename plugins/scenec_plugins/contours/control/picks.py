@@ -29,7 +29,8 @@ def load_picks(given: Sequence[tuple[float, float, float]] | Path) -> tuple[list
         picks = [Pick(x, y, h, given, line) for (x, y, h), line in zip(table.values.tolist(), table.lines, strict=True)]
         heading = table.names[2] if table.names else ""
     else:
-        picks, heading = [Pick(*pick) for pick in given], ""
+        picks = [Pick(*pick) for pick in given]
+        heading = ""
     for pick in picks:
         if not abs(pick.height) < _HIGHEST:
             raise pick.error(f"the pick {pick} has no real height")

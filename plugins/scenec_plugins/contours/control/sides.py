@@ -13,10 +13,16 @@ from scenec_plugins.contours.control.labels import Label
 from scenec_plugins.contours.drawing import Drawing
 from scenec_plugins.contours.pieces.network import Network
 
-_HILL, _UNPICKED_HILL = 1.2, 3.2  # Someone who picks lines is asked to pick the hollows.
-_TICK, _WATER, _LABEL_TOP = 1.0, 0.8, 3.0  # for a sample of tick; a spacing of bank; a label
+# Someone who picks lines is asked to pick the hollows.
+_HILL = 1.2
+_UNPICKED_HILL = 3.2
+_TICK = 1.0  # for a sample of tick
+_WATER = 0.8  # a spacing of bank
+_LABEL_TOP = 3.0  # a label
 _FEWEST_TICKS = 6  # samples on a line
-_UPSIDE_DOWN, _SOME = 0.3, 0.12  # a sine, and a share of the labels
+# a sine, and a share of the labels
+_UPSIDE_DOWN = 0.3
+_SOME = 0.12
 
 
 def rings_are_hills(network: Network, *, has_picked_lines: bool) -> Floats:
@@ -43,12 +49,14 @@ def ticks_point_down(drawing: Drawing) -> Floats:
 
 def water_lies_low(drawing: Drawing) -> Floats:
     """Ground rises away from streams and lakes."""
-    network, lines = drawing.network, drawing.network.lines
+    network = drawing.network
+    lines = drawing.network.lines
     water = drawing.marked(drawing.marks.water)
     stride = max(2, int(network.spacing / 2))
     distances, nearest = KDTree(water).query(lines.points[::stride], distance_upper_bound=3 * network.spacing)
     is_near = nearest < len(water)
-    points, distances = np.flatnonzero(is_near) * stride, distances[is_near]
+    points = np.flatnonzero(is_near) * stride
+    distances = distances[is_near]
     away = np.vecdot(lines.points[points] - water[nearest[is_near]], lines.normals[points]) / distances.clip(2)
     leans = _WATER * away * np.exp(-distances / network.spacing) * stride / network.spacing
     return np.bincount(network.pieces[points], leans, len(network.sizes)).astype(float)

@@ -20,8 +20,12 @@ from scenec_plugins.contours.options import ContourOptions
 
 ON_THE_INK = 1.5  # cells from the middle of a line
 
-_HIDDEN, _HIDDEN_SHARE = 2.5, 0.4  # lines that may be lost between two heights, where they are broken
-_LEGIBLE, _AMONG_MANY, _PLAIN = 0.3, 0.45, 0.7  # certainties
+# lines that may be lost between two heights, where they are broken
+_HIDDEN = 2.5
+_HIDDEN_SHARE = 0.4
+_LEGIBLE = 0.3  # certainties
+_AMONG_MANY = 0.45  # certainties
+_PLAIN = 0.7  # certainties
 _NEEDS_PICKS = (
     "needs `picks`: clicks near some lines, with their heights, since too few labels can be read in it; "
     "if the picture's shades are heights, give `type: dem`"
@@ -30,6 +34,8 @@ _NEEDS_PICKS = (
 
 @dataclass(frozen=True)
 class Survey:
+    """All that is known of heights before the lines are solved."""
+
     ladder: Ladder | None
     """None where steps are uneven, or unknown."""
     control: list[Control]

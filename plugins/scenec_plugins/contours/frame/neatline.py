@@ -16,13 +16,17 @@ from scenec_plugins.contours.pieces.lines import Lines
 
 _SEARCHED_SIDE = 1400  # cells. A larger view is reduced for the search.
 _SAMPLES = 200_000
-_SQUARE, _HEAD_ON = 0.997, 0.25  # cosines
+_SQUARE = 0.997  # cosines
+_HEAD_ON = 0.25  # cosines
 _REACH = 4  # cells. Lines that end this near to a side end at it.
-_LONG, _STRAY = 0.08, 0.02  # of the view's shorter side; and the share of such lines that a collar may seem to hold
+_LONG = 0.08  # of the view's shorter side
+_STRAY = 0.02  # the share of such lines that a collar may seem to hold
 
 
 @dataclass(frozen=True)
 class Frame:
+    """The four straight sides of the map within its picture, in cells."""
+
     normals: Floats
     """(4, 2), inward from the top, left, bottom and right."""
     offsets: Floats

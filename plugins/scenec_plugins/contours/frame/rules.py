@@ -8,8 +8,12 @@ from scipy import ndimage
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Bytes, Mask
 
-_STEEPEST, _SEGMENTS = 0.1, 48  # a rule's slope, and the parts in which it is followed
-_EDGE, _COVERED = 7, 0.85  # a step in shade that shows a rule, and the share of its length that must show it
+# a rule's slope, and the parts in which it is followed
+_STEEPEST = 0.1
+_SEGMENTS = 48
+# a step in shade that shows a rule, and the share of its length that must show it
+_EDGE = 7
+_COVERED = 0.85
 _DASH = 5  # samples between one dash and the next
 
 

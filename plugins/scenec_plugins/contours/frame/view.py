@@ -13,14 +13,19 @@ from scenec.scene import Color
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Bytes, Places, at_places
 
-_WIDEST_STROKE, _USUAL_STROKE = 3.4, 2.4  # cells. A picture with wider strokes is reduced to the usual width.
+# cells. A picture with wider strokes is reduced to the usual width.
+_WIDEST_STROKE = 3.4
+_USUAL_STROKE = 2.4
 _SCAN_LINES = 150  # each way
 _CLEAR_EDGE = 0.3  # of the picture's strongest
-_LEAST_CONTRAST, _PALE = 8, 100  # of 255
+_LEAST_CONTRAST = 8  # of 255
+_PALE = 100  # of 255
 
 
 @dataclass(frozen=True)
 class View:
+    """A part of the picture, reduced to the usual width of line."""
+
     cells: Bytes
     """(rows, columns, RGB)"""
     corner: Floats

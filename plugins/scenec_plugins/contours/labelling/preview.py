@@ -101,5 +101,6 @@ def _shaded(surface: Singles) -> Image.Image:
 
 
 def _address(image: Image.Image) -> str:
-    image.save(stream := io.BytesIO(), "PNG", compress_level=1)
+    stream = io.BytesIO()
+    image.save(stream, "PNG", compress_level=1)
     return "data:image/png;base64," + base64.b64encode(stream.getvalue()).decode()

@@ -20,8 +20,10 @@ _POLICY = "default-src 'self'; img-src 'self' data:; style-src 'unsafe-inline'; 
 
 def server_for(work: Work, port: int) -> tuple[ThreadingHTTPServer, str]:
     """And the page's address."""
-    secret, lock = secrets.token_urlsafe(24), threading.Lock()
-    work.image.save(picture := io.BytesIO(), "PNG", compress_level=1)
+    secret = secrets.token_urlsafe(24)
+    lock = threading.Lock()
+    picture = io.BytesIO()
+    work.image.save(picture, "PNG", compress_level=1)
     pages = {
         "": ("text/html; charset=utf-8", files(__package__).joinpath("page.html").read_bytes()),
         "page.js": ("text/javascript", files(__package__).joinpath("page.js").read_bytes()),
@@ -36,7 +38,10 @@ def server_for(work: Work, port: int) -> tuple[ThreadingHTTPServer, str]:
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
-            self._send(*pages[name]) if (name := self._name()) in pages else self.send_error(HTTPStatus.FORBIDDEN)
+            if page := pages.get(self._name()):
+                self._send(*page)
+            else:
+                self.send_error(HTTPStatus.FORBIDDEN)
 
         def do_POST(self) -> None:
             length = self.headers.get("Content-Length", "")

@@ -21,8 +21,11 @@ _KEPT = ("picks", "edits", "interval", "pixel_size", "height_unit", "ink", "crop
 
 
 class Work:
+    """A picture that is being labelled, and the pipeline that keeps each change."""
+
     def __init__(self, picture: Path, pipeline: Path) -> None:
-        self._path, self._pipeline = picture, pipeline
+        self._path = picture
+        self._pipeline = pipeline
         with Context() as context:
             context.name_input(picture)
             self.image = open_map(picture, self._options(self._opened()[1]), context).image
@@ -30,10 +33,13 @@ class Work:
 
     @property
     def state(self) -> dict[str, Any]:
-        options = self._options(entry := self._opened()[1])
+        """The picks, edits and options, for the page."""
+        _, entry = self._opened()
+        options = self._options(entry)
         found, heading = load_picks(options.picks or [])
         sign = -1 if holds_depths(heading, [pick.height for pick in found]) else 1
-        picks, edits = [[pick.x, pick.y, sign * pick.height] for pick in found], list(map(list, options.edits))
+        picks = [[pick.x, pick.y, sign * pick.height] for pick in found]
+        edits = list(map(list, options.edits))
         size = options.pixel_size and options.pixel_size[0] * METRES[options.ground_unit or "m"]
         return {
             "picks": picks,
@@ -47,7 +53,8 @@ class Work:
 
     def update(self, changes: dict[str, Any]) -> dict[str, Any]:
         """Saves it first, so that no click is lost to a mistake in another."""
-        (document, entry), before = self._opened(), self.state
+        document, entry = self._opened()
+        before = self.state
         state = before | changes
         if state["picks"] != before["picks"] and isinstance(file := self._options(entry).picks, Path):
             if unit := unit_named(load_picks(file)[1]):  # The picks leave their file, and its heading, as they are.
@@ -59,12 +66,14 @@ class Work:
             elif name in ("picks", "edits"):
                 _change_rows(entry.setdefault(name, []), before[name], state[name])
             elif name == "pixel_size":
-                entry[name] = state[name] / METRES[unit] if (unit := self._options(entry).ground_unit) else state[name]
+                unit = self._options(entry).ground_unit
+                entry[name] = state[name] / METRES[unit] if unit else state[name]
             else:
                 entry[name] = _on_one_line(state[name]) if isinstance(state[name], list) else state[name]
         options = self._options(entry)
         with Context() as context, context.create(self._pipeline) as stream:
-            (yaml := YAML()).indent(mapping=2, sequence=4, offset=2)
+            yaml = YAML()
+            yaml.indent(mapping=2, sequence=4, offset=2)
             yaml.dump(document, stream)
         answer = self.preview.of(load_picks(options.picks or [])[0], options)
         return answer | {"saved": self._pipeline.name, "state": self.state}
@@ -109,5 +118,6 @@ def _change_rows(rows: list[Any], old: list[Any], new: list[Any]) -> None:
 
 
 def _on_one_line(row: list[Any]) -> CommentedSeq:
-    (line := CommentedSeq(row)).fa.set_flow_style()
+    line = CommentedSeq(row)
+    line.fa.set_flow_style()
     return line

@@ -11,7 +11,8 @@ from scenec_plugins.contours.options import Edit
 from scenec_plugins.contours.pieces.gaps import joined
 from scenec_plugins.contours.pieces.lines import Lines
 
-_STROKE, _NEAR_AN_END = 2, 12  # cells
+_STROKE = 2  # cells
+_NEAR_AN_END = 12  # cells
 
 
 def edited(lines: Lines, edits: Sequence[Edit], view: View) -> Lines:

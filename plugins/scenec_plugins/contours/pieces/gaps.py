@@ -11,12 +11,20 @@ from scenec_plugins.contours.pieces.chains import chained
 from scenec_plugins.contours.pieces.lines import Lines
 from scenec_plugins.contours.segment.segmenter import COARSE
 
-_TOUCHING, _LONGEST_LABEL = 3, 90  # cells
-_NEAR, _LONGEST_GAP = 0.3, 2.5  # spacings. Near ends may meet at any angle, as at the tip of a spur.
-_SHARPEST, _SHARPEST_AT_A_LABEL = 1.1, 2.2  # radians between a line's end and the way across its gap
-_RIVALS, _ROUNDS = 6, 3
+_TOUCHING = 3  # cells
+_LONGEST_LABEL = 90  # cells
+# spacings. Near ends may meet at any angle, as at the tip of a spur.
+_NEAR = 0.3
+_LONGEST_GAP = 2.5
+# radians between a line's end and the way across its gap
+_SHARPEST = 1.1
+_SHARPEST_AT_A_LABEL = 2.2
+_RIVALS = 6
+_ROUNDS = 3
 _TIP = 7  # points, over which an end's direction is taken
-_SURE, _SPECK = 0.5, 6  # a certainty, and the cells of such line that a mark needs to count
+# a certainty, and the cells of such line that a mark needs to count
+_SURE = 0.5
+_SPECK = 6
 _SCRAP = 0.6  # spacings. A line that is shorter than this, and loose at both ends, is some other mark.
 
 

@@ -12,7 +12,8 @@ from scenec_plugins.contours.pieces.network import Network
 
 ROOM_FOR_MORE = 1.8  # spacings between two bold lines
 
-_SEEN_BOLD, _MORE_INK = 85, 1.45  # the segmenter's mark, of 255; and times the usual line's ink
+_SEEN_BOLD = 85  # the segmenter's mark, of 255
+_MORE_INK = 1.45  # times the usual line's ink
 _INKED = 15  # of 255. The borders of fills have less.
 _SHARE = (0.04, 0.4)  # of the lines' length
 _PERIOD_ODDS = np.array([0, 0, 0, 0, 1, 5, 0, 0, 0, 0, 1])  # Where one line of five is lost, four are counted.
@@ -22,6 +23,8 @@ _COARSE = 2  # cells
 
 @dataclass(frozen=True)
 class IndexLines:
+    """The bold lines, which come at every so many intervals."""
+
     period: int
     """Intervals from one to the next."""
     across: Links

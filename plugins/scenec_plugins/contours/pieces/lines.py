@@ -12,6 +12,8 @@ from scenec_plugins.contours.arrays import Mask, Numbers, Places, Singles, ranks
 
 @dataclass(frozen=True)
 class Lines:
+    """Traced lines, with all their points in one array."""
+
     points: Places
     """Rows and columns, about a cell apart, line after line."""
     certainty: Singles
@@ -52,13 +54,15 @@ class Lines:
         """The point so many steps on from each. It goes round a ring, and stops at the end of any other line."""
         points = np.arange(len(self.points), dtype=np.int32) if points is None else points
         lines = self.owners[points]
-        starts, sizes = self.starts[lines], self.sizes.astype(np.int32)[lines]
+        starts = self.starts[lines]
+        sizes = self.sizes.astype(np.int32)[lines]
         ranks = points - starts + steps
         return np.asarray(starts + np.where(self.is_ring[lines], ranks % sizes, ranks.clip(0, sizes - 1)))
 
     def sides_of(self, places: Places, points: Numbers) -> Numbers:
         """1 where a place lies in front of its point, and else -1."""
-        ways, normals = places - self.points[points], self.normals[points]
+        ways = places - self.points[points]
+        normals = self.normals[points]
         return np.where(ways[..., 0] * normals[..., 0] + ways[..., 1] * normals[..., 1] > 0, 1, -1).astype(np.int8)
 
     def only(self, is_kept: Mask) -> "Lines":
@@ -108,7 +112,8 @@ class Lines:
         for across, down in (self.points.T, self.points.T[::-1]):
             rows = down // 8  # Every eighth row is looked along, and then every eighth column.
             crossing = np.flatnonzero((rows[1:] != rows[:-1]) & (self.owners[1:] == self.owners[:-1]))
-            rows, places = np.maximum(rows[crossing], rows[crossing + 1]), across[crossing]
+            rows = np.maximum(rows[crossing], rows[crossing + 1])
+            places = across[crossing]
             order = np.lexsort((places, rows))
             gaps.append(np.diff(places[order])[np.diff(rows[order]) == 0])
         found = np.concatenate(gaps)

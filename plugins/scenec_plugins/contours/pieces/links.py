@@ -14,6 +14,8 @@ _STRIP = 1_000_000  # cells that are looked through at once
 
 
 class Links(NamedTuple):
+    """Pairs of pieces that face each other across a band."""
+
     pieces: Numbers
     """(2, links)"""
     sides: Numbers

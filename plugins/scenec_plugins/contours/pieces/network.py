@@ -15,12 +15,15 @@ ROOMY = 10  # cells between lines
 
 _PIECE = 6  # spacings
 _MOST_PIECES = 40_000  # Beyond this many, they grow.
-_WEAK, _SURE = 0.6, 0.85  # certainties
+_WEAK = 0.6  # certainties
+_SURE = 0.85  # certainties
 _ON_A_LINE = 0.7  # cells
 
 
 @dataclass(frozen=True)
 class Network:
+    """The lines cut into pieces, and the links between those."""
+
     lines: Lines
     spacing: float
     """The mean distance between lines, in cells."""
@@ -95,7 +98,8 @@ class Network:
         points = self.points_near(places)
         ways = places - self.lines.points[points]
         is_on = (np.hypot(*ways.T) < 3 * _ON_A_LINE) & (abs(np.vecdot(ways, self.lines.normals[points])) < _ON_A_LINE)
-        strokes, points = strokes[is_on], points[is_on]
+        strokes = strokes[is_on]
+        points = points[is_on]
         is_new = (np.diff(strokes, prepend=-1) > 0) | (np.diff(self.lines.owners[points], prepend=-1) != 0)
         return strokes[is_new], points[is_new]
 

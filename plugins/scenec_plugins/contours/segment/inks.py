@@ -13,17 +13,22 @@ from scenec_plugins.contours.arrays import Mask, Places
 from scenec_plugins.contours.frame.view import View
 from scenec_plugins.contours.pieces.lines import Lines
 
-_STRIDE, _STRETCH = 4, 7  # points from one sample to the next, and the samples that are judged together
+# points from one sample to the next, and the samples that are judged together
+_STRIDE = 4
+_STRETCH = 7
 _BESIDE = (2, 4)  # cells from a line to its paper
-_INKED, _UNINKED = 0.12, 0.15  # the optical density of a drawn line; and the share of that in a mere border
-_BROWN, _OTHER_HUE = 0.08, 0.45  # the colourfulness of a printed map's ink; and the share of that in another ink
+_INKED = 0.12  # the optical density of a drawn line
+_UNINKED = 0.15  # the share of that in a mere border
+_BROWN = 0.08  # the colourfulness of a printed map's ink
+_OTHER_HUE = 0.45  # the share of that in another ink
 _ICE = 0.55  # of the usual length of line in an area
 _SAME_HUE = 0.3  # radians
 
 
 def in_one_ink(lines: Lines, view: View, ink: Color | None) -> Lines:
     """With no `ink` given, hue counts only where it is brown, as on a printed map."""
-    places, normals = lines.points[::_STRIDE], lines.normals[::_STRIDE]
+    places = lines.points[::_STRIDE]
+    normals = lines.normals[::_STRIDE]
     behind, front = (
         np.maximum(*(_shades(view, places + side * reach * normals) for reach in _BESIDE)) for side in (-1, 1)
     )

@@ -4,9 +4,14 @@ import numpy as np
 
 from scenec_plugins.contours.pieces.lines import Lines
 
-_RUN, _STRAIGHT, _TOUCHING = 24, 0.3, 3  # cells: half of a run, how far it may bend, and how near a line comes to cross
-_ALIGNED, _ACROSS = 0.98, 0.9  # cosines
-_CROSSINGS, _MOST_RUNS = 3, 12
+# cells: half of a run, how far it may bend, and how near a line comes to cross
+_RUN = 24
+_STRAIGHT = 0.3
+_TOUCHING = 3
+_ALIGNED = 0.98  # cosines
+_ACROSS = 0.9  # cosines
+_CROSSINGS = 3
+_MOST_RUNS = 12
 
 
 def without_rulings(lines: Lines) -> Lines:

@@ -18,7 +18,10 @@ from scenec_plugins.contours.segment.strokes import complete_strokes
 COARSE = 2  # cells in a sample of the marks
 
 _WEIGHTS = Path(__file__).with_name("segmenter.onnx")
-_TILE, _MARGIN, _STRIDE = (640, 1280), 48, 16  # cells. The network halves its input four times.
+# cells. The network halves its input four times.
+_TILE = (640, 1280)
+_MARGIN = 48
+_STRIDE = 16
 _MOST_THREADS = 8
 
 Window = tuple[slice, slice]

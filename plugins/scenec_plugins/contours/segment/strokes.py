@@ -13,10 +13,16 @@ from scenec_plugins.contours.arrays import Bytes, Mask, Singles, group_means
 from scenec_plugins.contours.segment.ridges import FINE, middles_of
 
 _WIDEST = 7  # cells
-_INKED, _CHANGED = 15, 5  # differences in shade, of 255: of a line from its paper, and of a fill from the next
+# differences in shade, of 255: of a line from its paper, and of a fill from the next
+_INKED = 15
+_CHANGED = 5
 _EDGE_OF_A_LINE = 0.45  # of its peak
-_STROKE, _BORDER, _RING = 0.5, 0.12, 0.05  # the mean probability that makes each a contour
-_SURE, _SHORTEST = 0.55, 8  # a probability; and cells
+# the mean probability that makes each a contour
+_STROKE = 0.5
+_BORDER = 0.12
+_RING = 0.05
+_SURE = 0.55  # a probability
+_SHORTEST = 8  # cells
 _RULED = 0.85  # of a stroke that runs along a row or column, as frames and colour bars do
 _IN_A_LABEL = 0.2  # of a stroke
 _CERTAIN = 2  # log odds

@@ -21,9 +21,13 @@ from scenec_plugins.contours.pieces.links import Links
 
 # The cost of a miss of one level, against that in one square of band
 _ALONG_A_LINE = 6.0
-_WHOLE, _SEEMS_WHOLE = 20.0, 2.0  # times as much where both lines are whole: on a clean drawing, and on any other
+# times as much where both lines are whole: on a clean drawing, and on any other
+_WHOLE = 20.0
+_SEEMS_WHOLE = 2.0
 _AT_A_LINE = {Source.PICK: 100.0, Source.LABEL: 30.0, Source.COLOR: 30.0}
-_IN_A_BAND, _NEAR_A_LINE = 30.0, 1.0  # for a spot height whose band is certain, and for any other
+# for a spot height whose band is certain, and for any other
+_IN_A_BAND = 30.0
+_NEAR_A_LINE = 1.0
 _PAST_A_LABEL = 45  # cells
 _ON_A_CLIFF = 1.2  # cells between lines that have run together
 _SOFT = 30  # times less trust there

@@ -22,7 +22,8 @@ from scenec_plugins.contours.solver.signs import cheapest_signs, patches
 _ROUNDS = ((np.inf, np.inf), (0.3, 4.0), (0.2, 2.0), (0.15, 1.0))
 _LAST_OUTLIER = 0.25  # As many rounds follow with the signs fixed, in which a link that is missed by more lets go.
 _SETTLED = 0.05  # levels
-_PATCHES, _MOST_WORK = (200, 1000), 2.5e7  # the fewest and the most; and patches times pieces, since each takes a solve
+_PATCHES = (200, 1000)  # the fewest and the most
+_MOST_WORK = 2.5e7  # patches times pieces, since each takes a solve
 _IN_A_PATCH = 40  # pieces
 _MOST_SAY = 10  # squares: of one link, in how well its pieces fit
 _AT_ONCE = 32  # patches whose effect is solved for together
@@ -31,6 +32,8 @@ Solve = Callable[[Floats], Floats]
 
 
 class Levels(NamedTuple):
+    """Each piece's level and higher side, with how well they fit."""
+
     levels: Floats
     """By piece, as are the next three."""
     signs: Floats
@@ -98,7 +101,8 @@ def _solved(
     samples = network.pieces[(lines.starts + lines.sizes // 2)[drawing.is_counted & (lines.sizes > network.spacing)]]
     most = int(np.clip(min(max(count / _IN_A_PATCH, drawing.is_counted.sum()), _MOST_WORK / count), *_PATCHES))
     random = np.random.default_rng(0)
-    signs, misses = np.ones(count), np.zeros(len(equations.trust))
+    signs = np.ones(count)
+    misses = np.zeros(len(equations.trust))
     known = np.s_[len(misses) - len(control) :]
     is_picked = np.array([bool(own.pick) for own in control])
 
@@ -172,7 +176,8 @@ def _in_step(levels: Floats, drawing: Drawing) -> Floats:
     """Among crowded lines a label may be given to the wrong one, but index lines are at round heights."""
     if not drawing.index_lines or drawing.is_mostly_whole:
         return levels
-    is_bold, period = drawing.is_bold, drawing.index_lines.period
+    is_bold = drawing.is_bold
+    period = drawing.index_lines.period
     phase = np.average(np.exp(2j * np.pi * levels[is_bold] / period), weights=drawing.network.sizes[is_bold])
     return np.asarray(levels - (abs(phase) > 0.5) * np.angle(phase) * period / (2 * np.pi))
 

@@ -9,8 +9,11 @@ from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Mask, Numbers
 from scenec_plugins.contours.pieces.chains import components
 
-_RANK, _SWEEPS, _TRIALS = 8, 12, 64
-_CHAIN, _MOST_PASSES = 16, 12  # flips that may follow a forced one; and searches from the best so far
+_RANK = 8
+_SWEEPS = 12
+_TRIALS = 64
+_CHAIN = 16  # flips that may follow a forced one
+_MOST_PASSES = 12  # searches from the best so far
 _SHUFFLE = 0.5  # how far chance moves the borders of patches from one round to the next
 
 Extra = Callable[[Floats], Floats]
@@ -37,7 +40,8 @@ def patches(
             best = best[np.argsort(-scores[best], kind="stable")[: count // 3]]
             numbers, ways = _groups(count, own[best], other[best], pairs.data[best] < 0)
         else:  # The rest are bound to nothing. The smallest may share a patch, since they matter least.
-            numbers, ways = np.argsort(np.argsort(-sizes, kind="stable")).clip(0, most - 1), np.ones(count)
+            numbers = np.argsort(np.argsort(-sizes, kind="stable")).clip(0, most - 1)
+            ways = np.ones(count)
         merge = sparse.csr_array((ways, (np.arange(count), numbers)))
         bonds = merge.T @ bonds @ merge
         sizes = sizes @ abs(merge)
@@ -67,7 +71,8 @@ def cheapest_signs(costs: Floats, random: np.random.Generator, extra: Extra | No
     for _ in range(_MOST_PASSES):
         near = _after_forced_flips(best, costs)
         totals = totals_of(near)
-        start, least = best, totals_of(best)
+        start = best
+        least = totals_of(best)
         # Gains in different parts of the map are all taken in one pass.
         for better in near[np.argsort(totals, kind="stable")[: np.count_nonzero(totals < least - 1e-6)]]:
             trial = np.where(better == start, best, better)

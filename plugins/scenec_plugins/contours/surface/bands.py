@@ -20,6 +20,8 @@ class Nearby(NamedTuple):
 
 @dataclass(frozen=True)
 class Contours:
+    """Lines whose heights are known."""
+
     network: Network
     heights: Floats
     """By piece."""
@@ -40,7 +42,8 @@ class Contours:
 
     def nearby(self, rows: Floats, columns: Floats) -> Nearby:
         """For a grid of those rows and columns."""
-        network, lines = self.network, self.network.lines
+        network = self.network
+        lines = self.network.lines
         cells = (
             np.rint(at).astype(int).clip(0, side - 1)
             for at, side in zip((rows, columns), network.nearest.shape, strict=True)
@@ -66,11 +69,13 @@ def steps_beside(network: Network, heights: Floats) -> Floats:
     across = network.across
     order = np.argsort(np.tile(across.squares, 2), kind="stable")  # Where several are assigned, the last stays.
     sides = 2 * network.owners[across.pieces] + (across.sides > 0)
-    own, other = sides.ravel()[order], sides[::-1].ravel()[order]
+    own = sides.ravel()[order]
+    other = sides[::-1].ravel()[order]
     rises = heights[other // 2] - heights[own // 2]
     steps = np.full(2 * len(heights), np.nan)
     steps[own[rises != 0]] = rises[rises != 0]
-    own, other = own[rises == 0], other[rises == 0]
+    own = own[rises == 0]
+    other = other[rises == 0]
     while True:
         is_unknown = np.isnan(steps)
         steps[is_unknown] = -steps[np.flatnonzero(is_unknown) ^ 1]

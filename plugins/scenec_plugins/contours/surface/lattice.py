@@ -11,6 +11,8 @@ from scenec_plugins.contours.arrays import Places, Singles
 
 @dataclass(frozen=True)
 class Lattice:
+    """The coarse grid on which the plate is solved."""
+
     shape: tuple[int, int]
     spacing: float
     """Cells between nodes."""
@@ -38,7 +40,8 @@ class Lattice:
         """From the nodes to (row, column) points, bilinearly."""
         places = ((points - self.corner) / self.spacing).clip(0, np.subtract(self.shape, 1 + 1e-9))
         whole, fraction = np.divmod(places, 1)
-        (down, across), columns = fraction.T, self.shape[1]
+        down, across = fraction.T
+        columns = self.shape[1]
         nodes = (whole @ (columns, 1)).astype(np.int32)[:, None] + np.array([0, 1, columns, columns + 1], np.int32)
         weights = np.column_stack([(1 - down) * (1 - across), (1 - down) * across, down * (1 - across), down * across])
         starts = np.arange(0, nodes.size + 1, 4, dtype=np.int32)

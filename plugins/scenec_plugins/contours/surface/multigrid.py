@@ -31,7 +31,8 @@ def solve(matrix: sparse.csr_array, loads: Floats, shape: tuple[int, int], start
         down, across = map(_prolongation, shape)
         prolong = sparse.kron(down, across, format="csr").astype(np.float32)
         levels.append(_Level(coarse, 1 / abs(coarse).sum(axis=1), prolong, prolong.T.tocsr()))
-        coarse, shape = levels[-1].restrict @ coarse @ prolong, (down.shape[1], across.shape[1])
+        coarse = levels[-1].restrict @ coarse @ prolong
+        shape = (down.shape[1], across.shape[1])
     solve_directly = splu(coarse.tocsc().astype(float), permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0).solve
 
     def cycle(loads: Floats) -> Floats:
@@ -59,7 +60,8 @@ def _smoothed(level: _Level, residual: Floats) -> Floats:
     total = step.copy()
     for _ in range(_SWEEPS - 1):
         residual = residual - level.matrix @ step
-        previous, ratio = ratio, 1 / (2 * centre / radius - ratio)
+        previous = ratio
+        ratio = 1 / (2 * centre / radius - ratio)
         step *= ratio * previous
         step += (2 * ratio / radius) * level.scale * residual
         total += step

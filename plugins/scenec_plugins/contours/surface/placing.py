@@ -64,7 +64,8 @@ def placed_terrain(surface: Singles, area: Area, picture: Picture, options: Cont
         place = with_stated_system(place, options.crs, options.ground_unit)
         if is_mirrored(place):
             last = len(surface) - 1
-            surface, place = surface[::-1].copy(), place.sampled(0, last, 1, -1)
+            surface = surface[::-1].copy()
+            place = place.sampled(0, last, 1, -1)
             extent = extent._replace(top=last - extent.bottom, bottom=last - extent.top)
         if not (place.crs or options.pixel_size):
             place = guessed(place, surface, picture.path, context)

@@ -19,8 +19,10 @@ _SLOPE_BLUR = 1 / 6
 _GIVE_LENGTH = 1 / 30
 _PLAIN = 2
 _NODE_CELLS = (2.5, 3.5)  # The mean distance says little of a cliff beside a plain, so nodes stay close.
-_EVEN_STIFFNESS, _STIFFNESS_POWER = 0.3, 1.5
-_MARGIN, _CLASH = 0.25, 0.3  # of a step
+_EVEN_STIFFNESS = 0.3
+_STIFFNESS_POWER = 1.5
+_MARGIN = 0.25  # of a step
+_CLASH = 0.3  # of a step
 _TOLERANCES = np.array([0.3, 0.03])  # In each round, a node may be out of balance by the pull of this share of a step.
 _LOOSE_PULL = 0.03
 _STRIP = 1_000_000  # samples that are finished at once
@@ -67,7 +69,8 @@ def plate_surface(
     loads = weighted @ targets + pull * middles.ravel()
     del places, sampling, weighted  # On a large sheet, the solve needs the room.
 
-    nodes, stiffness = middles, np.ones(lattice.shape)
+    nodes = middles
+    stiffness = np.ones(lattice.shape)
     is_mapped = near.distances < max(_PLAIN * spacing, lattice.spacing)  # Blank sheet must not change a hill.
     tolerances = _TOLERANCES * np.sqrt(is_mapped.sum()) * full_pull
     for tolerance in tolerances:
@@ -130,6 +133,7 @@ def _held_within(surface: Singles, floor: Singles, ceiling: Singles, share: Sing
     margin = share * np.minimum(ceiling - floor, 1)
     for limit, inward in ((floor, 1), (ceiling, -1)):
         is_near = inward * (surface - limit) < margin
-        width, room = margin[is_near], inward * (surface[is_near] - limit[is_near])
+        width = margin[is_near]
+        room = inward * (surface[is_near] - limit[is_near])
         surface[is_near] = limit[is_near] + inward * width**2 / (2 * width - room)
     return surface

@@ -70,17 +70,21 @@ def _along_rows(crossings: Floats, step: int) -> _Estimate:
     at = np.flatnonzero(is_wall | ~np.isnan(flat))
     height = flat[at]
     x = np.arange(rows)[:, None] * (width + 1) + np.arange(1, width + 1, step)
-    left, right = np.searchsorted(at, x, "right") - 1, np.searchsorted(at, x, "left")
+    left = np.searchsorted(at, x, "right") - 1
+    right = np.searchsorted(at, x, "left")
 
     # For each crossing, the slope from the next one of another height behind it, and ahead of it.
     changes = np.concatenate([[True], height[1:] != height[:-1], [True]])
-    run, starts = np.cumsum(changes[:-1]) - 1, np.flatnonzero(changes)
+    run = np.cumsum(changes[:-1]) - 1
+    starts = np.flatnonzero(changes)
     outward = (starts[run] - 1).clip(0), starts[run + 1].clip(max=len(at) - 1)
     with np.errstate(invalid="ignore"):
         slope_behind, slope_ahead = ((height - height[other]) / (at - at[other]) for other in outward)
 
-    to_left, to_right = x - at[left], at[right] - x
-    from_left, from_right = height[left] + slope_behind[left] * to_left, height[right] - slope_ahead[right] * to_right
+    to_left = x - at[left]
+    to_right = at[right] - x
+    from_left = height[left] + slope_behind[left] * to_left
+    from_right = height[right] - slope_ahead[right] * to_right
     use_left = np.isnan(from_right) | ((to_left <= to_right) & ~np.isnan(from_left))
     extrapolated = np.where(use_left, from_left, from_right)
     interpolated = height[left] + (height[right] - height[left]) * to_left / np.maximum(to_left + to_right, 1)

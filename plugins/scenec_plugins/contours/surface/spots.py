@@ -14,7 +14,8 @@ from scenec_plugins.contours.surface.lattice import Lattice
 
 _REACH = 10  # spacings
 _MISSED = 0.15  # of a step
-_MOST_PICKS, _MOST_NODES = 1500, 15_000
+_MOST_PICKS = 1500
+_MOST_NODES = 15_000
 
 
 def heights_at(surface: Singles, rows: Floats, columns: Floats, places: Places) -> Floats:
@@ -32,7 +33,8 @@ def through_picks(
     if (abs(misses) < _MISSED * contours.step).all():
         return surface
     worst = np.argsort(-abs(misses), kind="stable")[:_MOST_PICKS]
-    places, misses = places[worst], misses[worst]
+    places = places[worst]
+    misses = misses[worst]
     reach = _REACH * contours.network.spacing
     if np.sqrt(np.mean(misses**2)) > contours.step:  # Such misses are not noise, so they reach from pick to pick.
         reach = max(reach, np.sqrt(np.ptp(rows) * np.ptp(columns) / len(places)))

@@ -21,7 +21,8 @@ from scenec_plugins.contours.surface.plate import plate_surface
 from scenec_plugins.contours.vectors.files import Lines as GivenLines
 from scenec_plugins.contours.vectors.files import read_lines
 
-_BETWEEN_LINES, _SIDES = 24, (200, 2000)  # cells, on average; and the fewest and the most on the longer side
+_BETWEEN_LINES = 24  # cells, on average
+_SIDES = (200, 2000)  # the fewest and the most on the longer side
 
 
 def read_vectors(path: Path, options: LineOptions, context: Context) -> Scene:

@@ -15,13 +15,17 @@ _FEW_ZEROS = 2**16  # An accessor with no view costs the file nothing, however l
 
 
 class Accessors:
+    """A file's arrays. Each is read once, however many use it."""
+
     def __init__(self, source: Source) -> None:
-        self._source, self._values = source, 0
+        self._source = source
+        self._values = 0
         self.stored = source.reader("accessors", self._new_stored)
         """(count, width) as the file has them, and whether they are normalised."""
         self._floats: dict[int, NDArray[np.float32]] = {}
 
     def floats(self, index: int) -> NDArray[np.float32]:
+        """(count, width), with normalised integers scaled."""
         if index not in self._floats:
             rows, is_normalised = self.stored(index)
             floats = rows.astype(np.float32, copy=False)
@@ -33,13 +37,16 @@ class Accessors:
         return self._floats[index]
 
     def integers(self, index: int) -> NDArray[np.integer]:
+        """(count, width), as stored."""
         rows = self.stored(index)[0]
         if rows.dtype.kind != "u":
             raise ValueError(f"/accessors/{index} must hold unsigned whole numbers")
         return rows
 
     def _new_stored(self, entry: Json) -> tuple[NDArray[Any], bool]:
-        component, count, width = entry["componentType"], entry["count"], _WIDTHS[entry["type"]]
+        component = entry["componentType"]
+        count = entry["count"]
+        width = _WIDTHS[entry["type"]]
         self._values += max(count, 0)
         limits.CELLS.check(self._values)
         if "bufferView" in entry:
@@ -55,8 +62,10 @@ class Accessors:
         return rows, bool(entry.get("normalized"))
 
     def _rows(self, entry: Json, component: int, count: int, width: int) -> NDArray[Any]:
-        (data, stride), kind = self._source.view(entry["bufferView"]), np.dtype(_COMPONENTS[component])
-        start, size = entry.get("byteOffset", 0), kind.itemsize * width
+        data, stride = self._source.view(entry["bufferView"])
+        kind = np.dtype(_COMPONENTS[component])
+        start = entry.get("byteOffset", 0)
+        size = kind.itemsize * width
         if min(start, count - 1, stride) < 0 or start + (stride or size) * (count - 1) + size > len(data):
             raise ValueError("the accessor is empty, or reaches past its view")
         return np.ascontiguousarray(np.ndarray((count, width), kind, data, start, (stride or size, kind.itemsize)))

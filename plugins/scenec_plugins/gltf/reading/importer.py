@@ -47,7 +47,8 @@ class _Reader:
         self._skin = source.reader("skins", self._new_skin)
 
     def scene(self) -> Scene:
-        source, document = self._source, self._source.document
+        source = self._source
+        document = self._source.document
         nodes = list(map(self._node, source.count("nodes")))
         for index, node in enumerate(nodes):
             with source.within(f"/nodes/{index}"):
@@ -74,7 +75,8 @@ class _Reader:
         return scene
 
     def _origin(self, nodes: list[Node], default: Node) -> Origin:
-        source, document = self._source, self._source.document
+        source = self._source
+        document = self._source.document
         used = {item for node in nodes for item in (*node.content, node.skin)}
         every: list[Any] = [*map(self._camera, source.count("cameras")), *map(self._light, range(self._light_count))]
         unused = [item for item in every if item not in used]
@@ -84,8 +86,8 @@ class _Reader:
         }
         assert isinstance(default.native, GltfData)
         return Origin(
-            self._parts.rest(document | {"extensions": extensions}),
-            self._parts.rest(document["asset"], "copyright"),
+            self._parts.native_fields(document | {"extensions": extensions}),
+            self._parts.native_fields(document["asset"], "copyright"),
             default.native.entry,
             document.get("extensionsRequired", []),
             self._parts.unused(),
@@ -94,17 +96,19 @@ class _Reader:
 
     def _other_scene(self, entry: Json) -> Node:
         children = list(map(self._node, entry.get("nodes", [])))
-        return Node(children=children, native=OtherScene(self._parts.rest(entry, "name")), pinned="another scene")
+        return Node(
+            children=children, native=OtherScene(self._parts.native_fields(entry, "name")), pinned="another scene"
+        )
 
     def _new_node(self, entry: Json) -> Node:
         node = Node(str(entry.get("name", "")), IDENTITY)
-        rest = NodeData(self._parts.rest(entry)) if "extras" in entry or "extensions" in entry else None
+        native = NodeData(self._parts.native_fields(entry)) if "extras" in entry or "extensions" in entry else None
         if "matrix" in entry:
             matrix = np.array(list(map(number, entry["matrix"]))).reshape(4, 4).T
             matrix[np.abs(matrix) < 1 / LARGEST_NUMBER] = 0  # as in single precision
             parts = affine.decompose(matrix, _SINGLE_PRECISION)
             node.transform = Transform(*(tuple(part.tolist()) for part in parts))
-            rest = NodeData(rest.entry if rest else {}, (node.transform, entry["matrix"]))
+            native = NodeData(native.entry if native else {}, (node.transform, entry["matrix"]))
         elif given := {name: tuple(map(number, entry[name])) for name in _PARTS if name in entry}:
             length = math.hypot(*given.get("rotation", (1,)))
             if abs(length - 1) > 1e-3:
@@ -112,12 +116,14 @@ class _Reader:
             node.transform = Transform(**given)
             if tuple(map(len, node.transform)) != (3, 4, 3, 4, 3):
                 raise ValueError("translation and scale take 3 numbers, and rotation 4")
-        node.native, node.pinned = rest, "has an extension" if rest and "extensions" in rest.entry else ""
+        node.native = native
+        node.pinned = "has an extension" if native and "extensions" in native.entry else ""
         return node
 
     def _join(self, node: Node, entry: Json) -> None:
         """Gives a node what it refers to. All nodes exist by then, so that nothing is recursive."""
-        node.children, extensions = list(map(self._node, entry.get("children", []))), entry.get("extensions", {})
+        node.children = list(map(self._node, entry.get("children", [])))
+        extensions = entry.get("extensions", {})
         if "mesh" in entry:
             meshes = self._mesh(entry["mesh"])
             weights = tuple(
@@ -125,7 +131,8 @@ class _Reader:
             )
             holders = self._instances(extensions[INSTANCING]["attributes"]) if INSTANCING in extensions else [node]
             for holder in holders:
-                holder.content, holder.weights = list(meshes), weights
+                holder.content = list(meshes)
+                holder.weights = weights
             node.children += [holder for holder in holders if holder is not node]
             if "skin" in entry:
                 node.skin = self._skin(entry["skin"])
@@ -147,26 +154,26 @@ class _Reader:
         if "inverseBindMatrices" in entry:
             binds = self._accessors.floats(entry["inverseBindMatrices"])[: len(joints)].reshape(len(joints), 4, 4).mT
         root = self._node(entry["skeleton"]) if "skeleton" in entry else None
-        return Skin(joints, binds, str(entry.get("name", "")), root, GltfData(self._parts.rest(entry)))
+        return Skin(joints, binds, str(entry.get("name", "")), root, GltfData(self._parts.native_fields(entry)))
 
     def _clip(self, entry: Json) -> Clip:
-        clip, own = Clip(str(entry.get("name", ""))), self._parts.rest(entry)
+        clip = Clip(str(entry.get("name", "")))
+        own = self._parts.native_fields(entry)
         extras = take_extras(own.pop("extras", None), clip)
         clip.native = GltfData(own if extras is None else own | {"extras": extras})
         sampler_of = self._source.reader("samplers", lambda sampler: sampler, entry["samplers"])
         for channel in entry["channels"]:
-            target, sampler = channel["target"], sampler_of(channel["sampler"])
+            target = channel["target"]
+            sampler = sampler_of(channel["sampler"])
             if "node" not in target or target["path"] not in (*_PARTS, "weights"):
                 self._parts.dropped.update(list(target.get("extensions", ())))
                 continue
-            times, how = (
-                self._accessors.floats(sampler["input"]).ravel(),
-                _INTERPOLATIONS[sampler.get("interpolation", "LINEAR")],
-            )
+            times = self._accessors.floats(sampler["input"]).ravel()
+            how = _INTERPOLATIONS[sampler.get("interpolation", "LINEAR")]
             shape = (len(times), 3, -1) if how == "cubic" else (len(times), -1)
             values = self._accessors.floats(sampler["output"]).reshape(shape)
-            rest = GltfData(self._parts.rest(channel) | {"sampler": self._parts.rest(sampler)})
-            clip.channels.append(Channel(self._node(target["node"]), target["path"], times, values, how, rest))  # type: ignore[arg-type]
+            native = GltfData(self._parts.native_fields(channel) | {"sampler": self._parts.native_fields(sampler)})
+            clip.channels.append(Channel(self._node(target["node"]), target["path"], times, values, how, native))  # type: ignore[arg-type]
             if fault := next(channel_errors(clip.channels[-1]), None):
                 raise ValueError(fault)
         return clip

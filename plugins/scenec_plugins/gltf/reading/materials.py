@@ -87,7 +87,8 @@ def _color(linear: list[float] | Color) -> Color:
 
 def _texture(image: Part) -> Texture | None:
     assert image.data is not None
-    kind, name = image.entry["mimeType"].removeprefix("image/"), str(image.entry.get("name", ""))
+    kind = image.entry["mimeType"].removeprefix("image/")
+    name = str(image.entry.get("name", ""))
     try:
         return Texture(image.data, kind, name) if kind in ("png", "jpeg") else image_info(image.data, name).texture
     except InputError:

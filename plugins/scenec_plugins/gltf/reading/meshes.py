@@ -1,5 +1,6 @@
 """glTF's primitives as meshes."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
@@ -15,6 +16,7 @@ from scenec_plugins.gltf.reading.accessors import Accessors
 from scenec_plugins.gltf.reading.materials import DEFAULT, Materials
 from scenec_plugins.gltf.reading.parts import Parts
 
+_OWN_ATTRIBUTE = re.compile(r"_[A-Z0-9_]+")
 _MOVED = ("POSITION", "NORMAL", "TANGENT")
 
 
@@ -30,7 +32,7 @@ class Meshes:
 
     def primitives(self, entry: Json) -> tuple[Mesh, ...]:
         """A mesh of ours for each primitive of one of theirs."""
-        own = self._parts.rest(entry, "weights")
+        own = self._parts.native_fields(entry, "weights")
         name = str(entry.get("name", ""))
         return tuple(self._mesh(part, name, own) for part in entry["primitives"] if "POSITION" in part["attributes"])
 
@@ -49,7 +51,7 @@ class Meshes:
 
         points, normals, tangents = map(take, _MOVED)
         assert points is not None
-        native = PrimitiveData(self._parts.rest(entry), of_the_mesh)
+        native = PrimitiveData(self._parts.native_fields(entry), of_the_mesh)
         mesh = Mesh(points, _cells(order, entry.get("mode", 4)), normals, tangents=tangents, name=name, native=native)
         mesh.material = self._materials.of(entry["material"]) if "material" in entry else DEFAULT
 
@@ -69,7 +71,10 @@ class Meshes:
             mesh.joint_weights = np.hstack([own(self._accessors.floats(index)) for index in weights])
         for key, index in given.items():
             rows, is_normalised = self._accessors.stored(index)
-            native.attributes[key] = own(rows), is_normalised
+            if _OWN_ATTRIBUTE.fullmatch(key) and rows.shape[1] == 1 and rows.dtype == np.float32:
+                mesh.point_data = {**(mesh.point_data or {}), key[1:].lower(): own(rows)[:, 0]}
+            else:
+                native.attributes[key] = own(rows), is_normalised
 
         native.targets = [
             {key: own(self._accessors.floats(index)) for key, index in target.items()}

@@ -21,6 +21,8 @@ _LATER_MARKS = {b"WEBP": "image/webp", b"avif": "image/avif"}
 
 
 class Parts:
+    """The images, samplers and other entries of a file that native data refers to."""
+
     def __init__(self, source: Source) -> None:
         self._source = source
         for name in source.document.get("extensionsRequired", []):
@@ -43,7 +45,7 @@ class Parts:
             found += [part for part in map(self.of[kind], indices) if part and part not in used]
         return found
 
-    def rest(self, entry: Json, *names: str) -> Json:
+    def native_fields(self, entry: Json, *names: str) -> Json:
         """An object's extras and extensions, and these of its other properties."""
         linked: Json = self._linked({name: entry[name] for name in (*names, "extras", "extensions") if name in entry})
         return linked
@@ -62,7 +64,8 @@ class Parts:
         return part
 
     def _image(self, entry: Json) -> Part | None:
-        source, uri = self._source, entry.get("uri")
+        source = self._source
+        uri = entry.get("uri")
         data = source.fetched(uri) if uri else bytes(source.view(entry["bufferView"])[0])
         if data is None:
             source.context.warn_of_missing(entry["uri"], source.path)
@@ -75,7 +78,7 @@ class Parts:
             return None
         data = without_metadata(data) if kind else image_info(data).texture.data
         name = {"name": uri.rpartition("/")[2]} if uri and not uri.startswith("data:") else {}
-        return Part("images", name | self.rest(entry, "name") | {"mimeType": kind or "image/png"}, data)
+        return Part("images", name | self.native_fields(entry, "name") | {"mimeType": kind or "image/png"}, data)
 
     def _linked(self, value: Any) -> Any:
         if isinstance(value, list):

@@ -35,7 +35,8 @@ class Source:
     """A file's `document`, and the data that it names."""
 
     def __init__(self, path: Path, context: Context) -> None:
-        self.path, self.context = path, context
+        self.path = path
+        self.context = context
         limits.BYTES.check(path.stat().st_size, path)
         data = memoryview(path.read_bytes())
         text, self._chunk = _chunks(data, path) if bytes(data[:4]) == b"glTF" else (data, None)
@@ -109,7 +110,9 @@ class Source:
 
     def _new_view(self, entry: Json) -> tuple[memoryview, int]:
         """Its bytes, and its stride or 0."""
-        data, start, length = self._buffer(entry["buffer"]), entry.get("byteOffset", 0), entry["byteLength"]
+        data = self._buffer(entry["buffer"])
+        start = entry.get("byteOffset", 0)
+        length = entry["byteLength"]
         if not 0 <= start <= start + length <= len(data):
             raise ValueError("the view reaches past its buffer")
         return data[start : start + length], entry.get("byteStride", 0)

@@ -15,9 +15,9 @@ def camera_of(parts: Parts, entry: Json) -> Camera:
     """A camera, with its distances still in the world's units."""
     kind = entry["type"]
     lens = entry[kind]
-    rest = GltfData(parts.rest(entry) | {kind: parts.rest(lens, "aspectRatio", "xmag")})
+    native = GltfData(parts.native_fields(entry) | {kind: parts.native_fields(lens, "aspectRatio", "xmag")})
     far = number(lens["zfar"]) if "zfar" in lens else None
-    camera = Camera(near=number(lens["znear"]), far=far, name=str(entry.get("name", "")), native=rest)
+    camera = Camera(near=number(lens["znear"]), far=far, name=str(entry.get("name", "")), native=native)
     if kind == "orthographic":
         camera.height = 2 * number(lens["ymag"])
     else:
@@ -37,7 +37,7 @@ def light_of(parts: Parts, entry: Json) -> Light:
         range=number(entry["range"]) if "range" in entry else None,
         cone=(number(spot.get("innerConeAngle", 0)), number(spot.get("outerConeAngle", math.pi / 4))),
         name=str(entry.get("name", "")),
-        native=GltfData(parts.rest(entry)),
+        native=GltfData(parts.native_fields(entry)),
     )
 
 

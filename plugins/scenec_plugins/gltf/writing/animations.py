@@ -71,12 +71,14 @@ class Animations:
 
 def _rising(times: NDArray[Any]) -> NDArray[np.float32]:
     """glTF allows no two keys at one time, so the later moves on by the least that single precision can tell."""
-    bits, order = (times.clip(0) + 0.0).astype(np.float32).view(np.int32), np.arange(len(times), dtype=np.int32)
+    bits = (times.clip(0) + 0.0).astype(np.float32).view(np.int32)
+    order = np.arange(len(times), dtype=np.int32)
     return np.asarray(np.maximum.accumulate(bits - order) + order).view(np.float32)
 
 
 def _values(channel: Channel) -> NDArray[Any]:
-    values, transform = channel.values, channel.node.transform
+    values = channel.values
+    transform = channel.node.transform
     if channel.property == "translation" and transform and any(transform.center):
         return values + (
             np.outer((0, 1, 0), transform.center) if channel.interpolation == "cubic" else transform.center

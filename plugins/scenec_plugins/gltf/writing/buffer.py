@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from scenec.errors import OutputError
 from scenec_plugins.gltf.native import Json
 
-ATTRIBUTES, INDICES = 34962, 34963
+ATTRIBUTES = 34962
+INDICES = 34963
 """What a view is for."""
 
 _COMPONENTS = {"|i1": 5120, "|u1": 5121, "<i2": 5122, "<u2": 5123, "<u4": 5125, "<f4": 5126}

@@ -60,7 +60,8 @@ class Meshes:
         return self._builder.with_native(primitive, mesh.native)
 
     def _attributes(self, mesh: Mesh, origin: list[float] | None) -> dict[str, int]:
-        add, native = self._buffer.add, _native(mesh)
+        add = self._buffer.add
+        native = _native(mesh)
         points = self._derive(mesh.points, tuple(origin), lambda rows: rows - origin) if origin else mesh.points
         uvs = mesh.texture_coordinates
         if uvs is not None and (baked := baked_map(mesh.material)):

@@ -104,7 +104,8 @@ def _pixels(image: np.ndarray) -> bytes | None:
 
 def _texture_matrix(mapping: Element) -> UvTransform:
     """-C S R C T, as in clause 6.49."""
-    cosine, sine = math.cos(mapping["rotation"]), math.sin(mapping["rotation"])
+    cosine = math.cos(mapping["rotation"])
+    sine = math.sin(mapping["rotation"])
     linear = np.diag(mapping["scale"]) @ [[cosine, -sine], [sine, cosine]]
     offset = linear @ np.add(mapping["center"], mapping["translation"]) - mapping["center"]
     matrix = _V_RUNS_DOWN @ np.vstack([np.column_stack([linear, offset]), (0, 0, 1)]) @ _V_RUNS_DOWN

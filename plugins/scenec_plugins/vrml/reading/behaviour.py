@@ -53,9 +53,11 @@ class Behaviour:
         """An instance that is not shown may still pass events on, so each one that is routed is expanded."""
         routes = [route for document in self._library.documents for route in document.scope.routes]
         taken: set[Element] = set()
-        unseen, linked = list(routes), 0
+        unseen = list(routes)
+        linked = 0
         while True:
-            links, linked = self._expander.links[linked:], len(self._expander.links)
+            links = self._expander.links[linked:]
+            linked = len(self._expander.links)
             for end in [*(end for route in unseen for end in route[::2]), *(link.target for link in links)]:
                 self._expander.resolved(end)
             fresh = [instance for instance in self._expander.routes if instance not in taken]
@@ -109,7 +111,8 @@ class Behaviour:
         return clips
 
     def _reached(self, start: _Event) -> list[_Event]:
-        found, unseen = {start: None}, [start]
+        found = {start: None}
+        unseen = [start]
         while unseen:
             fresh = [event for event in self._next.get(unseen.pop(), ()) if event not in found]
             found |= dict.fromkeys(fresh)
@@ -152,7 +155,8 @@ class Behaviour:
         return tuple(kind for kind in unseen if kind.endswith(("Script", "Sensor", "Interpolator")))
 
     def _drive(self, keys: Element, target: Element, event: str) -> Iterator[Channel]:
-        times, values = np.maximum.accumulate(keys["key"]), keys["keyValue"]
+        times = np.maximum.accumulate(keys["key"])
+        values = keys["keyValue"]
         if (keys.type, target.type, event) == ("CoordinateInterpolator", "Coordinate", "point"):
             yield from self._morphs(times, values, target)
             return
@@ -173,7 +177,8 @@ class Behaviour:
         for node in self._coordinates().get(coordinate, ()):
             (item,) = node.content
             if isinstance(item, Polygons | Polylines | Mesh) and not item.morphs:
-                item.morphs, node.weights = morphs, (0.0,) * len(morphs)
+                item.morphs = morphs
+                node.weights = (0.0,) * len(morphs)
                 _source(node).content = dict(vars(item))
                 yield Channel(node, "weights", times, weights)
 

@@ -19,7 +19,8 @@ def runs_by_itself(sensor: Element) -> bool:
 
 def over_one_cycle(channel: Channel, sensor: Element) -> Channel:
     """The channel in seconds, from keys at fractions, which need not run from 0 to 1. A loop keeps its phase."""
-    seconds, channel = sensor["cycleInterval"], _from_0_to_1(channel)
+    seconds = sensor["cycleInterval"]
+    channel = _from_0_to_1(channel)
     if runs_by_itself(sensor) and (delay := sensor["startTime"] / seconds % 1):
         times = np.concatenate([channel.times + delay - 1, channel.times + delay])
         channel = _from_0_to_1(
@@ -29,11 +30,10 @@ def over_one_cycle(channel: Channel, sensor: Element) -> Channel:
 
 
 def _from_0_to_1(channel: Channel) -> Channel:
-    inside, ends = (channel.times >= 0) & (channel.times <= 1), np.setdiff1d([0.0, 1.0], channel.times)
-    times, values = (
-        np.concatenate([channel.times[inside], ends]),
-        np.concatenate([channel.values[inside], channel.at(ends)]),
-    )
+    inside = (channel.times >= 0) & (channel.times <= 1)
+    ends = np.setdiff1d([0.0, 1.0], channel.times)
+    times = np.concatenate([channel.times[inside], ends])
+    values = np.concatenate([channel.values[inside], channel.at(ends)])
     order = np.argsort(times, kind="stable")
     return replace(channel, times=times[order], values=values[order])
 
@@ -48,7 +48,8 @@ def loops_together(running: dict[Element, list[Channel]]) -> Iterator[Clip]:
             and sensor["cycleInterval"] > 4 * next(iter(group))["cycleInterval"]
         ):
             yield _repeated(group)
-            group, densest = {}, 0.0
+            group = {}
+            densest = 0.0
         group[sensor] = running[sensor]
         densest = max(densest, max(channel.values.size for channel in group[sensor]) * 4 / sensor["cycleInterval"])
     if group:

@@ -21,11 +21,13 @@ class Extrusion(Form):
     element: Element
 
     def surface(self) -> Polygons:
+        """Its sides and caps, as VRML 97 section 6.18 builds them."""
         node = self.element
         spine, section = node["spine"], node["crossSection"]
         if len(spine) < 2 or len(section) < 2:
             return _NOTHING
-        scales, turns = _for_each(node["scale"], spine, (1, 1)), _for_each(node["orientation"], spine, (0, 0, 1, 0))
+        scales = _for_each(node["scale"], spine, (1, 1))
+        turns = _for_each(node["orientation"], spine, (0, 0, 1, 0))
         frames = _planes(spine) @ rotation.to_matrix(rotation.from_axis_angle(turns[:, :3], turns[:, 3]))
         rings = (section * scales[:, None]) @ frames[:, :, ::2].mT + spine[:, None]
 
@@ -71,10 +73,8 @@ def _planes(spine: Floats) -> Floats:
     is_closed = len(points) > 2 and (points[0] == points[-1]).all()
     before = np.vstack([points[-2 if is_closed else 0], points[:-1]]) - points
     after = np.vstack([points[1:], points[1 if is_closed else -1]]) - points
-    y, z = (
-        normalize(np.where((after - before).any(axis=1, keepdims=True), after - before, after)),
-        np.cross(after, before),
-    )
+    y = normalize(np.where((after - before).any(axis=1, keepdims=True), after - before, after))
+    z = np.cross(after, before)
     bends = np.linalg.norm(z, axis=1) > _STRAIGHT * np.linalg.norm(after, axis=1) * np.linalg.norm(before, axis=1)
     if not bends.any():  # The shortest turn from +Y to the spine. Straight down, readers turn about Z.
         axis = np.cross((0, 1, 0), y[0])

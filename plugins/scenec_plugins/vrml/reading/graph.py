@@ -96,12 +96,14 @@ class Graph:
         return [inner for inner in holder.inner() if (own := self._expander.resolved(inner)) and own.type in _SHOWN]
 
     def _node(self, element: Element, children: Sequence[Element], held: Sequence[Element]) -> Node:
-        kind, source = element.type, Source(element)
+        kind = element.type
+        source = Source(element)
         node = Node(element.name, None, [*map(self.nodes.__getitem__, children)], [], source)
         if held:
             node.held = tuple(map(self.nodes.__getitem__, held))
         if element.proto:
-            node.pinned, source.inner = "a PROTO instance", children[0] if children else None
+            node.pinned = "a PROTO instance"
+            source.inner = children[0] if children else None
             node.reaches_siblings = not children or node.children[0].reaches_siblings
             source.lost = () if children else (f"{kind} (a PROTO that shows nothing)",)
         elif kind in ("Transform", "Group"):

@@ -8,10 +8,12 @@ _MPEG = (b"\0\0\1\xba", b"\0\0\1\xb3")
 
 
 def is_picture(path: Path, data: bytes) -> bool:
+    """By its content."""
     return _is_picture(data)
 
 
 def is_movie(path: Path, data: bytes) -> bool:
+    """By its first bytes."""
     return (
         data.startswith((*_MPEG, b"GIF8", b"OggS", b"\x1aE\xdf\xa3"))
         or data[8:12] == b"AVI "
@@ -20,6 +22,7 @@ def is_movie(path: Path, data: bytes) -> bool:
 
 
 def is_sound(path: Path, data: bytes) -> bool:
+    """By its first bytes."""
     is_mp3 = data.startswith(b"ID3") or (path.suffix.lower() == ".mp3" and data[:1] == b"\xff")
     return (
         is_mp3
@@ -29,6 +32,7 @@ def is_sound(path: Path, data: bytes) -> bool:
 
 
 def is_script(path: Path, data: bytes) -> bool:
+    """A Java class by its first bytes, or a script by its suffix."""
     return data.startswith(b"\xca\xfe\xba\xbe") or (
         path.suffix.lower() in (".js", ".vs", ".es") and b"function" in data
     )

@@ -22,7 +22,8 @@ class Expander:
         self._library = library
         self._first: dict[Element, Element | None] = {}
         self._varying: dict[Proto, list[Element]] = {}
-        self._copies, self._most = 0, limits.NODES.value
+        self._copies = 0
+        self._most = limits.NODES.value
         self.routes: dict[Element, list[Route]] = {}
         """By instance, those within it."""
         self.links: list[Route] = []
@@ -34,7 +35,8 @@ class Expander:
         for _ in range(_DEEPEST):
             if element is None or element.proto is None:
                 return element
-            instance, element = element, self.first_node(element)
+            instance = element
+            element = self.first_node(element)
         raise instance.error(f"the PROTO {quoted(instance.type)} holds itself")
 
     def first_node(self, instance: Element) -> Element | None:
@@ -65,10 +67,12 @@ class Expander:
             for name, outers in (copy.links or {}).items():
                 for outer in outers:
                     self._pass_on(instance, proto, outer, copy, name)
-            copy.generation, copy.links = instance.generation + 1, None
+            copy.generation = instance.generation + 1
+            copy.links = None
             if copy.type in LINKS and not copy.proto:
                 self._library.link(copy)
-                self.scripts += [copy] * (copy.type == "Script")
+                if copy.type == "Script":
+                    self.scripts.append(copy)
         if proto.body.routes:
             self.routes[instance] = [
                 r._replace(source=copies[r.source], target=copies[r.target]) for r in proto.body.routes
@@ -80,7 +84,9 @@ class Expander:
         giver = instance if outer in instance.fields and outer in instance.interface else proto.head
         if outer not in giver.fields or name not in copy.interface:
             return
-        value, given, wanted = giver.fields[outer], giver.interface[outer].type, copy.interface[name].type
+        value = giver.fields[outer]
+        given = giver.interface[outer].type
+        wanted = copy.interface[name].type
         if given != wanted and {given, wanted} not in _ALIKE:
             value = _converted(value, given, wanted)
             if value is NotImplemented:
@@ -108,7 +114,8 @@ def _varying(proto: Proto) -> list[Element]:
     every = dict.fromkeys([*proto.body.nodes, *routed])
     stack = list(every)
     while stack:
-        for inner in (element := stack.pop()).inner():
+        element = stack.pop()
+        for inner in element.inner():
             parents[inner].append(element)
             if inner not in every:
                 stack.append(inner)

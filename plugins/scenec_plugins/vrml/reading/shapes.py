@@ -102,7 +102,8 @@ class Shapes:
         coordinate = self._part(element, "coord", "Coordinate")
         points = coordinate["point"] if coordinate else _NO_POINTS
         if element.type == "PointSet":
-            colors, dots = self._attribute(element, "colors", None), np.arange(len(points))
+            colors = self._attribute(element, "colors", None)
+            dots = np.arange(len(points))
             values = colors.values.take(dots, axis=0, mode="clip") if colors else None
             return Mesh(points, dots[:, None], colors=values, name=element.name)
         corners = element["coordIndex"] if len(points) else element["coordIndex"][:0]

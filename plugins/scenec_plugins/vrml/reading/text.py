@@ -14,7 +14,8 @@ from scenec_plugins.vrml.syntax.elements import Element, make
 
 _EM = 200  # pixels; curves are cut into straight pieces that stray by a fraction of one
 _FULLEST = "DejaVuSans.ttf"
-_ASCENT, _DESCENT = 0.8, 0.2
+_ASCENT = 0.8
+_DESCENT = 0.2
 _FAMILIES = {
     "SERIF": ("DejaVuSerif", "Italic"),
     "SANS": ("DejaVuSans", "Oblique"),
@@ -37,6 +38,7 @@ class Text(Form):
         return not all(_font(_FULLEST).get_char_index(letter) for letter in letters)
 
     def surface(self) -> Mesh:
+        """Its letters as filled outlines in the plane Z = 0."""
         style = self.style or make("FontStyle")
         size = style["size"] if abs(style["size"]) > 1 / LARGEST_NUMBER else 0  # as in single precision
         along = 0 if style["horizontal"] else 1
@@ -48,7 +50,9 @@ class Text(Form):
         lengths = [given[number] / (size or 1) or extent for number, (_, _, extent) in enumerate(lines)]
         squeeze = min(1, (self.element["maxExtent"] / (size or 1) or np.inf) / (max(lengths, default=0) or 1))
 
-        points, triangles, count = [np.empty((0, 2))], [np.empty((0, 3), np.intp)], 0
+        points = [np.empty((0, 2))]
+        triangles = [np.empty((0, 3), np.intp)]
+        count = 0
         for number, ((flat, indices, extent), length) in enumerate(zip(lines, lengths, strict=True)):
             flat[:, along] *= length * squeeze / (extent or 1)
             flat[:, along] -= ways[along] * length * squeeze * {"MIDDLE": 0.5, "END": 1}.get(major, 0)
@@ -72,14 +76,18 @@ def _across(number: int, count: int, spacing: float, minor: str, way: int, along
 
 def _line(string: str, font: str, along: int, way: int) -> tuple[Floats, Any, float]:
     """Points and triangles that start at the origin and run `way` along an axis, and how far they run."""
-    points, triangles, count, pen = [np.empty((0, 2))], [np.empty((0, 3), np.intp)], 0, 0.0
+    points = [np.empty((0, 2))]
+    triangles = [np.empty((0, 3), np.intp)]
+    count = 0
+    pen = 0.0
     for letter in string:
         flat, indices, width = _glyph(letter if letter.isprintable() else " ", font)
         advance = 1.0 if along else width
         start = pen if way > 0 else -pen - advance
         points.append(flat + ((-width / 2, start + _DESCENT) if along else (start, 0)))
         triangles.append(indices + count)
-        count, pen = count + len(flat), pen + advance
+        count = count + len(flat)
+        pen = pen + advance
     return np.concatenate(points), np.concatenate(triangles), pen
 
 
@@ -115,7 +123,9 @@ def _glyph(letter: str, name: str) -> tuple[Floats, Any, float]:
         float(np.sum(ring[:, 0] * np.roll(ring[:, 1], -1) - ring[:, 1] * np.roll(ring[:, 0], -1))) for ring in rings
     ]
     holes = [ring for ring, area in zip(rings, areas, strict=True) if area > 0]
-    points, triangles, count = [np.empty((0, 2))], [np.empty((0, 3), np.intp)], 0
+    points = [np.empty((0, 2))]
+    triangles = [np.empty((0, 3), np.intp)]
+    count = 0
     for _, number in sorted((-area, number) for number, area in enumerate(areas) if area < 0):
         is_within = [Outline(rings[number]).contains_points(hole).all() for hole in holes]
         parts = [rings[number], *(hole for hole, within in zip(holes, is_within, strict=True) if within)]

@@ -27,22 +27,27 @@ _ALL_CHILDREN = -3
 
 
 def upgraded(old: Document, path: Path) -> Document:
+    """A VRML 1.0 document as VRML 97."""
     return _Upgrade(path).document(old)
 
 
 class _Upgrade:
     def __init__(self, path: Path) -> None:
-        self._path, self._shapes = path, OldShapes(path)
+        self._path = path
+        self._shapes = OldShapes(path)
         self._new = Document(Scope())
-        self._into, self._state = self._new.scope.nodes, State()
+        self._into = self._new.scope.nodes
+        self._state = State()
         self._tasks: list[Element | Callable[[], None]] = []
         self._made: dict[tuple[Element, State], Element | None] = {}
         self._open: set[Element] = set()
 
     def document(self, old: Document) -> Document:
-        self._new.opening, self._new.closing = old.opening, old.closing
+        self._new.opening = old.opening
+        self._new.closing = old.closing
         self._tasks += old.scope.nodes[::-1]
-        count, most = 0, limits.NODES.value
+        count = 0
+        most = limits.NODES.value
         while self._tasks:
             task = self._tasks.pop()
             task() if callable(task) else self._take(task)
@@ -52,7 +57,8 @@ class _Upgrade:
         return self._new
 
     def _take(self, old: Element) -> None:
-        kind, key = old.type, (old, self._state)
+        kind = old.type
+        key = (old, self._state)
         if old in self._open:
             raise old.error(f"{old.name} holds itself")
         if kind in PROPERTIES:
@@ -75,13 +81,19 @@ class _Upgrade:
         return lacks_points and any(group.type == "Switch" and group["whichChild"] == -1 for group in self._open)
 
     def _add(self, new: Element, old: Element) -> Element:
-        new.name, new.text, new.token, new.comments = legal_name(old.name), old.text, old.token, old.comments
+        new.name = legal_name(old.name)
+        new.text = old.text
+        new.token = old.token
+        new.comments = old.comments
         self._into.append(new)
-        self._new.linking += [new] * (new.type in LINKS)
+        if new.type in LINKS:
+            self._new.linking.append(new)
         return new
 
     def _group(self, old: Element) -> None:
-        kind, children, choice = old.type, old.fields.get("children", []), old.fields.get("whichChild", -1)
+        kind = old.type
+        children = old.fields.get("children", [])
+        choice = old.fields.get("whichChild", -1)
         if kind == "Switch" and choice != _ALL_CHILDREN:
             chosen = children[choice : choice + 1] if choice >= 0 else []
             if all(child.type.endswith("Camera") for child in children):  # A list of views to choose from
@@ -117,14 +129,17 @@ class _Upgrade:
         """Each child becomes one node, and starts from the same state."""
 
         def start(into: list[Element]) -> None:
-            self._into, self._state = into, state
+            self._into = into
+            self._state = state
 
         def finish() -> None:
             new.fields[field] += [own[0] if len(own) == 1 else make("Group", children=own) for own in lists]
             self._open.remove(old)
             start(outer)
 
-        outer, state, children = self._into, self._state, old.fields.get("children", [])
+        outer = self._into
+        state = self._state
+        children = old.fields.get("children", [])
         lists: list[list[Element]] = [[] for _ in children]
         self._made[old, state] = self._add(new, old)
         self._open.add(old)

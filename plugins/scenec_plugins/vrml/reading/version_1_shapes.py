@@ -40,6 +40,7 @@ class State(NamedTuple):
     """These multiply, so it is the six numbers of their product."""
 
     def after(self, node: Element) -> "State":
+        """With this property node in force."""
         if node.type != "Texture2Transform":
             return self._replace(**{node.type: node})  # type: ignore[arg-type]
         cosine, sine = math.cos(node["rotation"]), math.sin(node["rotation"])
@@ -53,6 +54,7 @@ PROPERTIES = frozenset(State._fields)
 
 
 def addresses(name: str, origin: Path) -> Strings:
+    """VRML 1.0's one file name, as a `url` field."""
     strings = Strings([name])
     strings.origin = origin
     return strings
@@ -63,11 +65,14 @@ class OldShapes:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._list, self._material, self._texture = cache(_list), cache(_material), cache(self._new_texture)
+        self._list = cache(_list)
+        self._material = cache(_material)
+        self._texture = cache(self._new_texture)
         self._colors = cache(_colors)
         self.textures: list[Element] = []
 
     def shape(self, old: Element, state: State) -> Element:
+        """The Shape that draws this geometry in this state."""
         binding = state.MaterialBinding["value"].upper()
         by_part = binding.startswith("PER_PART") and len(state.Material["diffuseColor"]) > 1
         if old.type in _PARTS and by_part:
@@ -175,7 +180,8 @@ def _colors(material: Element) -> Element | None:
 
 def _bound(field: str, values: Element, binding: str, corners: np.ndarray, given: np.ndarray) -> dict[str, Any]:
     """The fields that bind values to faces or corners. Values that run out start again."""
-    binding, count = binding.upper(), len(next(iter(values.fields.values())))
+    binding = binding.upper()
+    count = len(next(iter(values.fields.values())))
     has_indices = binding.endswith("INDEXED") and given.max(initial=-1) >= 0
     if binding.startswith("PER_VERTEX"):
         indices = given if has_indices else corners if binding.endswith("INDEXED") else np.cumsum(corners >= 0) - 1
@@ -190,8 +196,11 @@ def _bound(field: str, values: Element, binding: str, corners: np.ndarray, given
 
 def _by_material(geometry: Element, old: Element, state: State) -> Iterator[tuple[int, Element]]:
     """Only diffuse colours can go by face in VRML 97. Faces that differ in more become shapes of their own."""
-    paint, corners = state.Material, old["coordIndex"]
-    names = ["transparency", "specularColor", "shininess", *["emissiveColor"] * bool(len(paint["diffuseColor"]))]
+    paint = state.Material
+    corners = old["coordIndex"]
+    names = ["transparency", "specularColor", "shininess"]
+    if len(paint["diffuseColor"]):
+        names.append("emissiveColor")
     lists = [paint[name].reshape(len(paint[name]), -1) for name in names if len(paint[name]) > 1]
     count = max([1, len(paint["diffuseColor"]), *map(len, lists)])
     numbers = _bound(

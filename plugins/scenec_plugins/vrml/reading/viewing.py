@@ -24,14 +24,18 @@ def camera_or_light(element: Element) -> tuple[Transform, Camera | Light | None]
         camera = Camera(min(max(element["fieldOfView"], 1e-3), 3.14), name=element["description"])
         return Transform(element["position"], turn_of(element["orientation"])), camera
     light = Light("directional", element["color"], max(element["intensity"], 0))
-    place, direction = IDENTITY.translation, (0.0, 0.0, -1.0)
+    place = IDENTITY.translation
+    direction = (0.0, 0.0, -1.0)
     if element.type != "DirectionalLight":
-        light.kind, light.attenuation, light.range = "point", element["attenuation"], element["radius"]
+        light.kind = "point"
+        light.attenuation = element["attenuation"]
+        light.range = element["radius"]
         place = element["location"]
     if element.type != "PointLight":
         direction = element["direction"]
     if element.type == "SpotLight":
-        light.kind, light.cone = "spot", (min(element["beamWidth"], element["cutOffAngle"]), element["cutOffAngle"])
+        light.kind = "spot"
+        light.cone = (min(element["beamWidth"], element["cutOffAngle"]), element["cutOffAngle"])
     x, y, z = direction
     turn = turn_of((y, -x, 0, math.atan2(math.hypot(x, y), -z)) if x or y else (0, 1, 0, math.pi if z > 0 else 0))
     return Transform(place, turn), light if element["on"] else None

@@ -35,6 +35,7 @@ class Element:
         return self.fields[name] if name in self.fields else self.interface[name].default
 
     def with_fields(self, fields: dict[str, Any]) -> "Element":
+        """A copy that has these fields in place of its own."""
         return Element(
             self.type, fields, self.name, self.interface, self.text, self.token, self.generation, self.proto,
             self.links, self.comments,
@@ -49,6 +50,7 @@ class Element:
                 yield from value
 
     def error(self, message: str) -> InputError:
+        """Placed where it stands in its file."""
         return self.text.error(message, self.token) if self.text else InputError(message)
 
 
@@ -58,6 +60,8 @@ def make(kind: str, name: str = "", /, **fields: Any) -> Element:
 
 
 class Route(NamedTuple):
+    """A ROUTE, from one element's output to another's input."""
+
     source: Element
     output: str
     target: Element
@@ -74,12 +78,15 @@ class Scope:
 
     @property
     def nodes(self) -> list[Element]:
+        """Its outermost elements."""
         nodes: list[Element] = self.root.fields["children"]
         return nodes
 
 
 @dataclass(eq=False)
 class Proto:
+    """A PROTO or an EXTERNPROTO."""
+
     head: Element
     """Its name as `type`, its interface, and its defaults as `fields`."""
     body: Scope = field(default_factory=Scope)
@@ -89,6 +96,8 @@ class Proto:
 
 @dataclass(eq=False)
 class Document:
+    """A whole file."""
+
     scope: Scope
     version: int = 97
     opening: tuple[str, ...] = ()

@@ -8,5 +8,6 @@ _KEYWORDS |= {"eventIn", "eventOut", "exposedField", "field"}
 
 
 def legal_name(name: str) -> str:
+    """The nearest name that may follow DEF."""
     name = _NOT_IN_A_NAME.sub("_", name)
     return f"_{name}" if name in _KEYWORDS or re.match(r"[\d+-]", name) else name

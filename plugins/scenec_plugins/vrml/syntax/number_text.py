@@ -21,6 +21,7 @@ def encoded(text: str) -> bytes:
 
 
 def single(value: tuple[float, ...] | str | bool | float) -> bytes:
+    """The text of an SF field's value."""
     if isinstance(value, str):
         return b'"%s"' % encoded(value.replace("\\", "\\\\").replace('"', '\\"'))
     if isinstance(value, bool):
@@ -73,6 +74,7 @@ def _numbers(array: NDArray[Any]) -> bytes:
 
 
 def image(numbers: NDArray[np.int64], indent: bytes) -> bytes:
+    """The text of an SFImage: its size, and then its pixels in hexadecimal."""
     width, height, components = numbers[:3].tolist()
     size = max(1, components)
     pixels = numbers[3:].astype(">u4").view(np.uint8).reshape(-1, 4)[:, -size:]

@@ -58,7 +58,8 @@ class _Parser:
         self._warn = warn
         self._standard = nodes_of(version)
         self._tokens, comments = text.tokens()
-        self._comments, self._at = comments[::-1], 0
+        self._comments = comments[::-1]
+        self._at = 0
         self._document = Document(Scope(), version)
         self._scopes = [_Names(self._document.scope)]
         # Each frame reads on until it ends, and pops itself, or until it pushes another.
@@ -112,14 +113,17 @@ class _Parser:
 
     def _node(self, token: str, closer: str = END) -> Element | None:
         """Starts on a node, and leaves its fields to a new frame."""
-        start, name, known = self._at - 1, "", self._scopes[-1]
+        start = self._at - 1
+        name = ""
+        known = self._scopes[-1]
         if token not in self._standard:
             if token == "NULL":
                 return None
             if _NAMING(token) and (found := _BARE_NAME(token)):
                 if token[0] == "U":
                     return self._used(found[0])
-                name, token = found[0], self._next()
+                name = found[0]
+                token = self._next()
             if not _IS_NAME(token):
                 raise self._expected(f"a node or '{closer}'" if closer and not name else "a node")
         if self._tokens[self._at] != "{":
@@ -164,7 +168,8 @@ class _Parser:
         return {}
 
     def _fields(self, node: Element, closer: str) -> None:
-        tokens, depth = self._tokens, len(self._stack)
+        tokens = self._tokens
+        depth = len(self._stack)
         while len(self._stack) == depth:
             name = tokens[self._at]
             self._at += 1
@@ -246,7 +251,8 @@ class _Parser:
         return " ".join(parts)
 
     def _unknown_field(self, node: Element, name: str) -> None:
-        after, is_old = self._tokens[self._at], self._document.version == 1
+        after = self._tokens[self._at]
+        is_old = self._document.version == 1
         if is_old and (after == "{" or _NAMING(name)):
             child = self._node(name)
             node.fields.setdefault("children", []).extend([child] if child else [])
@@ -281,7 +287,8 @@ class _Parser:
 
     def _link(self, node: Element, name: str) -> None:
         self._at += 1
-        outer, proto = self._name("a field of the PROTO"), self._scopes[-1].proto
+        outer = self._name("a field of the PROTO")
+        proto = self._scopes[-1].proto
         if proto is None:
             raise self._text.error("IS belongs in a PROTO", self._at - 2)
         if not {outer, outer.removeprefix("set_").removesuffix("_changed")} & proto.head.interface.keys():

@@ -39,9 +39,12 @@ class _Names:
 
 
 class Printer:
+    """Turns elements into indented text."""
+
     def __init__(self, replaced: Mapping[Element, Element], addresses: Callable[[Strings], list[str]]) -> None:
         """`replaced` says what to write for a node that a ROUTE, a Script or a PROTO instance refers to."""
-        self._replaced, self._addresses = replaced, addresses
+        self._replaced = replaced
+        self._addresses = addresses
         self._pieces: list[Piece] = []
         self._tasks: list[_Task] = []
         self._scopes: list[_Names] = []
@@ -50,6 +53,7 @@ class Printer:
         self.routes_left_out = 0
 
     def text(self, document: Document) -> Iterator[bytes]:
+        """The file's bytes, in pieces."""
         scope = document.scope
         self._lay_out(scope)
         while self._undeclared:  # Their own PROTO has been turned into plain nodes.
@@ -66,7 +70,9 @@ class Printer:
         yield b"".join([*run, _comments(document.closing, b"")])
 
     def _lay_out(self, scope: Scope) -> None:
-        self._undeclared, self._commented, self.routes_left_out = [], set(), 0
+        self._undeclared = []
+        self._commented = set()
+        self.routes_left_out = 0
         pieces = self._pieces = []
         tasks = self._tasks = [self._end_scope, *self._statements(scope, 0)[::-1], self._start_scope]
         while tasks:
@@ -99,7 +105,9 @@ class Printer:
         self._scopes.append(_Names(protos=outer.protos.new_child(), proto_names=outer.proto_names.new_child()))
 
     def _end_scope(self) -> None:
-        known, names, numbers = self._scopes.pop(), {}, count(2)
+        known = self._scopes.pop()
+        names = {}
+        numbers = count(2)
         for node in known.unfit:
             name = base = node.name or node.type
             while name in known.latest:
@@ -119,10 +127,8 @@ class Printer:
     def _routes_so_far(self, waiting: defaultdict[Element, list[Route]], depth: int) -> None:
         """Each ROUTE waits under one of its ends that is not yet written."""
         known = self._scopes[-1]
-        fresh, known.routed_up_to = (
-            list(islice(reversed(known.defined), len(known.defined) - known.routed_up_to)),
-            len(known.defined),
-        )
+        fresh = list(islice(reversed(known.defined), len(known.defined) - known.routed_up_to))
+        known.routed_up_to = len(known.defined)
         for route in (route for node in reversed(fresh) for route in waiting.pop(node, ())):
             if not self._route(route, depth):
                 waiting[route.target].append(route)
@@ -137,7 +143,9 @@ class Printer:
         return is_whole
 
     def _proto(self, proto: Proto, depth: int) -> None:
-        protos, indent, name = self._scopes[-1].protos, _indent(depth), proto.head.type
+        protos = self._scopes[-1].protos
+        indent = _indent(depth)
+        name = proto.head.type
         if proto in protos:
             return
         while self._scopes[-1].proto_names.setdefault(name, proto) is not proto:
@@ -156,7 +164,8 @@ class Printer:
         self._tasks += tasks[::-1]
 
     def _node(self, node: Element, depth: int) -> None:
-        known, kind = self._scopes[-1], node.type
+        known = self._scopes[-1]
+        kind = node.type
         if node in known.defined:
             self._mention(node, b"USE ", b"")
             return
@@ -179,7 +188,9 @@ class Printer:
 
     def _fields(self, node: Element, depth: int) -> list[_Task]:
         tasks: list[_Task] = []
-        indent, interface, links = _indent(depth), node.interface, node.links or {}
+        indent = _indent(depth)
+        interface = node.interface
+        links = node.links or {}
         is_standard = not node.proto and interface is STANDARD.get(node.type)
         declared = [] if is_standard or node.proto else [name for name, known in interface.items() if known.access]
         for name in dict.fromkeys([*declared, *node.fields, *links]) if declared or links else node.fields:
@@ -197,7 +208,8 @@ class Printer:
         return tasks
 
     def _value(self, start: bytes, value: Any, kind: str, depth: int, *, refers: bool) -> list[_Task]:
-        indent, form = _indent(depth), type(value)
+        indent = _indent(depth)
+        form = type(value)
         if form is Element:
             value = self._replaced.get(value, value) if refers else value
             return [self._comments_on(value, indent) + start, (value, depth), b"\n"]

@@ -39,7 +39,9 @@ class Text:
     """A file's text, with plain line ends. It finds a token's line and column only when asked."""
 
     def __init__(self, text: str, path: Path) -> None:
-        self._text, self.path, self._pattern = text, path, _QUICK
+        self._text = text
+        self.path = path
+        self._pattern = _QUICK
 
     def tokens(self) -> tuple[list[str], list[tuple[int, str]]]:
         """The tokens, closed by `END`; and each comment with the number of the token after it."""
@@ -57,6 +59,7 @@ class Text:
         return [token for token in tokens if token[:1] != "#"], comments
 
     def line(self, token: int) -> int:
+        """The line that the token of this number is on, from 1."""
         return bisect_right(self._line_starts, self._offset(token))
 
     def error(self, message: str, token: int, within: int = 0) -> InputError:
@@ -79,4 +82,5 @@ class Text:
 
 
 def described(token: str) -> str:
+    """A token, as a message quotes it."""
     return quoted(token.split("\n")[0].strip(" ,")[:30]) if token else "the end of the file"

@@ -109,7 +109,8 @@ class Elements:
     def _new(self, node: Node, own: list[Element] | None = None) -> Element | None:
         if own is None:
             own = [element for item in node.content if (element := self._content(item, node))]
-        children, name = self._children(node), legal_name(node.name)
+        children = self._children(node)
+        name = legal_name(node.name)
         if node.content and not (own or children or node in self._moving):
             return None
         if node.rule:

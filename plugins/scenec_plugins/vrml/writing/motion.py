@@ -77,7 +77,9 @@ def _single(values: NDArray[np.floating]) -> NDArray[np.float32]:
 
 def _drives(channel: Channel, elements: Elements) -> Iterator[_Drive]:
     """One that was read from VRML goes where its ROUTE went."""
-    node, times, values = channel.node, channel.times.astype(float), channel.values.astype(float)
+    node = channel.node
+    times = channel.times.astype(float)
+    values = channel.values.astype(float)
     route = channel.native.route if isinstance(channel.native, Keys) else None
     if isinstance(channel.native, Keys) and route is None:
         return

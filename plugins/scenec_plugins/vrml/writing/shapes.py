@@ -78,7 +78,8 @@ class Shapes:
         return self._shapes[key, appearance]
 
     def _as_vrml_can(self, item: Shape) -> Material:
-        material, colors = item.material, item.colors if isinstance(item, Mesh) else None
+        material = item.material
+        colors = item.colors if isinstance(item, Mesh) else None
         if material.color_map:
             self.left_out["vertex colours under a texture"] += colors is not None and bool(
                 colors[:, :3].min(initial=1) < 1
@@ -93,7 +94,8 @@ class Shapes:
         self, item: Shape, node: Node, old: Element | None, was: dict[str, Any], fresh: Material | None
     ) -> Element:
         """`fresh` is the material, if its Appearance is written anew and the geometry must make up for it."""
-        name, solid = old.name if old else legal_name(item.name), not item.material.double_sided
+        name = old.name if old else legal_name(item.name)
+        solid = not item.material.double_sided
         if isinstance(item, HeightField) and not (item.surface or item.has_holes) and item.max_error is None:
             return _elevation_grid(item, fresh)
         if isinstance(item, Primitive) and not (fresh and _uv_transform(fresh)):

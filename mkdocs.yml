@@ -1,0 +1,41 @@
+# The manual as a site:  mkdocs serve
+site_name: scenec
+site_dir: out/site
+strict: true
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+theme:
+  name: material
+  font: false  # Its fonts would come from another host.
+markdown_extensions:
+  - pymdownx.superfences
+  - toc:
+      permalink: true
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [core]
+          options:
+            filters: ["!^_"]
+            members_order: source
+            separate_signature: true
+            show_if_no_docstring: true
+            show_root_heading: true
+            show_root_full_path: false
+            show_signature_annotations: true
+            show_source: false
+not_in_nav: stages/*-*.md
+nav:
+  - README.md
+  - Terrain: [contours.md, dem.md, outputs.md, globe.md]
+  - Models: [vrml.md, gltf.md, flatten.md]
+  - Signs and motion: [motion.md, retarget.md]
+  - viewer.md
+  - pipelines.md
+  - plugins.md
+  - Reference: [formats.md, stages/README.md, python/api.md, python/scene.md, python/stages.md, figures.md]
+  - architecture.md

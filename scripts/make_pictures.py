@@ -1,0 +1,173 @@
+"""Draws the manual's pictures, with view3dscene:  python scripts/make_pictures.py [NAME]..."""
+
+import subprocess
+import sys
+import warnings
+from collections.abc import Iterable
+from contextlib import chdir
+from dataclasses import replace
+from itertools import accumulate
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from PIL import Image, ImageChops, ImageDraw, ImageFont
+
+import scenec
+from contour_drawing import jacksboro
+from contour_plots import plot
+from make_sign import Build, Signer
+from scenec.scene import Camera, Node, Scene, Transform
+from scenec.spatial import rotation
+
+PROJECT = Path(__file__).resolve().parent.parent
+CONFIGS = PROJECT / "configs"
+HEIGHT = 300
+TOUCH_SECONDS = 1.0
+LONG_ARMS = {"LUPA": 0.4178, "LLRA": 0.33, "RUPA": 0.4178, "RLRA": 0.33}
+
+SOLIDS = """#VRML V2.0 utf8
+Viewpoint { position 0 3 8 orientation 1 0 0 -0.36 }
+Transform { translation -2.3 0 0 rotation 0 1 0 0.6 children Shape {
+  appearance Appearance { material Material { }
+    texture PixelTexture { image 2 2 3 0xe04030 0xf0d060 0x3070c0 0x50a060 repeatS FALSE repeatT FALSE } }
+  geometry Box { size 1.5 1.5 1.5 } } }
+Shape { appearance Appearance { material Material { diffuseColor 0.2 0.5 0.8 specularColor 1 1 1 shininess 0.4 } }
+  geometry Sphere { } }
+Transform { translation 2.3 0 0 children Shape {
+  appearance Appearance { material Material { diffuseColor 0.9 0.5 0.1 } } geometry Cone { } } }
+"""
+VASE_AND_TEXT = """
+Transform { translation 0 -1 -3 children Shape {
+  appearance Appearance { material Material { diffuseColor 0.7 0.3 0.4 } }
+  geometry Extrusion { spine [0 0 0, 0 1.5 0, 0 2.6 0, 0 3.2 0] scale [0.5 0.5, 1 1, 0.3 0.3, 0.6 0.6] } } }
+Transform { translation -1.5 -1.4 2 children Shape {
+  appearance Appearance { material Material { diffuseColor 0.3 0.6 0.3 } } geometry Text { string "scenec" } } }
+"""
+
+
+def shot(model: str | Path, seconds: float = 0, size: int = 900) -> Image.Image:
+    """What view3dscene shows of the file at that time."""
+    window = f"{size}x{size}"
+    viewer = ["view3dscene", model, "--geometry", window, "--screenshot", str(seconds), "shot.png"]
+    subprocess.run(["xvfb-run", "-a", "-s", f"-screen 0 {window}x24", *viewer], check=True, capture_output=True)
+    return Image.open("shot.png").convert("RGB")
+
+
+def cropped(pictures: list[Image.Image], margin: int = 30) -> list[Image.Image]:
+    """All cut alike, to what any of them shows."""
+    empty = Image.new("RGB", pictures[0].size, pictures[0].getpixel((0, 0)))
+    boxes = np.array([ImageChops.difference(picture, empty).getbbox() for picture in pictures])
+    low = np.maximum(boxes[:, :2].min(axis=0) - margin, 0)
+    high = np.minimum(boxes[:, 2:].max(axis=0) + margin, empty.size)
+    return [picture.crop((*low, *high)) for picture in pictures]
+
+
+def in_a_row(pictures: Iterable[Image.Image], captions: Iterable[str] = (), height: int = HEIGHT) -> Image.Image:
+    parts = [one.resize((one.width * height // one.height, height), Image.Resampling.LANCZOS) for one in pictures]
+    edges = [0, *accumulate(part.width for part in parts)]
+    row = Image.new("RGB", (edges[-1], height + (28 if captions else 0)), "white")
+    for part, left in zip(parts, edges, strict=False):
+        row.paste(part, (left, 0))
+    for caption, left, right in zip(captions, edges, edges[1:], strict=False):
+        ImageDraw.Draw(row).text(((left + right) / 2, height + 4), caption, "black", ImageFont.load_default(16), "ma")
+    return row
+
+
+def example(name: str, output: str) -> str:
+    scenec.run(CONFIGS / f"{name}.yaml", settings=[f"outputs={output}"])
+    return output
+
+
+def converted(source: str, *suffixes: str) -> list[Image.Image]:
+    """Shots of VRML text after each conversion. Each is seen as VRML again, so that all have one light and camera."""
+    Path("source.wrl").write_text(source, encoding="utf-8")
+    scene = scenec.read("source.wrl")
+    shots = []
+    for suffix in suffixes:
+        scenec.write(scene, f"model{suffix}")
+        back = scenec.read(f"model{suffix}")
+        scenec.write(back if back.find(Camera) else seen_from(back, (0, 3, 8), tilt=-0.36), "back.wrl")
+        shots.append(shot("back.wrl"))
+    return cropped(shots)
+
+
+def seen_from(scene: Scene, place: tuple[float, ...], tilt: float = 0) -> Scene:
+    turn = tuple(rotation.from_turns([tilt], "x").tolist())
+    return replace(scene, roots=[Node("View", Transform(place, turn), content=[Camera(np.pi / 4)]), *scene.roots])
+
+
+def signer_at(scene: Scene, seconds: float) -> Image.Image:
+    scenec.write(seen_from(scene, (0, 0.3, 1.7)), "signer.wrl")
+    return shot("signer.wrl", seconds)
+
+
+def cover() -> Image.Image:
+    terrain = cropped([shot(example("terrain", "terrain.wrl"), size=2000)], margin=80)
+    return in_a_row([Image.open(CONFIGS / "data" / "jacksboro.png").convert("RGB"), *terrain], height=420)
+
+
+def proof() -> Image.Image:
+    plot(jacksboro(3, smooth=3)[0][900:1050, 300:500], 50, "section").image.save("plot.png")
+    scenec.read("plot.png", pixel_size=10, proof="proof.png")
+    return Image.open("proof.png")
+
+
+def dem() -> Image.Image:
+    return in_a_row(cropped([shot(example("dem", "dem.wrl"), size=1500)]), height=360)
+
+
+def outputs() -> Image.Image:
+    return in_a_row([Image.open(example("dem", "relief.png")).convert("RGB")])
+
+
+def globe() -> Image.Image:
+    model = example("globe", "globe.wrl")
+    return in_a_row([shot(model, seconds) for seconds in (0, 6, 14)], ["0 s", "6 s", "14 s"], height=260)
+
+
+def vrml() -> Image.Image:
+    return in_a_row(converted(SOLIDS + VASE_AND_TEXT, ".wrl", ".glb"), ["VRML", "through glTF"], height=260)
+
+
+def gltf() -> Image.Image:
+    return in_a_row(converted(SOLIDS, ".wrl", ".glb", ".stl"), ["VRML", "through glTF", "through STL"], height=120)
+
+
+def flatten() -> Image.Image:
+    shots = cropped([shot(CONFIGS / "data" / "cube.wrl"), shot(example("flatten", "cube.wrl"))], margin=90)
+    return in_a_row(shots, ["three Transforms", "one"], height=200)
+
+
+def motion() -> Image.Image:
+    scene = scenec.read(CONFIGS / "data" / "sign.cas.xml")
+    moments = (0, TOUCH_SECONDS, 2.2)
+    return in_a_row(cropped([signer_at(scene, seconds) for seconds in moments]), [f"{time} s" for time in moments])
+
+
+def retarget() -> Image.Image:
+    source = scenec.read(CONFIGS / "data" / "sign.cas.xml")
+    Path("long.cas.xml").write_text(Signer(Build((0.4178, 0.33), (0.4178, 0.33))).xml(), encoding="utf-8")
+    copied = scenec.read("long.cas.xml")
+    turns = {
+        channel.node.name: channel.values for channel in source.clips[0].channels if channel.property == "rotation"
+    }
+    copied.clips[0].channels = [
+        replace(channel, values=turns[channel.node.name])
+        for channel in copied.clips[0].channels
+        if channel.property == "rotation" and channel.node.name in turns
+    ]
+    scenes = (source, copied, scenec.apply(source, "retarget", lengths=LONG_ARMS))
+    shots = cropped([signer_at(scene, TOUCH_SECONDS) for scene in scenes])
+    return in_a_row(shots, ["source", "rotations copied", "retargeted"])
+
+
+PICTURES = {draw.__name__: draw for draw in (cover, proof, dem, outputs, globe, vrml, gltf, flatten, motion, retarget)}
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", scenec.ScenecWarning)  # STL is meant to lose its colours.
+    for name in sys.argv[1:] or PICTURES:
+        with TemporaryDirectory() as folder, chdir(folder):
+            picture = PICTURES[name]().convert("RGB")
+            picture = picture.quantize(palette=picture.quantize(method=Image.Quantize.MAXCOVERAGE))
+            picture.save(PROJECT / "docs" / "pictures" / f"{name}.png", optimize=True)

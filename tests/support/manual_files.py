@@ -1,0 +1,138 @@
+"""Small stand-ins for the files that the manual's examples name, page by page."""
+
+import shutil
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import shapefile
+from contourpy import contour_generator
+from PIL import Image
+from pyproj import CRS
+
+import scenec
+from contour_plots import plot
+from make_sign import Build, Signer
+from support.contours import landscape
+from support.terrain import PROJECT, UTM, hills, write_raster, write_text
+from support.vrml import BOX, vrml
+
+WALK = """HIERARCHY
+ROOT hips { OFFSET 0 90 0 CHANNELS 3 Zrotation Xrotation Yrotation End Site { OFFSET 0 50 0 } }
+MOTION
+Frames: 2
+Frame Time: 0.04
+0 0 0
+10 0 0
+"""
+ROBOT_BONES = {"LWRI": "wrist_l", "RWRI": "wrist_r", "HEAD": "skull", "LIF1": "claw_l"}
+
+
+def _folder_of(name):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    return name
+
+
+def _contour_picture(stem):
+    picture, _, picks = plot(landscape(), 20, "default")
+    picture.save(_folder_of(f"{stem}.png"))
+    write_text(f"{stem}.csv", "x,y,height\n" + "".join(f"{x},{y},{height}\n" for x, y, height in picks))
+
+
+def _srtm_tile(name):
+    hills(1201, 1201).astype(">i2").tofile(_folder_of(name))
+
+
+def _terrain():
+    write_raster("hills.tif", hills())
+
+
+def _signs():
+    for name in ("sign.cas.xml", "sign.txt"):
+        shutil.copy(PROJECT / "configs/data/sign.cas.xml", name)
+
+
+def contours():
+    _terrain()
+    _contour_picture("hills")
+    lines = contour_generator(z=landscape())
+    with shapefile.Writer("contours") as writer:
+        writer.field("ELEV", "N")
+        for level in range(460, 600, 20):
+            for line in lines.lines(level):
+                writer.line([(line * 10 + (500_000, 5_000_000)).tolist()])
+                writer.record(level)
+    write_text("contours.prj", CRS(UTM).to_wkt("WKT1_ESRI"))
+
+
+def dem():
+    _srtm_tile("tiles/N44W072.hgt")
+    _srtm_tile("tiles/N44W073.hgt")
+    with zipfile.ZipFile("N44W072.hgt.zip", "w") as archive:
+        archive.writestr("N44W072.hgt", np.full((1201, 1201), 300, ">i2").tobytes())
+    Image.fromarray(hills().astype(np.uint16) * 100).save("island.png")
+
+
+def outputs():
+    _terrain()
+    Image.new("RGB", (50, 40), "olive").save("map.jpg")
+
+
+def globe():
+    _terrain()
+    hills().astype(">i2").tofile(_folder_of("gtopo30/W100N40.DEM"))
+    write_text(
+        "gtopo30/W100N40.HDR",
+        "BYTEORDER M\nLAYOUT BIL\nNROWS 40\nNCOLS 50\nNBANDS 1\nNBITS 16\nNODATA -9999\n"
+        "ULXMAP -99.99583333\nULYMAP 39.99583333\nXDIM 0.00833333\nYDIM 0.00833333\n",
+    )
+
+
+def gltf():
+    _terrain()
+    write_text("models/chair.obj", "v 0 0 0\nv 40 0 0\nv 0 90 0\nf 1 2 3\n")
+
+
+def vrml_files():
+    for name in ("robot.wrl", "part.wrl", "footprints/R_0603.wrl"):
+        vrml(BOX, name)
+
+
+def motion():
+    _signs()
+    write_text("walk.bvh", WALK)
+
+
+def retarget():
+    _signs()
+    character = scenec.read(write_text("tall.cas.xml", Signer(Build((0.3, 0.28), (0.3, 0.28))).xml()))
+    scenec.write(character, "character.glb")
+    for node in character.nodes():
+        node.name = ROBOT_BONES.get(node.name, node.name)
+    scenec.write(character, "robot.glb")
+
+
+def viewer():
+    _signs()
+    _terrain()
+
+
+def pipelines():
+    _contour_picture("data/hills")
+    vrml(BOX, "parts/small/bolt.wrl")
+
+
+FILES_OF = {
+    "contours.md": contours,
+    "dem.md": dem,
+    "outputs.md": outputs,
+    "globe.md": globe,
+    "gltf.md": gltf,
+    "vrml.md": vrml_files,
+    "motion.md": motion,
+    "retarget.md": retarget,
+    "viewer.md": viewer,
+    "pipelines.md": pipelines,
+}
+INPUT_OF = {"outputs.md": "hills.tif", "globe.md": "hills.tif", "retarget.md": "sign.cas.xml"}
+"""For a page's pipelines that show only their passes."""
