@@ -8,8 +8,22 @@ import pytest
 import trimesh
 
 import scenec
-from scenec.scene import Box, Camera, Light, Mesh, Node, Primitive, Scene, Skin, Sphere, Transform
-from scenec.testing import hill, moving, scene_of, triangle
+from scenec.scene import (
+    Box,
+    Camera,
+    Light,
+    Mesh,
+    Node,
+    Polygons,
+    Primitive,
+    Scene,
+    Skin,
+    Sphere,
+    Transform,
+    tessellate,
+    tessellate_small,
+)
+from scenec.testing import cube, hill, moving, scene_of, triangle
 from support.manual import blocks
 from support.scenes import quarters
 from support.terrain import hills, write_raster
@@ -80,3 +94,18 @@ def test_lowering_leaves_the_given_scene_alone(as_off):
     scene = scene_of(box := Primitive(Box()), mesh := triangle())
     as_off(scene)
     assert scene.roots[0].content == [box, mesh]
+
+
+@pytest.mark.parametrize("crease_angle", [0, 0.6, 3.2])
+def test_small_shapes_come_out_the_same_together_as_alone(crease_angle):
+    random = np.random.default_rng(3)
+    shapes = [
+        Polygons(random.random((8, 3)), cube().corners[: random.integers(8, 31)], crease_angle=crease_angle)
+        for _ in range(70)
+    ]
+    shapes[5].corners = np.array([0, 1, -1] * 3)
+    together = dict(tessellate_small(shapes))
+    assert len(together) == 69
+    for shape, mesh in together.items():
+        for part in ("points", "indices", "normals"):
+            assert np.array_equal(getattr(mesh, part), getattr(tessellate(shape), part))

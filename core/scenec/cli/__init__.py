@@ -59,6 +59,7 @@ def main() -> None:
     os.environ["PROJ_NETWORK"] = "OFF"  # conda turns it on, and PROJ would then fetch datum grids.
     # A small job is mostly start and exit, so: no idle threads, and no search for cycles while loading or leaving.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # Looking for them reads every installed package's record.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows has a code page that lacks most letters.

@@ -70,7 +70,9 @@ def _as_shown(scene: Scene) -> Scene:
 
 def _with_held_content(scene: Scene, features: Feature) -> Scene:
     lowering = ShapeLowering(features)
-    lowered = {item: lowering.lowered(item) for item in scene.content()}
+    items = list(scene.content())
+    lowering.prepare(items)
+    lowered = {item: lowering.lowered(item) for item in items}
     return scene if all(new is old for old, new in lowered.items()) else scene.copy(lowered.get)
 
 

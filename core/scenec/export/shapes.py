@@ -1,6 +1,6 @@
 """Lowers each item of content to a kind that a format holds."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from functools import cache
 
@@ -24,6 +24,7 @@ from scenec.scene import (
     geometry_key,
     listed,
     tessellate,
+    tessellate_small,
 )
 
 _SHADING = Feature.NORMALS | Feature.VERTEX_COLORS | Feature.COLOR_MAP
@@ -39,6 +40,14 @@ class ShapeLowering:
         self._moves_uvs = cache(self._would_move_uvs)
         self._is_shaded = bool(features & _SHADING)
         self._bakes_colors = Feature.VERTEX_COLORS in features and Feature.COLOR not in features
+
+    def prepare(self, items: Iterable[Content]) -> None:
+        """Does for many items at once what `lowered` would do more slowly for each."""
+        if self._is_shaded and Feature.TRIANGLES in self._features and Feature.POLYGONS not in self._features:
+            distinct = {geometry_key(item): item for item in items if isinstance(item, Polygons)}
+            keys = {shape: key for key, shape in distinct.items()}
+            for shape, mesh in tessellate_small(keys):
+                self._faces[keys[shape], True, False] = mesh
 
     def lowered(self, item: Content) -> Content | None:
         """The item itself if the format holds it as it is, and None if it cannot hold it at all."""

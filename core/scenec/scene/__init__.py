@@ -38,6 +38,7 @@ from scenec.scene.ops.normals import corner_normals
 from scenec.scene.ops.phong import Phong, from_phong, to_phong
 from scenec.scene.ops.plane import Plane, cell_size
 from scenec.scene.ops.reshaping import morphed, transformed
+from scenec.scene.ops.small_polygons import tessellate_small
 from scenec.scene.ops.solids import Box, Cone, Cylinder, Sphere
 from scenec.scene.ops.terrain_meshes import natural_colors
 from scenec.scene.ops.tessellation import geometry_key, listed, tessellate
@@ -136,6 +137,7 @@ __all__ = [
     "renumber",
     "rough_tin",
     "tessellate",
+    "tessellate_small",
     "tin_mesh",
     "to_linear",
     "to_phong",

@@ -180,7 +180,8 @@ class _Parser:
             elif tokens[self._at] == "IS":
                 self._link(node, name)
             elif known := node.interface.get(name):
-                if known.type not in VECTOR_SIZES or not self._plain_vector(node, name, VECTOR_SIZES[known.type]):
+                size = VECTOR_SIZES.get(known.type)
+                if not (size and self._plain_vector(node, name, size)):
                     self._value(node, name, known.type)
             elif node.type == "Script" and name in _ACCESSES:
                 node.interface = dict(node.interface)
@@ -190,18 +191,19 @@ class _Parser:
 
     def _plain_vector(self, node: Element, name: str, size: int) -> bool:
         """The quick way for the commonest values. False if this one is not just its numbers, with spaces between."""
+        tokens, at = self._tokens, self._at
         try:
-            numbers = tuple(map(float, self._tokens[self._at].split()))
+            if size == 3:  # `map` takes half as long again.
+                x, y, z = tokens[at].split()
+                numbers: tuple[float, ...] = float(x), float(y), float(z)
+            else:
+                numbers = tuple(map(float, tokens[at].split()))
         except ValueError:
             return False
-        if (
-            len(numbers) != size
-            or not hypot(*numbers) < LARGEST_NUMBER
-            or self._tokens[self._at + 1][:1] in NUMBER_STARTS
-        ):
+        if len(numbers) != size or not hypot(*numbers) < LARGEST_NUMBER or tokens[at + 1][:1] in NUMBER_STARTS:
             return False
         node.fields[name] = numbers
-        self._at += 1
+        self._at = at + 1
         return True
 
     def _value(self, node: Element, name: str, kind: str) -> None:

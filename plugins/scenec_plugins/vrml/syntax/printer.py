@@ -202,6 +202,9 @@ class Printer:
                 tasks += [b"%s IS %s\n" % (start, encoded(outer)) for outer in links[name]]
             elif name not in node.fields:
                 tasks.append(start + b"\n")
+            elif type(value) is tuple and not known.access:  # The commonest, in the fewest steps
+                if value != known.default:
+                    tasks.append(b"%s %s\n" % (start, single(value)))
             elif known.access or not _is_default(value, known.default):
                 refers = not is_standard or name == "proxy" or not known.type
                 tasks += self._value(start + b" ", value, known.type, depth, refers=refers)
@@ -217,7 +220,7 @@ class Printer:
             tasks: list[_Task] = [start + b"[\n"]
             inner = _indent(depth + 1)
             for node in map(self._replaced.get, value, value) if refers else value:
-                tasks += self._comments_on(node, inner) + inner, (node, depth + 1), b"\n"
+                tasks += self._comments_on(node, inner) + inner if node.comments else inner, (node, depth + 1), b"\n"
             return [*tasks, indent + b"]\n"]
         if form is np.ndarray:
             text = number_text.image(value, indent) if kind == "SFImage" else number_text.short_list(value)

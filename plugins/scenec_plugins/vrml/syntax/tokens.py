@@ -45,18 +45,18 @@ class Text:
 
     def tokens(self) -> tuple[list[str], list[tuple[int, str]]]:
         """The tokens, closed by `END`; and each comment with the number of the token after it."""
-        tokens = [*self._pattern.findall(self._text), END, END]
-        if "#" not in self._text:
-            return tokens, []
-        marked = [number for number, token in enumerate(tokens) if "#" in token]
+        tokens: list[str] = self._pattern.findall(self._text)
+        tokens += END, END
+        marked = _with_a_hash(tokens, self._text.count("#"))
         if self._pattern is _QUICK and any(tokens[number][0] == "[" for number in marked):
-            self._pattern = _pattern(
-                *_TOKENS
-            )  # Skipping to a list's `]` is several times faster, but blind to comments.
+            # Skipping to a list's `]` is several times faster, but blind to comments.
+            self._pattern = _pattern(*_TOKENS)
             return self.tokens()
         marked = [number for number in marked if tokens[number][0] == "#"]
         comments = [(number - earlier, tokens[number].rstrip()) for earlier, number in enumerate(marked)]
-        return [token for token in tokens if token[:1] != "#"], comments
+        if marked:
+            tokens[: marked[-1] + 1] = [token for token in tokens[: marked[-1]] if token[:1] != "#"]
+        return tokens, comments
 
     def line(self, token: int) -> int:
         """The line that the token of this number is on, from 1."""
@@ -79,6 +79,18 @@ class Text:
     @cached_property
     def _line_starts(self) -> list[int]:
         return [0, *(found.end() for found in re.finditer("\n", self._text))]
+
+
+def _with_a_hash(tokens: list[str], hashes: int) -> list[int]:
+    """The numbers of the tokens that hold them. Most files have them all at the top."""
+    marked = []
+    for number, token in enumerate(tokens if hashes else ()):
+        if "#" in token:
+            marked.append(number)
+            hashes -= token.count("#")
+            if not hashes:
+                break
+    return marked
 
 
 def described(token: str) -> str:
