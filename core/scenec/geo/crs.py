@@ -17,6 +17,8 @@ from scenec.spatial.rotation import Floats
 # Survey grids such as UTM are true to this share, and their users expect a 30 m cell to stay 30 m.
 _TRUE_ENOUGH = 1e-3
 _EARTH = 6378137
+_FALSE_ORIGIN = ("false_easting", "false_northing")
+_FURTHEST_ORIGIN = 7e7  # metres, with a zone's number in front
 
 
 _NAMES_A_FILE = re.compile(
@@ -67,13 +69,16 @@ def to_wkt(name: str) -> str:
     return _parsed(name).to_wkt()
 
 
-def from_cf(attributes: dict[str, Any]) -> str | None:
-    """WKT for the attributes of a NetCDF grid mapping, if they describe a map."""
+def from_cf(attributes: dict[str, Any], axis_metres: float = 1) -> str | None:
+    """WKT for the attributes of a NetCDF grid mapping, if they describe a map. Its axes' unit is `axis_metres` long."""
     if names_a_file(str(attributes)):
         return None
     try:
-        return to_wkt(CRS.from_cf(attributes).to_wkt())
-    except (ProjError, KeyError, ValueError):
+        # CF gives these in the axes' unit, and pyproj takes metres. So do some files, as their size shows.
+        origin = {key: float(attributes[key]) * axis_metres for key in _FALSE_ORIGIN if key in attributes}
+        is_real = all(abs(metres) < _FURTHEST_ORIGIN for metres in origin.values())
+        return to_wkt(CRS.from_cf(attributes | origin if is_real else attributes).to_wkt())
+    except (ProjError, KeyError, ValueError, TypeError):
         return None
 
 
@@ -95,6 +100,11 @@ def is_on_earth(crs: str | None) -> bool:
 def is_geographic(crs: str | None) -> bool:
     """Whether its coordinates are longitude and latitude."""
     return crs is not None and _horizontal(crs).is_geographic
+
+
+def is_left_handed(crs: str | None) -> bool:
+    """Whether x to the right and y up would show the ground as in a mirror. Krovak's x runs south and its y west."""
+    return crs is not None and [axis.direction for axis in _horizontal(crs).axis_info[:2]] == ["south", "west"]
 
 
 def metres_across(crs: str | None) -> float | None:
@@ -165,11 +175,22 @@ def in_degrees(points: ArrayLike, crs: str | None) -> Floats:
 
 
 def across_the_antimeridian(longitudes: Floats) -> Floats:
-    """The longitudes numbered on past 180 degrees, if they lie close together on both sides of it."""
-    is_at_both_ends = -180 <= longitudes.min() < -150 and 150 < longitudes.max() <= 180
-    if not is_at_both_ends or np.ptp(longitudes % 360) > 180:
-        return longitudes
-    return longitudes % 360
+    """The longitudes in one run, if they lie close together on both sides of 180 degrees, or of 0 and 360."""
+    for start, new_start in ((-180, 0), (0, -180)):
+        is_at_both_ends = 0 <= longitudes.min() - start < 30 and 330 < longitudes.max() - start <= 360
+        renumbered = (longitudes - new_start) % 360 + new_start
+        if is_at_both_ends and np.ptp(renumbered) <= 180:
+            return renumbered
+    return longitudes
+
+
+def convert_near(points: ArrayLike, source: str | None, target: str | None, x: float) -> Floats:
+    """As `convert`, with NaN for no place. Longitudes that it works out are numbered to lie nearest to `x`."""
+    converted = convert(points, source, target)
+    converted = np.where(np.isfinite(converted), converted, np.nan)
+    if is_geographic(target) and not are_alike(source, target):
+        converted[:, 0] -= 360 * np.round((converted[:, 0] - x) / 360)
+    return converted
 
 
 def ground_scale(crs: str | None, x: float, y: float) -> Floats:

@@ -24,6 +24,6 @@ def read_deep_colors(dataset: DatasetReader, path: Path) -> Image.Image:
     seen = bands[:, alpha > 0]
     bright = float(np.percentile(seen[:, :: max(1, seen.shape[1] // _SAMPLED)], _BRIGHT)) if seen.size else 0
     full = np.iinfo(bands.dtype).max if bands.dtype.kind in "iu" else 1
-    white = full if full / 2 < bright <= full or bright <= 0 else bright
+    white = full if full / 2 < bright <= full or bright <= 0 or bands.dtype == np.uint8 else bright
     planes = [np.rint(np.nan_to_num(band * np.float32(255 / white)).clip(0, 255)).astype(np.uint8) for band in bands]
     return Image.fromarray(np.dstack(planes if alpha.all() else [*planes, alpha]))

@@ -28,6 +28,7 @@ from scenec.scene import Place
 from scenec.text import parse_numbers, read_text, readable
 
 _SETTINGS = {"GDAL_CACHEMAX": 64 * 2**20, "GDAL_ERROR_ON_LIBJPEG_WARNING": True, "GTIFF_REPORT_COMPD_CS": True}
+_MOST_BENT = 0.01  # of the span of the control points
 _CORNER_TO_CENTRE = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])
 
 
@@ -67,13 +68,32 @@ class RasterFile:
         """Where the dataset lies, by its own account or by its world file and `.prj`."""
         system = dataset.crs.to_wkt(version="WKT2_2019") if dataset.crs else None
         _refuse_links(system or "", self.path)
-        if system is None and (projection := self.sidecars.get(".prj")):
-            system, _ = read_prj(projection, self._files)
+        factor = 1.0
+        # GDAL sees no `.prj`, and makes up a plane without it. A .bt header can only say UTM, and yields to it.
+        if (projection := self.sidecars.get(".prj")) and (dataset.driver == "BT" or not crs.is_on_earth(system)):
+            named, factor = read_prj(projection, self._files)
+            system = named or system
         if not dataset.transform.is_identity:
-            return checked_place(
-                Place(np.reshape(dataset.transform[:9], (3, 3)) @ _CORNER_TO_CENTRE, system), self.path
-            )
-        return read_world_file(self.sidecars[".wld"], system) if ".wld" in self.sidecars else None
+            matrix = np.reshape(dataset.transform[:9], (3, 3)) @ _CORNER_TO_CENTRE
+        elif ".wld" in self.sidecars:
+            matrix = read_world_file(self.sidecars[".wld"], system).matrix
+        else:
+            return self._fitted_place(dataset, system)
+        return checked_place(Place(np.diag([factor, factor, 1]) @ matrix, system), self.path)
+
+    def _fitted_place(self, dataset: DatasetReader, system: str | None) -> Place | None:
+        """By its control points, if it has some and they lie about as on an even grid."""
+        points, own_system = dataset.gcps
+        pixels = np.array([(point.col - 0.5, point.row - 0.5, 1) for point in points]).reshape(-1, 3)
+        on_map = np.array([(point.x, point.y) for point in points]).reshape(-1, 2)
+        if len(points) < 3 or not (np.isfinite(pixels).all() and np.isfinite(on_map).all()):
+            return None
+        fit, _, rank, _ = np.linalg.lstsq(pixels, on_map)
+        if rank < 3 or np.abs(pixels @ fit - on_map).max() >= _MOST_BENT * np.ptp(on_map, axis=0).max():
+            return None
+        system = own_system.to_wkt(version="WKT2_2019") if own_system else system
+        _refuse_links(system or "", self.path)
+        return checked_place(Place(np.vstack([fit.T, (0, 0, 1)]), system), self.path)
 
     def _reason(self, error: BaseException) -> str:
         while error.__cause__:
@@ -156,6 +176,12 @@ def read_prj(path: Path, files: Files) -> tuple[str | None, float]:
         if text and not dataset.crs:
             raise InputError("names no known coordinate system; mend it, or remove it and give `crs`", path)
         return dataset.crs.to_wkt(version="WKT2_2019") if dataset.crs else None, dataset.transform.a
+
+
+def height_unit_in_prj(path: Path | None) -> str | None:
+    """The unit of heights, as a `.prj` file of ArcInfo's older form words it. GDAL passes it over."""
+    found = re.search(r"(?im)^\s*zunits\s+(?!no\b)([a-z]+)", read_text(path)) if path else None
+    return found[1] if found else None
 
 
 @contextmanager

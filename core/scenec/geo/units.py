@@ -1,6 +1,7 @@
 """Units of length, by the names that files and people give them."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 UnitName = Literal["m", "ft", "us-ft", "km", "dm", "cm", "mm", "fathom"]
@@ -41,9 +42,14 @@ def words_of(label: str) -> list[str]:
 
 def is_a_depth(label: str) -> bool:
     """Whether it names a distance downward. Nautical charts call that of a contour VALDCO."""
-    return any(word.startswith(("depth", "valdco", "tiefe", "profond", "profund")) for word in words_of(label))
+    words = words_of(re.sub(r"[/&]", " and ", label))
+    # "Land elevation and ocean depth" has both signs, and grows upward.
+    if {"and", "or"} & set(words) and any(word.startswith(("elev", "height", "altitude", "topo")) for word in words):
+        return False
+    return any(word.startswith(("depth", "valdco", "tiefe", "profond", "profund")) for word in words)
 
 
+@lru_cache(maxsize=256)
 def unit_named(text: str) -> UnitName | None:
     """The unit that a label such as "METERS", "US survey foot" or "height (ft)" names, if it names one."""
     words = " ".join(words_of(text))

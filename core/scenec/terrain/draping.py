@@ -6,15 +6,19 @@ from functools import reduce
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PIL import Image
 
 from scenec.errors import InputError
 from scenec.geo.picture import Picture
 from scenec.scene import HeightField, Place, Texture, TextureMap
 from scenec.spatial import affine
+from scenec.spatial.rotation import Floats
 from scenec.terrain.pictures import tint_picture
 
 _SAME_CORNER = 0.05  # pixels
+_PROBES = 9  # along each side
+_STEP = 0.01  # of a side
 
 
 def drape_picture(
@@ -47,17 +51,25 @@ def _laid_on_extent(picture: Picture, source: Place, field: HeightField, ground:
     from scenec.geo.raster import resample
 
     left, top, right, bottom = field.edges
-    on_map = crs.convert(
-        affine.apply(ground.matrix, [(left, top), (right, top), (left, bottom)]), ground.crs, source.crs
-    )
-    if not np.isfinite(on_map).all():
+
+    def on_picture(shares: ArrayLike) -> Floats:
+        """From shares of the way across and down the field, to pixels. NaN where the picture's map has no place."""
+        on_ground = affine.apply(ground.sampled(left, top, right - left, bottom - top).matrix, shares)
+        on_map = crs.convert_near(on_ground, ground.crs, source.crs, source.matrix[0] @ (picture.image.width / 2, 0, 1))
+        return affine.apply(np.linalg.inv(source.matrix), on_map) + 0.5
+
+    corners = np.array([(0, 0), (1, 0), (0, 1)])
+    if np.abs(on_picture(corners) - corners * picture.image.size).max() < _SAME_CORNER:
+        return picture.image
+    # Measured in small steps all over, since corners may lie past a pole or on both sides of the date line.
+    probes = (np.indices((_PROBES, _PROBES)).reshape(2, -1).T + 0.5) / _PROBES
+    lengths = [np.linalg.norm(on_picture(probes + step) - on_picture(probes), axis=1) for step in np.eye(2) * _STEP]
+    is_known = np.isfinite(lengths).all(axis=0)
+    if not is_known.any():
         raise InputError(
             "lies on a map that cannot show the terrain; check the coordinate system of each", picture.path
         )
-    corners = affine.apply(np.linalg.inv(source.matrix), on_map) + 0.5
-    if np.abs(corners - [(0, 0), (picture.image.width, 0), (0, picture.image.height)]).max() < _SAME_CORNER:
-        return picture.image
-    size = np.linalg.norm(corners[1:] - corners[0], axis=1)
+    size = np.median(np.array(lengths)[:, is_known], axis=1) / _STEP
     width, height = _at_most((size[0], size[1]), max_size)
     across, down = (right - left) / width, (bottom - top) / height
     target = ground.sampled(left + across / 2, top + down / 2, across, down)

@@ -56,8 +56,8 @@ def ground_steps(place: Place, column: float, row: float) -> Floats:
 
 
 def is_mirrored(place: Place) -> bool:
-    """Whether the grid, drawn with its first row on top, shows the map as in a mirror."""
-    return bool(np.linalg.det(place.matrix) > 0)
+    """Whether the grid, drawn with its first row on top, shows the ground as in a mirror."""
+    return bool(np.linalg.det(place.matrix) > 0) != crs.is_left_handed(place.crs)
 
 
 def arrange(terrains: Sequence[Node]) -> None:

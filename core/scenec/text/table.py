@@ -23,6 +23,9 @@ _NUMBER_LIKE = re.compile(r"[-+]?(?:[.,]?\d(?:[\d.,]*\d)?\.?(?:e[-+]?\d+)?|nan)"
 _GROUPING_SPACE = re.compile(r"(?<=\d)[ '\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}](?=\d{3}(?!\d))")
 _QUOTED_CELL = re.compile(r'(?<![^\n\t;|,])"(?:[^"]++|"")*+"(?![^\n\t;|,])')
 _EMPTY = ("", "na", "n/a", "#n/a", "null", "none")
+_UNIT = re.compile(
+    r"[(\[]?(?:[kdcm]?m|(?:us\W?)?f(?:ee|oo)?t|met(?:er|re)s?|fathoms?|px|pixels?|(?:deg|°)[\w ]*)[)\]]?", re.IGNORECASE
+)
 _LONGEST_PREAMBLE = 100
 
 
@@ -102,12 +105,25 @@ def _find_layout(text: str, columns: Columns, path: Path) -> tuple[_Layout, int,
         cells = splits[separator]
         # A row with one mistyped number is still a row, and must not be skipped as a title.
         if scores[separator] >= len(columns) - 1:
-            layout = _from_headings(above, separator, columns)
+            layout = _from_headings_and_units(above, separator, columns) or _from_headings(above, separator, columns)
             if layout or _is_number(next(filter(None, cells))) or (separator != " " and len(cells) == len(columns)):
                 layout = layout or _from_first_row(cells, above, separator, columns, path, number)
                 return layout, number, line.start()
         above.append(line[0])
     raise InputError(f"has no rows of {', '.join(columns)}", path)
+
+
+def _from_headings_and_units(lines: list[str], separator: str, columns: Columns) -> _Layout | None:
+    """Where a row of units lies under the headings, as ERDDAP and data loggers write them."""
+    *above, last = [line for line in lines if line.strip()] or [""]
+    cells = _cells(last.lstrip("#/"), separator)
+    layout = _from_headings(above, separator, columns)
+    if layout is None:
+        return None
+    units = [cells[index] if index < len(cells) else "" for index in layout.indices]
+    if not any(units) or not all(_UNIT.fullmatch(unit) for unit in units if unit):
+        return None
+    return replace(layout, names=[f"{name} {unit}".strip() for name, unit in zip(layout.names, units, strict=True)])
 
 
 def _from_headings(lines: list[str], separator: str, columns: Columns) -> _Layout | None:

@@ -41,13 +41,13 @@ class Grid:
     """The value of white, if the grid can be a grey picture."""
 
     @classmethod
-    def of(cls, path: Path, values: Values, place: Place, unit: str | None = None) -> "Grid":
+    def of(cls, path: Path, values: Values, place: Place) -> "Grid":
         """One whose values are all in memory."""
 
         def read(rows: range, columns: range) -> Values:
             return values[as_slice(rows), as_slice(columns)].copy()
 
-        return cls(path, (values.shape[0], values.shape[1]), place, read, unit=unit)
+        return cls(path, (values.shape[0], values.shape[1]), place, read)
 
     def sample_rows(self) -> Values:
         """Some whole rows, evenly spread."""

@@ -11,22 +11,37 @@ from scenec.stages import Context
 from scenec.text import LARGEST_NUMBER
 from scenec_plugins.dem.grid import Grid, Values
 from scenec_plugins.dem.options import DemOptions
-from scenec_plugins.dem.voids import empty_usual_marks, has_a_collar
+from scenec_plugins.dem.voids import empty_usual_marks, has_a_collar, is_all_zero
 
 _NO_HEIGHT_AT_ALL = 1e12
 
 
-def in_metres(grid: Grid, options: DemOptions, context: Context) -> Grid:
-    """The grid with heights in metres up, and NaN for each kind of empty cell."""
-    scale, offset = _scale_and_offset(grid, options)
-    unit = _metres_per_unit(grid, options, context)
-    unreal = f"a scale of {scale:g} and an offset of {offset:g} give no real heights"
-    if not abs(scale) + abs(offset) < LARGEST_NUMBER:
-        raise InputError(unreal, grid.path)
-    nodata = options.nodata
-    is_a_survey = grid.place is not None and not options.height_range
-    if nodata is None and is_a_survey and has_a_collar(grid, scale * unit, context):
-        nodata = 0
+def in_metres(grids: list[Grid], options: DemOptions, context: Context) -> list[Grid]:
+    """The grids with heights in metres up, and NaN for each kind of empty cell."""
+    grids = _with_depths_settled(grids)
+    units = {grid: _metres_per_unit(grid, options, context) for grid in grids}
+    scales = {grid: _scale_and_offset(grid, options) for grid in grids}
+    for grid, (scale, offset) in scales.items():
+        if not abs(scale) + abs(offset) < LARGEST_NUMBER:
+            raise _unreal(grid, scale, offset)
+    surveys = [grid for grid in grids if grid.place and options.nodata is None and not options.height_range]
+    collared = {grid for grid in surveys if has_a_collar(grid, scales[grid][0] * units[grid], context)}
+    if collared:  # A tile may lie wholly within the collar.
+        collared |= {grid for grid in surveys if grid not in collared and is_all_zero(grid)}
+    return [
+        _converted(grid, scales[grid], units[grid], 0 if grid in collared else options.nodata, options, context)
+        for grid in grids
+    ]
+
+
+def _unreal(grid: Grid, scale: float, offset: float) -> InputError:
+    return InputError(f"a scale of {scale:g} and an offset of {offset:g} give no real heights", grid.path)
+
+
+def _converted(
+    grid: Grid, packing: tuple[float, float], unit: float, nodata: float | None, options: DemOptions, context: Context
+) -> Grid:
+    scale, offset = packing
 
     def read(rows: range, columns: range) -> Values:
         values = grid.read(rows, columns)
@@ -44,7 +59,7 @@ def in_metres(grid: Grid, options: DemOptions, context: Context) -> Grid:
             np.fmax.reduce(values, axis=None) > _NO_HEIGHT_AT_ALL
             or np.fmin.reduce(values, axis=None) < -_NO_HEIGHT_AT_ALL
         ):
-            raise InputError(unreal, grid.path)
+            raise _unreal(grid, scale, offset)
         return values.astype(np.float32, copy=False)
 
     place = grid.place and replace(grid.place, crs=crs.for_heights_in_metres(grid.place.crs))
@@ -64,7 +79,7 @@ def _scale_and_offset(grid: Grid, options: DemOptions) -> tuple[float, float]:
 def _metres_per_unit(grid: Grid, options: DemOptions, context: Context) -> float:
     system = grid.place.crs if grid.place else None
     by_system = crs.metres_up(system)
-    sign = -1 if grid.holds_depths or (by_system or 1) < 0 or _is_named_as_depths(grid) else 1
+    sign = -1 if grid.holds_depths or (by_system or 1) < 0 else 1
     if options.height_unit:
         return sign * METRES[options.height_unit]
     if by_band := metres_in(grid.unit or ""):
@@ -79,9 +94,11 @@ def _metres_per_unit(grid: Grid, options: DemOptions, context: Context) -> float
     return sign
 
 
-def _is_named_as_depths(grid: Grid) -> bool:
-    """Some files give depths as negative numbers, and those are heights already."""
-    if not is_a_depth(grid.label):
-        return False
-    values = grid.sample_rows() * grid.scale + grid.offset
-    return bool(np.count_nonzero(values > 0) > np.count_nonzero(values < 0))
+def _with_depths_settled(grids: list[Grid]) -> list[Grid]:
+    """Grids that are named as depths hold them, unless most values are negative and so are heights already.
+
+    Tiles are judged together, since one of them may be mostly dry land.
+    """
+    named = {grid for grid in grids if not grid.holds_depths and is_a_depth(grid.label)}
+    balance = sum(np.nansum(np.sign(grid.sample_rows() * grid.scale + grid.offset), dtype=float) for grid in named)
+    return [replace(grid, holds_depths=True) if grid in named and balance > 0 else grid for grid in grids]

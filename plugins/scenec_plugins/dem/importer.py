@@ -16,6 +16,7 @@ from scenec.terrain import stated_spacing, terrain_node
 from scenec_plugins.dem import formats
 from scenec_plugins.dem.archives import unpack
 from scenec_plugins.dem.ascii_grid import open_ascii_grid
+from scenec_plugins.dem.beside import with_sidecars
 from scenec_plugins.dem.grid import Grid
 from scenec_plugins.dem.heights import in_metres
 from scenec_plugins.dem.joining import join
@@ -57,7 +58,7 @@ class _StoredGrid:
 def read_dems(paths: Sequence[Path], options: DemOptions, context: Context) -> Scene:
     """A node for each group of neighbouring tiles."""
     grids = [stated_place(_open(path, options, context), options) for path in dict.fromkeys(paths)]
-    mosaics = join(guessed_places([in_metres(grid, options, context) for grid in grids], options, context))
+    mosaics = join(guessed_places(in_metres(grids, options, context), options, context))
     nodes = [node for mosaic in mosaics if (node := _terrain(mosaic, options, context))]
     if not nodes:
         raise InputError(f"has no cell within `bounds`: it covers {_coverage(mosaics[0])}")
@@ -76,9 +77,9 @@ def _open_plain(path: Path, kind: str | None, options: DemOptions, context: Cont
     if kind in (formats.ZIP, formats.GZIP):
         raise InputError("is an archive within an archive; unpack it first", path)
     if kind == formats.ASCII_GRID:
-        return open_ascii_grid(path, context)
+        return with_sidecars(open_ascii_grid(path, context), context)
     if kind == formats.XYZ:
-        return open_xyz(path, context)
+        return with_sidecars(open_xyz(path, context), context)
     if kind == formats.NETCDF:
         return open_netcdf(path, options)
     return open_raster(path, kind, options, context)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from scenec import limits
 from scenec.geo import crs
@@ -12,10 +13,13 @@ from scenec.scene import Place
 from scenec.spatial import affine
 from scenec.spatial.rotation import Floats
 from scenec.terrain import ground_steps
-from scenec_plugins.dem.grid import Grid, Values, as_slice
+from scenec_plugins.dem.grid import Grid, Values
 from scenec_plugins.dem.mosaic import Mosaic, Tile
 
 _ON_THE_LATTICE = 0.1  # of a cell, at every corner: headers give cell sizes to few digits
+_CELLS_AT_ONCE = 2**22
+_PROBES = 33  # along each side, since a straight edge is curved on another map
+_MARGIN = 8  # cells, for the blending
 _MOST_OVERLAP = 0.75  # More than this is another surface of the same ground, not a neighbour.
 _MOST_UNLIKE_CELLS = 6.5  # DTED's columns lie six times as far apart near the poles.
 
@@ -41,18 +45,25 @@ def _corners(grid: Grid, lattice: Place, margin: float = 0) -> Floats:
     """The grid's corner samples, or points `margin` cells beyond them, as columns and rows of `lattice`."""
     right, bottom = grid.shape[1] - 1 + margin, grid.shape[0] - 1 + margin
     own = [(-margin, -margin), (right, -margin), (-margin, bottom), (right, bottom)]
-    on_map = crs.convert(affine.apply(_place(grid).matrix, own), _place(grid).crs, lattice.crs)
-    return affine.apply(np.linalg.inv(lattice.matrix), np.where(np.isfinite(on_map), on_map, np.nan))
+    return _seen_on(lattice, (0, 0), own, _place(grid))
+
+
+def _seen_on(target: Place, near: tuple[float, float], samples: ArrayLike, source: Place) -> Floats:
+    """Columns and rows of `source` as those of `target`, on the same side of the date line as its sample `near`."""
+    x, _, _ = target.matrix @ (*near, 1)
+    on_map = crs.convert_near(affine.apply(source.matrix, samples), source.crs, target.crs, x)
+    return affine.apply(np.linalg.inv(target.matrix), on_map)
 
 
 def _unwrapped(grids: list[Grid]) -> list[Grid]:
-    """Tiles on both sides of the date line, numbered on past 180 degrees."""
+    """Tiles on both sides of the date line, or of 0 and 360 degrees, numbered in one run."""
     if len(grids) < 2 or not all(crs.is_geographic(_place(grid).crs) for grid in grids):
         return grids
     wests = np.array([_place(grid).matrix[0, 2] for grid in grids])
-    if np.ptp(wests % 360) > np.ptp(wests) - 90:
+    renumbered = min(wests % 360, (wests + 180) % 360 - 180, key=np.ptp)
+    if np.ptp(renumbered) > np.ptp(wests) - 90:
         return grids
-    shifts = [np.array([[0, 0, 360 * (west < 0)], [0, 0, 0], [0, 0, 0]]) for west in wests]
+    shifts = [np.outer((360 * turns, 0, 0), (0, 0, 1)) for turns in np.round((renumbered - wests) / 360)]
     return [replace(g, place=Place(_place(g).matrix + s, _place(g).crs)) for g, s in zip(grids, shifts, strict=True)]
 
 
@@ -103,8 +114,27 @@ def _on_lattice(grid: Grid, lattice: Place) -> Tile:
     place = lattice.sampled(column, row)
 
     def read(rows: range, columns: range) -> Values:
-        limits.CELLS.check(max(shape[0] * shape[1], grid.shape[0] * grid.shape[1]), grid.path)
-        own = grid.read(range(grid.shape[0]), range(grid.shape[1]))
-        return resample(own, _place(grid), place, shape, nodata=np.nan)[as_slice(rows), as_slice(columns)]
+        width = columns[-1] + 1 - columns[0]
+        count = max(1, _CELLS_AT_ONCE // width // rows.step)
+        values = np.empty((len(rows), len(columns)), np.float32)
+        for start in range(0, len(rows), count):
+            strip = rows[start : start + count]
+            whole = _resampled(grid, place.sampled(columns[0], strip[0]), (strip[-1] + 1 - strip[0], width))
+            values[start : start + count] = whole[:: rows.step, :: columns.step]
+        return values
 
     return Tile(Grid(grid.path, shape, place, read), int(row), int(column))
+
+
+def _resampled(grid: Grid, place: Place, shape: tuple[int, int]) -> Values:
+    """The grid's heights on another lattice. Only the cells under that are read."""
+    last = np.subtract(grid.shape[::-1], 1)
+    spread = np.meshgrid(np.linspace(0, shape[1] - 1, _PROBES), np.linspace(0, shape[0] - 1, _PROBES))
+    under = _seen_on(_place(grid), (last[0] / 2, last[1] / 2), np.stack(spread, -1).reshape(-1, 2), place)
+    if np.isnan(under).any():
+        under = np.array([(0, 0), last])
+    left, top = (under.min(axis=0) - _MARGIN).clip(0, last).astype(int).tolist()
+    right, bottom = (under.max(axis=0) + _MARGIN).clip(0, last).astype(int).tolist()
+    limits.CELLS.check((right + 1 - left) * (bottom + 1 - top), grid.path)
+    own = grid.read(range(top, bottom + 1), range(left, right + 1))
+    return resample(own, _place(grid).sampled(left, top), place, shape, nodata=np.nan)

@@ -14,12 +14,14 @@ from scenec.geo import crs
 from scenec.geo.units import METRES, metres_in, unit_named
 from scenec.scene import Place
 from scenec_plugins.dem.grid import FURTHEST, MOST_STRAY, Grid, Values, as_slice
+from scenec_plugins.dem.netcdf_coordinates import fitted_place
 from scenec_plugins.dem.netcdf_files import Variable, open_variables
 from scenec_plugins.dem.options import DemOptions
 
 _HEIGHT_NAMES = ("elevation", "elev", "z", "height", "topo", "topography", "dem", "altitude", "band1")
 _EASTWARD = re.compile(r"\b(x|lon|longitude|easting|east|degrees? ?e)\b")
 _NORTHWARD = re.compile(r"\b(y|lat|latitude|northing|north|degrees? ?n)\b")
+_DEGREES = re.compile(r"\b(lon|longitude|degrees? ?e(ast)?)\b"), re.compile(r"\b(lat|latitude|degrees? ?n(orth)?)\b")
 
 
 def open_netcdf(path: Path, options: DemOptions) -> Grid:
@@ -27,12 +29,17 @@ def open_netcdf(path: Path, options: DemOptions) -> Grid:
     with open_variables(path) as variables:
         name = _grid_name(variables, options.variable, path)
         grid = variables[name]
-        layer = _layer(grid, options.band, path)
-        down, across = _map_axes(grid)
-        if _is_stored_by_longitude([_words(grid.dimensions[axis], variables) for axis in (down, across)]):
-            down, across = across, down
+        down, across = _map_axes(grid, variables)
+        layer = _layer(grid, (down, across), options.band, path)
         shape = grid.values.shape[down], grid.values.shape[across]
-        place = _place(grid.dimensions[across], grid.dimensions[down], grid, variables, path)
+        dimensions = grid.dimensions[across], grid.dimensions[down]
+        place = _place(*dimensions, grid, variables, path)
+        if not (place and place.crs) and (pair := _longitudes_and_latitudes(dimensions, variables)):
+            place = fitted_place(pair[0], pair[1], dimensions, shape) or place
+            if not (place or options.extent or options.cell_size):
+                raise InputError(
+                    "its longitudes and latitudes make no even grid; regrid it first, as with gdalwarp", path
+                )
         scale = float(grid.attributes.get("scale_factor", 1))
         offset = float(grid.attributes.get("add_offset", 0))
         grid = grid._replace(values=None)  # They may map an unpacked file, which Windows could then not delete.
@@ -49,14 +56,22 @@ def open_netcdf(path: Path, options: DemOptions) -> Grid:
     return found if place else found.flipped(0)  # With no axes to say otherwise, NetCDF's rows run north.
 
 
-def _map_axes(grid: Variable) -> list[int]:
-    """The last two that are longer than 1."""
-    return [axis for axis, length in enumerate(grid.values.shape or ()) if length > 1][-2:]
+def _long_axes(grid: Variable) -> list[int]:
+    return [axis for axis, length in enumerate(grid.values.shape or ()) if length > 1]
+
+
+def _map_axes(grid: Variable, variables: dict[str, Variable]) -> tuple[int, int]:
+    """Those that run north and east, by their labels. Or else the last two that are longer than 1."""
+    words = {axis: _words(grid.dimensions[axis], variables) for axis in _long_axes(grid)}
+    north, east = ([axis for axis in words if way.search(words[axis])] for way in (_NORTHWARD, _EASTWARD))
+    is_plain = len(north) == len(east) == 1 and north != east
+    down, across = north + east if is_plain else list(words)[-2:]
+    return down, across
 
 
 def _grid_name(variables: dict[str, Variable], wanted: str | None, path: Path) -> str:
     helpers = {name for v in variables.values() for key in ("bounds", "coordinates") for name in v.text(key).split()}
-    names = [name for name, v in variables.items() if len(_map_axes(v)) == 2 and v.values.dtype.kind in "iuf"]
+    names = [name for name, v in variables.items() if len(_long_axes(v)) >= 2 and v.values.dtype.kind in "iuf"]
     names = sorted(set(names) - helpers)
     if wanted and wanted not in names:
         raise InputError(f"has no grid {quoted(wanted)}; {suggestion(wanted, names)}", path)
@@ -68,9 +83,9 @@ def _grid_name(variables: dict[str, Variable], wanted: str | None, path: Path) -
     return likely[0]
 
 
-def _layer(grid: Variable, band: int | None, path: Path) -> dict[int, int | slice]:
+def _layer(grid: Variable, on_map: tuple[int, int], band: int | None, path: Path) -> dict[int, int | slice]:
     """An index for each axis, such as time, that is not on the map."""
-    lengths = {axis: length for axis, length in enumerate(grid.values.shape) if axis not in _map_axes(grid)}
+    lengths = {axis: length for axis, length in enumerate(grid.values.shape) if axis not in on_map}
     count = math.prod(lengths.values())
     if not (band <= count if band else count == 1):
         raise InputError(f"has {count} layers; give the `band` that holds the heights, from 1 to {count}", path)
@@ -84,8 +99,16 @@ def _words(dimension: str, variables: dict[str, Variable]) -> str:
     return " ".join([dimension, *labels]).lower().replace("_", " ")
 
 
-def _is_stored_by_longitude(words: list[str]) -> bool:
-    return bool(_EASTWARD.search(words[0]) and _NORTHWARD.search(words[1]))
+def _longitudes_and_latitudes(dimensions: tuple[str, str], variables: dict[str, Variable]) -> list[Variable]:
+    """CF's auxiliary coordinates along these dimensions, if it has both."""
+    along = {
+        name: variable
+        for name, variable in variables.items()
+        if (own := {variable.dimensions[axis] for axis in _long_axes(variable)}) and own <= set(dimensions)
+    }
+    found = [next((along[name] for name in along if kind.search(_words(name, variables))), None) for kind in _DEGREES]
+    pair = [variable for variable in found if variable and variable.values.dtype.kind in "iuf"]
+    return pair if len(pair) == 2 else []
 
 
 def _place(across: str, down: str, grid: Variable, variables: dict[str, Variable], path: Path) -> Place | None:
@@ -96,7 +119,7 @@ def _place(across: str, down: str, grid: Variable, variables: dict[str, Variable
     in_degrees = not unit and re.search(r"\b(lon|longitude|degree)", _words(across, variables))
     system = crs.to_wkt("EPSG:4326") if in_degrees else crs.plane_in(unit) if unit else None
     if mapping := variables.get(grid.text("grid_mapping").partition(":")[0]):
-        system = crs.from_cf(mapping.attributes) or system
+        system = crs.from_cf(mapping.attributes, (metres_in(units) or 1) if unit else 1) or system
     factor = (metres_in(units) or METRES[unit]) / (crs.metres_across(system) or METRES[unit]) if unit else 1
     (x, step_x), (y, step_y) = (_start_and_step(n, variables[n], bool(in_degrees), path) for n in (across, down))
     return Place(np.diag([factor, factor, 1]) @ np.array([[step_x, 0, x], [0, step_y, y], [0, 0, 1]]), system)

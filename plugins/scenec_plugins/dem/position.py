@@ -22,17 +22,28 @@ def stated_place(grid: Grid, options: DemOptions) -> Grid:
     for size in np.abs(grid.place.matrix[:2, :2]).max(axis=0) if grid.place else ():
         if not _SMALLEST_CELL < size < _LARGEST_CELL:
             raise InputError(f"gives its cells a size of {size:g}, which no map has", grid.path)
-    if grid.place and grid.place.matrix[0, 0] < 0:
-        grid = grid.flipped(1)
-    if grid.place and is_mirrored(grid.place):
-        grid = grid.flipped(0)
+    grid = _north_up(_with_own_vertical(grid, options))
     place = grid.place
     if options.extent:
         west, south, east, north = options.extent
         across, down = (east - west) / grid.shape[1], (north - south) / grid.shape[0]
         matrix = np.array([[across, 0, west + across / 2], [0, -down, north - down / 2], [0, 0, 1]])
         place = Place(matrix, place.crs if place else None)
-    return replace(grid, place=place and with_stated_system(place, options.crs, options.ground_unit))
+    return _north_up(replace(grid, place=place and with_stated_system(place, options.crs, options.ground_unit)))
+
+
+def _north_up(grid: Grid) -> Grid:
+    if grid.place and grid.place.matrix[0, 0] < 0:
+        grid = grid.flipped(1)
+    return grid.flipped(0) if grid.place and is_mirrored(grid.place) else grid
+
+
+def _with_own_vertical(grid: Grid, options: DemOptions) -> Grid:
+    """A `crs` that names only a map leaves the unit and the sign that the file's own system gives its heights."""
+    metres = crs.metres_up(grid.place.crs) if grid.place else None
+    if not (metres and options.crs) or crs.metres_up(options.crs):
+        return grid
+    return replace(grid, unit=grid.unit or f"{abs(metres)!r} m", holds_depths=grid.holds_depths or metres < 0)
 
 
 def guessed_places(grids: list[Grid], options: DemOptions, context: Context) -> list[Grid]:

@@ -13,7 +13,7 @@ from rasterio.windows import Window
 
 from scenec import limits
 from scenec.errors import InputError
-from scenec.geo.raster import RasterFile
+from scenec.geo.raster import RasterFile, height_unit_in_prj
 from scenec.stages import Context
 from scenec.text import read_text
 from scenec_plugins.dem.bands import Bands, choose_bands
@@ -22,6 +22,8 @@ from scenec_plugins.dem.grid import Grid, Values
 from scenec_plugins.dem.options import DemOptions
 
 _CELLS_AT_ONCE = 2**21
+_FAR_ROWS = 16  # Rows this far apart are read one by one, without those between.
+_FURTHEST_GROUND = 12_000  # metres, up or down
 _WHITE = {"uint8": 255, "uint16": 65535}
 
 
@@ -39,6 +41,9 @@ def open_raster(path: Path, kind: str | None, options: DemOptions, context: Cont
         _check_whole(dataset, raster)
         bands = choose_bands(dataset, options, path)
         index = bands.indexes[0]
+        tags = dataset.tags(index)  # A grid that was once NetCDF has its attributes here.
+        positive = tags.get("positive", "").lower()
+        label = dataset.descriptions[index - 1] or tags.get("standard_name") or tags.get("long_name", "")
         grid = Grid(
             path,
             dataset.shape,
@@ -46,15 +51,34 @@ def open_raster(path: Path, kind: str | None, options: DemOptions, context: Cont
             _reader(raster, bands, context),
             dataset.scales[index - 1],
             dataset.offsets[index - 1],
-            dataset.units[index - 1] or _unit_in_prj(raster),
-            label=dataset.descriptions[index - 1] or "",
+            dataset.units[index - 1] or tags.get("units") or height_unit_in_prj(raster.sidecars.get(".prj")),
+            holds_depths=positive == "down",
+            label="" if positive else label,
             white=_WHITE.get(dataset.dtypes[index - 1]),
         )
+        may_be_signed = dataset.driver == "EHdr" and dataset.dtypes[index - 1] == "uint16" and not options.height_range
+    if may_be_signed and "pixeltype" not in read_text(raster.sidecars[".hdr"]).lower():
+        return _signed_if_need_be(grid)
     if kind == "BT" and not grid.unit:
         return replace(grid, scale=_vertical_scale(path), unit="m")
     if kind == "Terragen" and grid.place:  # GDAL gives its rows from the north, and a place as if from the south.
         return replace(grid, place=grid.place.sampled(0, grid.shape[0] - 1, 1, -1))
     return grid
+
+
+def _signed_if_need_be(grid: Grid) -> Grid:
+    """The USGS's older headers do not say that heights have a sign, so that -1 would stand 65,535 m high."""
+    sample = grid.sample_rows()
+    is_void = np.abs(sample - 2**15) <= 1
+    if ((sample > _FURTHEST_GROUND) & (sample < 2**16 - _FURTHEST_GROUND) & ~is_void).any():
+        return grid
+
+    def read(rows: range, columns: range) -> Values:
+        values = grid.read(rows, columns)
+        values[values >= 2**15] -= 2**16
+        return values
+
+    return replace(grid, read=read)
 
 
 def _vertical_scale(path: Path) -> float:
@@ -77,12 +101,6 @@ def _check_whole(dataset: DatasetReader, raster: RasterFile) -> None:
         )
 
 
-def _unit_in_prj(raster: RasterFile) -> str | None:
-    projection = raster.sidecars.get(".prj")
-    found = re.search(r"(?im)^\s*zunits\s+(?!no\b)([a-z]+)", read_text(projection)) if projection else None
-    return found[1] if found else None
-
-
 def _reader(raster: RasterFile, bands: Bands, context: Context) -> Callable[[range, range], Values]:
     def read(rows: range, columns: range) -> Values:
         values = np.empty((len(rows), len(columns)), bands.dtype)
@@ -93,6 +111,8 @@ def _reader(raster: RasterFile, bands: Bands, context: Context) -> Callable[[ran
             # Formats stored by column, such as DTED, would be read through again for every strip.
             by_column = block_columns < block_rows == dataset.height
             count = len(rows) if by_column else max(1, max(_CELLS_AT_ONCE // width, block_rows) // rows.step)
+            if not by_column and rows.step >= max(block_rows, _FAR_ROWS):
+                count = 1
             for start in range(0, len(rows), count):
                 strip = rows[start : start + count]
                 window = Window(columns[0], strip[0], width, strip[-1] + 1 - strip[0])

@@ -5,7 +5,9 @@ import numpy as np
 from scenec.stages import Context
 from scenec_plugins.dem.grid import Grid, Values
 
-_USUAL_MARKS = (-999999, -99999, -32768, -32767, -9999, -999, 9999, 32767, 65535, 99999)
+_NINES = [round(10**digits - 10**-decimals, decimals) for digits in range(3, 11) for decimals in range(4)]
+_TYPE_LIMITS = (-(2**31), 1 - 2**31, -32768, -32767, 32767, 65535, 2**31 - 1, 2**32 - 1)
+_USUAL_MARKS = np.array([*np.negative(_NINES), *(nines for nines in _NINES if nines > 1000), *_TYPE_LIMITS, -8888])
 _STEEP = 10  # times the usual step between neighbours
 # metres. Some coasts are cliffs of the first height all along, and none of the second.
 _NO_BEACH = 20
@@ -14,16 +16,20 @@ _NO_COAST = 150
 
 def empty_usual_marks(values: Values, grid: Grid, context: Context) -> None:
     """A usual mark is a hole only where it stands far from all other values: the sea can be 9999 m deep."""
-    if not {np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)} & set(_USUAL_MARKS):
+    marks = np.append(_USUAL_MARKS, _USUAL_MARKS.astype(np.float32))
+    if not np.isin([np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)], marks).any():
         return
-    ground = ~np.isin(values, _USUAL_MARKS)
+    ground = (np.abs(values) < 999) | np.isnan(values)
+    ground[~ground] = ~np.isin(values[~ground], marks)
     for mark in np.unique(values[~ground]).tolist():
         # High marks need a wider gap, since the white of a 16-bit picture is 65535.
         extreme, gap = (np.fmax, 0.75) if mark > 0 else (np.fmin, 0.25)
         nearest = extreme.reduce(values, axis=None, where=ground, initial=np.nan)
         if not (mark - nearest) / mark <= gap:
             values[values == mark] = np.nan
-            context.warn(f"cells of {mark:.0f} are taken as empty, though the file does not say so", grid.path)
+            context.warn(
+                f"cells of {round(mark, 2):.12g} are taken as empty, though the file does not say so", grid.path
+            )
 
 
 def has_a_collar(grid: Grid, metres: float, context: Context) -> bool:
@@ -46,6 +52,11 @@ def has_a_collar(grid: Grid, metres: float, context: Context) -> bool:
         return False
     context.warn("cells of 0 are taken as empty, though the file does not say so", grid.path)
     return True
+
+
+def is_all_zero(grid: Grid) -> bool:
+    """By a sample of its rows, once its first cell is."""
+    return not grid.read(range(1), range(1)).any() and not grid.sample_rows().any()
 
 
 def _beside_zeros(values: Values) -> Values:

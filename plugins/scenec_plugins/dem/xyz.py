@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scenec import limits
 from scenec.errors import InputError, quoted
 from scenec.geo import crs
+from scenec.geo.degrees import InDegrees, judge
 from scenec.geo.raster import read_prj
 from scenec.geo.sidecars import find_sidecars
 from scenec.geo.units import unit_named
@@ -44,6 +45,23 @@ def open_xyz(path: Path, context: Context) -> Grid:
     system, factor = _system(table, path, context)
     if factor == 1 and np.abs(y).max() <= 90 and (system is None or crs.is_geographic(system)):
         x = crs.across_the_antimeridian(x)
+    grid = _gridded(x, y, table, path)
+    if system is None and not table.names and np.abs(x).max() <= 90 < np.abs(y).max() <= 180:
+        swapped = _gridded(crs.across_the_antimeridian(y), x, table, path)  # as latitude and longitude
+        grid = swapped if _is_in_degrees(swapped) else grid
+    assert grid.place is not None
+    heading = table.names[2] if table.names else ""
+    place = Place(np.diag([factor, factor, 1]) @ grid.place.matrix, system)
+    return replace(grid, place=place, unit=unit_named(heading), label=heading)
+
+
+def _is_in_degrees(grid: Grid) -> bool:
+    assert grid.place is not None
+    return judge(grid.place, grid.shape, lambda rows: grid.read(rows, range(grid.shape[1]))) == InDegrees.CERTAIN
+
+
+def _gridded(x: NDArray[np.float64], y: NDArray[np.float64], table: Table, path: Path) -> Grid:
+    z = table.values[:, 2]
     west, across, columns = _lattice(x, table, path)
     north, down, rows = _lattice(-y, table, path)
     shape = int(rows.max()) + 1, int(columns.max()) + 1
@@ -58,10 +76,7 @@ def open_xyz(path: Path, context: Context) -> Grid:
         first, *_, second = np.flatnonzero(cells == cells[clash[0]]).tolist()
         message = f"gives another height for the point of line {table.lines[first]}"
         raise InputError(message, path, table.lines[second])
-    matrix = np.array([[across, 0, west], [0, -down, -north], [0, 0, 1]])
-    heading = table.names[2] if table.names else ""
-    grid = Grid.of(path, values, Place(np.diag([factor, factor, 1]) @ matrix, system), unit_named(heading))
-    return replace(grid, label=heading)
+    return Grid.of(path, values, Place(np.array([[across, 0, west], [0, -down, -north], [0, 0, 1]])))
 
 
 def _lattice(coordinates: NDArray[np.float64], table: Table, path: Path) -> tuple[float, float, NDArray[np.int64]]:

@@ -42,7 +42,7 @@ def wrap(scene: Scene, options: GlobeOptions, context: Context) -> Scene:
     terrains = list(placed_terrain(scene))
     if not terrains:
         raise InputError("globe found no terrain")
-    picture = options.texture and read_picture(options.texture, context)
+    picture = options.texture and read_picture(options.texture, context, with_holes=True)
     colors = natural_colors(*height_range(terrain.field for terrain in terrains)) if len(terrains) > 1 else None
     planet = Node("globe")
     globes = []

@@ -22,7 +22,7 @@ def drape(scene: Scene, options: DrapeOptions, context: Context) -> Scene:
     ramp = natural_colors(low, high)
     if options.colors:
         ramp = ColorRamp(tuple(options.heights or np.linspace(low, high, len(options.colors))), tuple(options.colors))
-    picture = read_picture(options.picture, context) if options.picture else None
+    picture = read_picture(options.picture, context, with_holes=True) if options.picture else None
     for field in fields:
         field.colors = field.colors if picture and field.colors and not options.colors else ramp
         without_own_look(field)

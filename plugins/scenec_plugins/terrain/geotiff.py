@@ -1,5 +1,6 @@
 """Heights as a GeoTIFF."""
 
+import html
 from pathlib import Path
 
 import numpy as np
@@ -31,8 +32,15 @@ def write_heights(scene: Scene, path: Path, context: Context) -> None:
         ) as raster:
             raster.write(terrain.heights, 1)
             raster.set_band_unit(1, "metre")
-        with context.create(path, superseding=overriding_sidecars(path)) as stream:
+        notes = path.with_name(f"{path.name}.aux.xml")
+        with memory.open() as raster:
+            needs_notes = len(raster.files) > 1  # GeoTIFF has no keys for some maps, such as a rotated pole.
+        superseded = [sidecar for sidecar in overriding_sidecars(path) if not (needs_notes and sidecar == notes)]
+        with context.create(path, superseding=superseded) as stream:
             stream.write(memory.getbuffer())
+    if needs_notes:
+        with context.create(notes) as stream:
+            stream.write(f"<PAMDataset><SRS>{html.escape(place.crs or '', quote=False)}</SRS></PAMDataset>\n".encode())
 
 
 def _place(terrain: PlacedTerrain, path: Path, context: Context) -> Place:

@@ -1,7 +1,10 @@
 """Lines with heights, from GeoJSON and Shapefiles."""
 
+import re
 import struct
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,68 +15,135 @@ import orjson
 from scenec import limits
 from scenec.errors import InputError, quoted, suggestion
 from scenec.geo import crs
-from scenec.geo.units import words_of
+from scenec.geo.units import UnitName, unit_named, words_of
 from scenec.spatial.rotation import Floats
 from scenec.stages import Context
 from scenec.text import read_text, readable
 
-_HEIGHTS = ("height", "elevation", "elev", "ele", "contour", "contourele", "altitude", "alt", "level", "z")
+_HEIGHTS = (
+    *("height", "elevation", "elev", "ele", "contour", "contourele", "contourelevation"),
+    *("altitude", "alt", "level", "z"),
+)
 _DEPTHS = ("depth", "valdco")
 _UNIT_WORDS = {"m", "ft", "feet", "meters", "metres"}
+_UNIT_ATTRIBUTE = re.compile(r"(?:contour|elev|elevation|height|depth|vert|z)?_?(?:uni|units?|uom)", re.IGNORECASE)
+_USGS_UNITS = {"1": "ft", "2": "m"}  # the codes of its attribute ContourUnits
+_MOST_SLOPE = 0.02  # of all the file's relief, along one line
 
 
 class Lines(NamedTuple):
-    """A file's lines, with their heights as it gives them."""
+    """A file's lines, with their heights as it gives them. A spot height is a line of one point."""
 
     points: list[Floats]
     heights: list[float]
     crs: str | None
     labels: list[str]
-    """For each, the name of the attribute that gave its height."""
+    """For each, the name of the attribute that gave its height, and any unit that another gives."""
+    unit: UnitName | None
+    """That of heights, if the `.prj` file names one apart from its coordinate system."""
+
+
+class _Part(NamedTuple):
+    feature: int
+    kind: str
+    points: Floats
+    properties: dict[str, Any]
 
 
 def read_lines(path: Path, attribute: str | None, context: Context) -> Lines:
     """The lines of a GeoJSON file or a Shapefile. With no `attribute`, heights are looked for under the usual names."""
     limits.BYTES.check(path.stat().st_size, path)
-    features, system = _shapefile(path, context) if path.suffix.lower() == ".shp" else _geojson(path)
-    lines = Lines([], [], system, [])
-    others = 0
+    features, system, unit = _shapefile(path, context) if path.suffix.lower() == ".shp" else (*_geojson(path), None)
+    parts = []
     for number, feature in enumerate(features, 1):
-        try:
-            geometry = feature.get("geometry") or {}
-            kind = geometry.get("type")
-            if kind not in ("LineString", "MultiLineString"):
-                others += 1
+        with _blamed_on(number, path):
+            properties = dict(feature.get("properties") or {})
+            parts += [_Part(number, *found, properties) for found in _parts(feature.get("geometry") or {})]
+    strokes = [part for part in parts if part.kind == "LineString"]
+    relief = _relief(strokes)
+    misleading = frozenset() if attribute else _misleading(strokes, relief)
+    lines = Lines([], [], system, [], unit)
+    used = set()
+    names = set()
+    # Rings and points count only if they have their heights as the lines do. A building has a height too.
+    for part in strokes + [part for part in parts if part.kind != "LineString"]:
+        with _blamed_on(part.feature, path):
+            name, height = _height(part, attribute, misleading, relief)
+            if part.kind == "LineString":
+                names.add(name)
+            if height is None or name not in names:
                 continue
-            for part in geometry["coordinates"] if kind == "MultiLineString" else [geometry["coordinates"]]:
-                points = np.array(part, float)
-                if points.ndim != 2 or points.shape[1] < 2:
-                    raise ValueError("a line must be a list of points, each with x and y")
-                label, height = _height(feature.get("properties") or {}, attribute, points)
-                if not ((np.abs(points[:, :2]) < 1e9).all() and abs(height) < 1e9):
-                    raise ValueError("its points or its height are not finite, or are too large")
-                lines.points.append(points[:, :2])
-                lines.heights.append(height)
-                lines.labels.append(label)
-        except (ValueError, TypeError, LookupError, AttributeError) as error:
-            raise InputError(f"in feature {number}, {str(error)[:200]}", path) from None
-    if len(set(lines.heights)) < 2:
+            if not ((np.abs(part.points[:, :2]) < 1e9).all() and abs(height) < 1e9):
+                raise ValueError("its points or its height are not finite, or are too large")
+        used.add(part.feature)
+        lines.points.append(part.points[:, :2])
+        lines.heights.append(height)
+        lines.labels.append(name if unit_named(name) else f"{name} {_stated_unit(part.properties)}")
+    if len({height for height, points in zip(lines.heights, lines.points, strict=True) if len(points) > 1}) < 2:
         raise InputError("needs lines at two heights or more", path)
-    if others:
-        context.warn(f"{others:,} features are no lines, and are not used", path)
+    if others := len(features) - len(used):
+        context.warn(f"{others:,} features are no level lines or spot heights, and are not used", path)
     return lines
 
 
-def _height(properties: dict[str, Any], attribute: str | None, points: Floats) -> tuple[str, float]:
-    """And the name that it goes by."""
-    given = tuple(name for name, value in properties.items() if value is not None)
-    if name := _height_attribute(given, attribute):
-        return name, float(properties[name])
+@contextmanager
+def _blamed_on(feature: int, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
+        raise InputError(f"in feature {feature}, {str(error)[:200]}", path) from None
+
+
+def _parts(geometry: dict[str, Any]) -> Iterator[tuple[str, Floats]]:
+    """The kind and the points of each line, point and plain ring. A polygon with holes is a band between levels."""
+    whole = geometry.get("type") or ""
+    kind = whole.removeprefix("Multi")
+    if kind == "GeometryCollection":
+        yield from (part for member in geometry["geometries"] if "geometries" not in member for part in _parts(member))
+    if kind not in ("LineString", "Point", "Polygon"):
+        return
+    for part in geometry["coordinates"] if whole != kind else [geometry["coordinates"]]:
+        if not len(part) or (kind == "Polygon" and len(part) > 1):
+            continue
+        points = np.array({"Point": [part], "Polygon": part[0]}.get(kind, part), float)
+        if points.ndim != 2 or points.shape[1] < 2:
+            raise ValueError("a line must be a list of points, each with x and y")
+        yield kind, points
+
+
+def _relief(strokes: list[_Part]) -> float:
+    """How far the lines' third coordinates range."""
+    levels = np.concatenate([np.empty(0), *(part.points[:, 2:3].ravel() for part in strokes)])
+    levels = levels[np.abs(levels) < 1e9]
+    return float(np.ptp(levels)) if len(levels) else 0
+
+
+def _misleading(strokes: list[_Part], relief: float) -> frozenset[str]:
+    """Attributes that are the same for every line. And CAD's `Level`, which is a layer, where points have heights."""
+    first = strokes[0].properties if strokes else {}
+    constant = {name for name, value in first.items() if all(part.properties.get(name) == value for part in strokes)}
+    has_another = relief or _height_attribute(tuple(name for name in first if name not in constant), None)
+    layers = {name for name in first if relief and name.lower() == "level"}
+    return frozenset(constant | layers if has_another else ())
+
+
+def _height(part: _Part, attribute: str | None, misleading: frozenset[str], relief: float) -> tuple[str, float | None]:
+    """The name that it goes by, and its value. None if that is left empty, or if the line climbs."""
+    properties = part.properties
+    names = tuple(name for name in properties if name not in misleading)
+    if found := _height_attribute(tuple(name for name in names if properties[name] not in (None, "")), attribute):
+        return found, float(properties[found])
+    if not attribute and part.points.shape[1] > 2:
+        levels = part.points[:, 2]
+        is_sloping = levels.max() > levels.min() + _MOST_SLOPE * relief
+        return "", None if is_sloping else float(np.median(levels))
+    if empty := _height_attribute(names, attribute):
+        return empty, None
+    if part.kind != "LineString":
+        return "", None
     if attribute:
         raise ValueError(f"there is no {quoted(attribute)}; {suggestion(attribute, properties)}")
-    if points.shape[1] < 3:
-        raise ValueError(f"no height is found; give its `attribute`, one of {quoted(list(properties))}")
-    return "", float(points[0, 2])
+    raise ValueError(f"no height is found; give its `attribute`, one of {quoted(list(properties))}")
 
 
 @lru_cache(maxsize=16)
@@ -83,6 +153,15 @@ def _height_attribute(names: tuple[str, ...], wanted: str | None) -> str | None:
         return next((name for name in names if name.lower() == wanted.lower()), None)
     plain = {"".join(word for word in words_of(name) if word not in _UNIT_WORDS): name for name in reversed(names)}
     return next((plain[usual] for usual in (*_HEIGHTS, *_DEPTHS) if usual in plain), None)
+
+
+def _stated_unit(properties: dict[str, Any]) -> str:
+    """The unit of heights, where it has an attribute of its own."""
+    name = next(filter(_UNIT_ATTRIBUTE.fullmatch, properties), "")
+    text = str(properties.get(name, ""))
+    if name.lower().startswith("contour"):
+        text = _USGS_UNITS.get(text.removesuffix(".0"), text)
+    return unit_named(text) or ""
 
 
 def _geojson(path: Path) -> tuple[list[Any], str | None]:
@@ -96,10 +175,10 @@ def _geojson(path: Path) -> tuple[list[Any], str | None]:
         raise InputError(f"is no FeatureCollection of GeoJSON ({str(error)[:200]})", path) from None
 
 
-def _shapefile(path: Path, context: Context) -> tuple[list[Any], str | None]:
+def _shapefile(path: Path, context: Context) -> tuple[list[Any], str | None, UnitName | None]:
     import shapefile
 
-    from scenec.geo.raster import read_prj
+    from scenec.geo.raster import height_unit_in_prj, read_prj
 
     table, projection = (context.find_file(path.with_suffix(suffix).name, path) for suffix in (".dbf", ".prj"))
     if not table:
@@ -110,7 +189,8 @@ def _shapefile(path: Path, context: Context) -> tuple[list[Any], str | None]:
             features = list(filter(None, (_feature(shape, reader.record(shape.oid)) for shape in reader.iterShapes())))
     except (shapefile.ShapefileException, struct.error, ValueError, LookupError, OverflowError) as error:
         raise InputError(f"is damaged or cut short ({str(error)[:120]})", path) from error
-    return features, read_prj(projection, context)[0] if projection else None
+    system = read_prj(projection, context)[0] if projection else None
+    return features, system, unit_named(height_unit_in_prj(projection) or "")
 
 
 def _feature(shape: Any, record: Any) -> dict[str, Any] | None:
@@ -118,7 +198,9 @@ def _feature(shape: Any, record: Any) -> dict[str, Any] | None:
     if record is None:
         return None
     geometry = shape.__geo_interface__ if shape.points else None
-    if len(heights := getattr(shape, "z", ())) and len(shape.parts):
-        parts = np.split(np.column_stack([np.array(shape.points)[:, :2], heights]), list(shape.parts)[1:])
-        geometry = {"type": "MultiLineString", "coordinates": [part.tolist() for part in parts]}
+    if geometry and len(heights := getattr(shape, "z", ())):
+        points = np.column_stack([np.array(shape.points)[:, :2], heights])
+        geometry = {"type": "MultiPoint", "coordinates": points}
+        if len(shape.parts):
+            geometry = {"type": "MultiLineString", "coordinates": np.split(points, list(shape.parts)[1:])}
     return {"type": "Feature", "properties": record.as_dict(), "geometry": geometry}

@@ -22,12 +22,15 @@ _DECIMALS = 8
 def write_geojson(scene: Scene, path: Path, interval: float | None, context: Context) -> None:
     """Writes the lines that each terrain has, or with `interval` new ones, at their heights in the scene."""
     features: list[dict[str, Any]] = []
+    planes: set[str | None] = set()
     others = set(scene.find(Polylines))
     for terrain in placed_terrain(scene):
         own = [item for item in terrain.node.content if isinstance(item, Polylines)]
         others.difference_update(own)
         found = [_new_lines(terrain, interval, path)] if interval else own
         features += [feature for lines in found for feature in _features(terrain, lines)]
+        if found:
+            planes.add(_plane(terrain))
         if found and terrain.is_on_earth and terrain.is_resized_or_turned:
             context.warn("has the scene's coordinates and not the map's, since the terrain was resized or turned", path)
         elif found and not terrain.is_on_earth:
@@ -35,10 +38,20 @@ def write_geojson(scene: Scene, path: Path, interval: float | None, context: Con
     if not features:
         advice = "give `interval`, or read the contours with `lines: true`"
         raise OutputError(f"needs terrain with contour lines; {advice}", path)
+    collection: dict[str, Any] = {"type": "FeatureCollection"}
+    if len(planes) == 1 and (plane := planes.pop()):  # Without this older member, readers take them for degrees.
+        collection["crs"] = {"type": "name", "properties": {"name": plane}}
     with context.create(path) as stream:
-        collection = {"type": "FeatureCollection", "features": features}
-        stream.write(orjson.dumps(collection, option=orjson.OPT_SERIALIZE_NUMPY))
+        stream.write(orjson.dumps(collection | {"features": features}, option=orjson.OPT_SERIALIZE_NUMPY))
     context.warn_of_left_out({"shape of lines": len(others)}, path)
+
+
+def _plane(terrain: PlacedTerrain) -> str | None:
+    """The system of its lines, unless they are in longitude and latitude."""
+    place = None if terrain.is_resized_or_turned else terrain.place
+    if place and terrain.is_on_earth:
+        return None
+    return (place and place.crs) or crs.plane_in("m")
 
 
 def _new_lines(terrain: PlacedTerrain, interval: float, path: Path) -> Polylines:
@@ -61,11 +74,16 @@ def _features(terrain: PlacedTerrain, lines: Polylines) -> Iterator[dict[str, An
     else:
         places = affine.apply(terrain.ground, lines.points[:, ::2]) * (1, -1)
     factor, offset = terrain.height_map
-    for run in np.split(lines.corners, np.flatnonzero(lines.corners < 0)):
+    is_on_the_map = np.append(np.isfinite(places).all(axis=1), False)  # The corners of a world map may not be.
+    indices = np.where(is_on_the_map[lines.corners], lines.corners, -1)
+    for run in np.split(indices, np.flatnonzero(indices < 0)):
         corners = run[run >= 0]
         if len(corners) > 1:
             parts = _cut_at_the_antimeridian(places[corners]) if is_in_degrees else [places[corners]]
             parts = [np.ascontiguousarray(part.round(_DECIMALS)) for part in parts]
+            parts = [part for part in parts if np.ptp(part, axis=0).any()] or parts[
+                :1
+            ]  # It may just touch 180 degrees.
             geometry: dict[str, Any] = {"type": "LineString", "coordinates": parts[0]}
             if len(parts) > 1:
                 geometry = {"type": "MultiLineString", "coordinates": parts}

@@ -1,5 +1,6 @@
 """Terrain from contour lines that are already digitised. They get the surface that a picture gets."""
 
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,8 @@ from scenec.geo.units import METRES, is_a_depth, unit_named
 from scenec.scene import Place, Scene
 from scenec.spatial.rotation import Floats
 from scenec.stages import Context
-from scenec.terrain import ground_steps, terrain_node
+from scenec.terrain import ground_steps, is_mirrored, terrain_node
+from scenec_plugins.contours.control.heights import Control, Source
 from scenec_plugins.contours.options import LineOptions
 from scenec_plugins.contours.pieces.lines import Lines
 from scenec_plugins.contours.pieces.network import Network
@@ -34,6 +36,8 @@ def read_vectors(path: Path, options: LineOptions, context: Context) -> Scene:
     if crs.is_geographic(system):
         every[:, 0] = crs.across_the_antimeridian(every[:, 0])
         lines = lines._replace(points=np.split(every, np.cumsum([len(points) for points in lines.points[:-1]])))
+    are_spots = np.array([len(points) == 1 for points in lines.points])
+    every = np.concatenate(list(compress(lines.points, ~are_spots)))
     low, high = every.min(axis=0), every.max(axis=0)
     if not (high - low > 1e-9).all():
         raise InputError("its lines cover no ground", path)
@@ -47,29 +51,48 @@ def read_vectors(path: Path, options: LineOptions, context: Context) -> Scene:
     columns, rows = (int(count) for count in np.maximum(np.rint(size / cell), 1) + 1)
     limits.CELLS.check(rows * columns, path, "give a larger `cell_size`")
     across, down = (high - low) / (columns - 1, rows - 1)
-    traced = _sampled([((p - (low[0], high[1])) / (across, -down))[:, ::-1] for p in lines.points])
+    in_cells = [((points - (low[0], high[1])) / (across, -down))[:, ::-1] for points in lines.points]
+    traced = _sampled(list(compress(in_cells, ~are_spots)))
     if len(traced.points) > rows * columns:
         raise InputError("its lines leave no ground between them; give a smaller `cell_size`")
-    contours = Contours.of_known_lines(Network.of(traced, (rows, columns)), heights)
+    network = Network.of(traced, (rows, columns))
+    contours = Contours.of_known_lines(network, heights[~are_spots])
+    given = [Control.at(in_cells[spot][0], heights[spot], network, Source.SPOT) for spot in np.flatnonzero(are_spots)]
+    spots = [spot for spot in given if _agrees(spot, contours)]
+    if strays := len(given) - len(spots):
+        context.warn(f"{strays:,} points lie beyond the lines or contradict them, and are not used", path)
     with context.progress("fitting the surface", 1) as advance:
-        surface = plate_surface(contours, [], np.arange(float(rows)), np.arange(float(columns)), advance)
+        surface = plate_surface(contours, spots, np.arange(float(rows)), np.arange(float(columns)), advance)
     place = Place(np.array([[across, 0, low[0]], [0, -down, high[1]], [0, 0, 1]]), system)
+    if is_mirrored(place):
+        surface = surface[::-1].copy()
+        place = place.sampled(0, rows - 1, 1, -1)
     return Scene([terrain_node(path.stem, surface, place if system else guessed(place, surface, path, context))])
+
+
+def _agrees(spot: Control, contours: Contours) -> bool:
+    """Whether it lies on the grid, at a height that the nearest line allows. A bare marker may have a height of 0."""
+    is_inside = ((spot.place >= 0) & (spot.place <= np.subtract(contours.network.nearest.shape, 1))).all()
+    piece = contours.network.pieces[spot.point]
+    level = contours.heights[piece]
+    reach = max(np.abs(contours.beyond[piece] - level).max(), contours.step)
+    return bool(is_inside and abs(spot.height - level) <= reach + contours.step / 2)
 
 
 def _in_metres(lines: GivenLines, options: LineOptions, path: Path, context: Context) -> Floats:
     """The lines' heights. The unit is the option's, or else the attribute's, or else the coordinate system's."""
     system = options.crs or lines.crs
-    by_system = crs.metres_up(system)
-    units = {label: options.height_unit or unit_named(label) for label in set(lines.labels)}
+    by_system = crs.metres_up(options.crs) or crs.metres_up(lines.crs)
+    units = {label: options.height_unit or unit_named(label) or lines.unit for label in set(lines.labels)}
     if None in units.values() and not by_system and crs.metres_across(system) not in (None, 1, 1000):
         advice = "so they are taken as metres; if they are not, give `height_unit`"
         context.warn(f"its map is not in metres and its heights have no unit, {advice}", path)
     metres = {label: METRES[unit] if unit else abs(by_system or 1) for label, unit in units.items()}
     heights = np.array([height * metres[label] for height, label in zip(lines.heights, lines.labels, strict=True)])
     # Some files give depths as negative numbers, and those are heights already.
-    are_depths = all(map(is_a_depth, units)) and np.median(heights) > 0
-    return -heights if are_depths or (by_system or 1) < 0 else heights
+    are_depths = np.isin(lines.labels, list(filter(is_a_depth, units)))
+    are_depths &= are_depths.any() and np.median(heights[are_depths]) > 0
+    return np.where(are_depths | ((by_system or 1) < 0), -heights, heights)
 
 
 def _sampled(lines: list[Floats]) -> Lines:

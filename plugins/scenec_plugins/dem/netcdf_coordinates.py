@@ -1,0 +1,58 @@
+"""The place of a NetCDF grid that lists its longitudes and latitudes, and has no axes of its own."""
+
+import numpy as np
+
+from scenec.geo import crs
+from scenec.scene import Place
+from scenec.spatial import affine
+from scenec.spatial.rotation import Floats
+from scenec_plugins.dem.grid import MOST_STRAY
+from scenec_plugins.dem.netcdf_files import Variable
+
+_SAMPLES = 64  # along each side
+
+
+def fitted_place(
+    longitudes: Variable, latitudes: Variable, dimensions: tuple[str, str], shape: tuple[int, int]
+) -> Place | None:
+    """In degrees if the grid is even in those, or else on a map about its middle. None if it is even on neither."""
+    counts = dict(zip(dimensions, shape[::-1], strict=True))
+    steps = {name: -(-count // _SAMPLES) for name, count in counts.items()}
+    columns, rows = np.meshgrid(*(np.arange(0, counts[name], steps[name]) for name in counts), indexing="ij")
+    east, north = (np.broadcast_to(_sampled(each, steps), rows.shape).ravel() for each in (longitudes, latitudes))
+    is_known = (np.abs(east) <= 720) & (np.abs(north) <= 90)
+    if is_known.sum() < 4:
+        return None
+    cells = np.column_stack([columns.ravel(), rows.ravel()])[is_known].astype(float)
+    degrees = np.column_stack([np.unwrap(east[is_known], period=360), north[is_known]])
+    middle = degrees[np.linalg.norm(cells - cells.mean(axis=0), axis=1).argmin()]
+    # Weather models use conformal maps, which all look alike over a small part of the Earth.
+    local = "+proj=stere +lon_0={:.6f} +lat_0={:.6f} +datum=WGS84".format(*middle)
+    world = crs.to_wkt("EPSG:4326")
+    places = (_fitted(cells, crs.convert(degrees, world, system), system) for system in (world, crs.to_wkt(local)))
+    return next(filter(None, places), None)
+
+
+def _sampled(variable: Variable, steps: dict[str, int]) -> Floats:
+    """(columns, rows), with a length of 1 for a dimension that it lacks."""
+    window = tuple(np.s_[:: steps[name]] if name in steps else 0 for name in variable.dimensions)
+    with np.errstate(invalid="ignore", over="ignore"):
+        values = np.asarray(variable.values[window], float)
+        values = values * variable.attributes.get("scale_factor", 1) + variable.attributes.get("add_offset", 0)
+    across, _ = steps
+    own = [name for name in variable.dimensions if name in steps]
+    values = values.reshape(len(values), -1)
+    return np.asarray(values if own[0] == across else values.T)
+
+
+def _fitted(cells: Floats, points: Floats, system: str) -> Place | None:
+    if not np.isfinite(points).all():
+        return None
+    fit = np.linalg.lstsq(np.column_stack([cells, np.ones(len(cells))]), points)[0].T
+    matrix = np.vstack([fit, (0, 0, 1)])
+    steps = matrix[:2, :2]
+    steps[np.abs(steps) < 1e-6 * np.abs(steps).max()] = 0  # Rounding must not set it askew.
+    if np.linalg.det(steps) == 0:
+        return None
+    strays = affine.apply(np.linalg.inv(matrix), points) - cells
+    return Place(matrix, system) if np.abs(strays).max() < MOST_STRAY else None
