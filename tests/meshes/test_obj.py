@@ -138,7 +138,7 @@ def test_a_face_with_no_texture_coordinates_spoils_no_other():
     ("between", "is_smooth"), [("", True), ("usemtl other\n", True), ("s 2\n", False), ("s off\n", False)]
 )
 def test_an_edge_is_smooth_within_a_smoothing_group(between, is_smooth):
-    found = meshes(obj("", f"s 1\nf 1 2 3\n{between}f 1 3 4\n"))
+    found = meshes(obj("newmtl other", f"s 1\nf 1 2 3\n{between}f 1 3 4\n"))
     at_the_edge = np.concatenate([mesh.normals[(mesh.points == 0).all(axis=1)] for mesh in found])
     expected = [[0.5**0.5, 0, 0.5**0.5]] if is_smooth else [[0, 0, 1], [1, 0, 0]]
     assert_allclose(np.unique(at_the_edge.round(4), axis=0), expected, atol=1e-4)

@@ -1,6 +1,7 @@
 """The materials of an OBJ file."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenec.errors import InputError
+from scenec.errors import InputError, quoted
 from scenec.images import ImageInfo, is_cut_out, normals_from_heights
 from scenec.scene import (
     BLACK,
@@ -47,6 +48,14 @@ _OPTION = re.compile(
 _REMARK = re.compile(r"\s+#(?:\s.*)?$")
 _CHANNELS: dict[str, ImageChannel] = {"r": "R", "g": "G", "b": "B", "m": "A"}
 _USUAL_HIGHLIGHT = (0.5, 0.5, 0.5)
+_OTHER_FORM = re.compile(r"spectral\b|xyz\b|-halo\b", re.IGNORECASE)
+_IDLE_VALUES = {"pc": 0, "ps": 0, "aniso": 0, "tf": 1}
+"""Effects that the scene's material lacks, and the value at which each does nothing."""
+_GLASS_MODELS = ("4", "6", "7", "9")
+_NO_MATERIAL = ("", "none", "(null)", "default")
+
+_Line = tuple[int, str, str]
+"""Its number, its word and the rest."""
 
 
 class _Map(NamedTuple):
@@ -65,7 +74,7 @@ def words_before_a_remark(text: str) -> str:
 
 
 class MaterialLibrary:
-    """The `materials` of all the MTL files that one OBJ file names."""
+    """The materials of all the MTL files that one OBJ file names."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -73,47 +82,70 @@ class MaterialLibrary:
         self._normals = cache(normals_from_heights)
         self._is_cut_out = cache(is_cut_out)
         self._loaded: set[Path] = set()
-        self.materials: dict[str, Material] = {}
+        self._materials: dict[str, Material] = {}
+        self._loosely: dict[str, Material] = {}
 
     def load(self, names: str, origin: Path) -> None:
         """`names` is one file, or several with spaces between them."""
-        whole = self._context.find_file(names, origin)
-        several = re.findall(r'"[^"]+"|\S+', words_before_a_remark(names))
-        for path in [whole] if whole else filter(None, (self._context.linked_file(name, origin) for name in several)):
+        several = [names]
+        if not self._context.find_file(names, origin):
+            names = words_before_a_remark(names)
+            several = re.findall(r'"[^"]+"|\S+', names)
+            if several and names.lower().count(".mtl") < 2:
+                is_list = any(self._context.find_file(name, origin) for name in several)
+                several = several if is_list and not self._context.find_file(names, origin) else [names]
+        for path in filter(None, (self._context.linked_file(name, origin) for name in several)):
             if path not in self._loaded:
                 self._loaded.add(path)
                 self._read(path)
 
+    def named(self, name: str, origin: Path) -> Material | None:
+        """The material that `usemtl` means. None if there is none, with a warning if an MTL file was read."""
+        plain = words_before_a_remark(name)
+        found = self._materials.get(name) or self._materials.get(plain) or self._loosely.get(plain.lower())
+        if not found and self._loaded and plain.lower() not in _NO_MATERIAL:
+            self._context.warn(f"the material {quoted(name)} is in none of its MTL files", origin)
+        return found
+
     def _read(self, path: Path) -> None:
-        blocks: dict[str, list[tuple[int, str, str]]] = {}
-        lines: list[tuple[int, str, str]] = []
-        for number, line in enumerate(read_text(path).split("\n"), 1):
+        blocks: dict[str, list[_Line]] = {}
+        lines: list[_Line] = []
+        for number, line in enumerate(read_text(path).replace("\ufeff", "").split("\n"), 1):
             word, text = [*line.split(maxsplit=1), "", ""][:2]
             if word.lower() == "newmtl":
                 lines = blocks[name_in(text)] = []
             elif word and word[0] != "#":
                 lines.append((number, word, name_in(text)))
-        self.materials |= {name: self._material(name, lines, path) for name, lines in blocks.items()}
+        numbers = {name: _numbers_by_word(lines, path) for name, lines in blocks.items()}
+        # Some programs write `d 0` throughout, and nobody means a model that cannot be seen.
+        may_hide = any(own.get("d", [1])[0] > 0 for own in numbers.values())
+        for name, lines in blocks.items():
+            if name not in self._materials:  # The first library that has it counts.
+                self._materials[name] = self._material(name, lines, numbers[name], path, may_hide=may_hide)
+                self._loosely.setdefault(words_before_a_remark(name).lower(), self._materials[name])
 
-    def _material(self, name: str, lines: list[tuple[int, str, str]], path: Path) -> Material:
+    def _material(
+        self, name: str, lines: list[_Line], numbers: dict[str, list[float]], path: Path, *, may_hide: bool
+    ) -> Material:
         statements = []
-        numbers: dict[str, list[float]] = {}
         maps: dict[str, _Map] = {}
         for line, word, text in lines:
             key = word.lower()
-            if key.startswith("map_") or key in _OTHER_MAP_WORDS:
+            if (key.startswith("map_") and key != "map_aat") or key in _OTHER_MAP_WORDS:
                 if found := self._map(text, path, line):
                     maps[key] = found
                     options = " ".join(option[0] for option in _OPTION.finditer(text))
                     statements.append(Statement(word, options, found.image.texture))
-                continue
-            statements.append(Statement(word, text))
-            if key in NUMBER_WORDS and re.match(r"[-+.\d]", text):  # A colour may also be given as a spectrum.
-                numbers[key] = _numbers(text.partition("#")[0], path, line)
-        material = self._with_maps(replace(_plain_material(numbers), name=name), numbers, maps)
+            else:
+                statements.append(Statement(word, text))
+        texts = {word.lower(): words_before_a_remark(text) for word, text, _ in statements}
+        is_matt = texts.get("illum") in ("0", "1")
+        bare = replace(_plain_material(numbers, is_matt=is_matt, may_hide=may_hide and "map_d" not in maps), name=name)
+        material = self._with_maps(bare, numbers, maps)
         taken = {found.image.texture for word, found in maps.items() if any(word in own for own in MAP_WORDS.values())}
-        unread = tuple(f"MTL's {word}" for word, found in maps.items() if found.image.texture not in taken)
-        return replace(material, native=MtlData(tuple(statements), material, unread))
+        unread = [*(word for word, found in maps.items() if found.image.texture not in taken), *_unread_effects(texts)]
+        native = MtlData(tuple(statements), material, tuple(f"MTL's {word}" for word in unread), bare)
+        return replace(material, native=native)
 
     def _map(self, text: str, path: Path, line: int) -> _Map | None:
         options = {(found[1] or found[3]).lower(): found[2] or found[4] for found in _OPTION.finditer(text)}
@@ -162,16 +194,44 @@ class MaterialLibrary:
         return material.with_maps(maps)
 
 
-def _plain_material(numbers: dict[str, list[float]]) -> Material:
+def _numbers_by_word(lines: list[_Line], path: Path) -> dict[str, list[float]]:
+    numbers = {}
+    for line, word, text in lines:
+        key = word.lower()
+        given = text.partition("#")[0].removeprefix("-halo")
+        if key in NUMBER_WORDS and given.strip() and not _OTHER_FORM.match(given):
+            numbers[key] = _numbers(given, path, line)
+            if key.startswith("k") and len(numbers[key]) == 2:
+                raise InputError(f"`{word}` takes three numbers, or one for grey", path, line)
+    return numbers
+
+
+def _unread_effects(texts: dict[str, str]) -> Iterator[str]:
+    for word, text in texts.items():
+        if word in NUMBER_WORDS and (form := _OTHER_FORM.match(text)):
+            yield f"{word} {form[0]}"
+        elif word in _IDLE_VALUES and (word != "tf" or texts.get("illum") in _GLASS_MODELS):
+            if not re.fullmatch(rf"(?:{_IDLE_VALUES[word]}(?:[.,]0*)?\s*)*+", text):
+                yield word
+        elif "-mm" in text and not re.search(r"-mm\s+0(?:\.0*)?\s+1(?:\.0*)?(?!\S)", text):
+            yield f"{word} -mm"
+
+
+def _plain_material(numbers: dict[str, list[float]], *, is_matt: bool, may_hide: bool) -> Material:
     def color(word: str, default: Color) -> Color:
-        return tuple(np.resize(numbers[word], 3).clip(0, 1).tolist()) if word in numbers else default
+        if word not in numbers:
+            return default
+        parts = np.resize(numbers[word], 3)
+        is_bytes = word != "ke" and parts.max() > 2 and not (parts % 1).any()  # Emission may be that bright.
+        return tuple((parts / (255 if is_bytes else 1)).clip(0, 1).tolist())
 
     def share(word: str, default: float) -> float:
         return min(max(numbers[word][0], 0), 1) if word in numbers else default
 
-    # Some programs write `Tr 1` for solid, and nobody means a surface that cannot be seen.
-    opacity = share("d", 1 - share("tr", 0)) or 1.0
-    specular = color("ks", _USUAL_HIGHLIGHT if "ns" in numbers else BLACK)
+    # Some programs write `Tr 1` for solid, so only `d 0` hides a surface, and not where `Tr 0` gainsays it.
+    is_hidden = may_hide and share("d", 1) == 0 and share("tr", 1) == 1
+    opacity = 0.0 if is_hidden else share("d", 1 - share("tr", 0)) or 1.0
+    specular = BLACK if is_matt else color("ks", _USUAL_HIGHLIGHT if "ns" in numbers else BLACK)
     exponent = numbers.get("ns", [0])[0]
     material = from_phong(Phong(color("kd", DEFAULT_MATERIAL.color), specular, exponent, color("ke", BLACK), opacity))
     return replace(material, roughness=share("pr", material.roughness), metallic=share("pm", 0.0))

@@ -45,10 +45,14 @@ class MtlFile:
         self._channel = cache(channel_texture)
         self._has_alpha = cache(lambda texture: image_info(texture.data).blending != "opaque")
 
-    def name_of(self, material: Material) -> str:
-        """What `usemtl` calls it: its own name, with a number if another has that."""
+    def name_of(self, material: Material, *, passes_edges: bool = False) -> str:
+        """What `usemtl` calls it: its own name, with a number if another has that.
+
+        `passes_edges` says that the shape reaches past its pictures, so that it matters whether they repeat.
+        """
         as_read = _statements_as_read(material)
-        key = material if as_read is None else (material.name, as_read)
+        clamps = passes_edges and any("clamp" in own.wrap for own in material.maps.values())
+        key = (material, clamps) if as_read is None else (material.name, as_read)
         if key not in self._names:
             name = base = as_a_word(material.name) or "material"
             while name in self._uses:
@@ -57,7 +61,7 @@ class MtlFile:
             self._uses[name] = 1
             self._names[key] = name
             self._lines += "", f"newmtl {name}"
-            for word, text, texture in self._new_statements(material) if as_read is None else as_read:
+            for word, text, texture in self._new_statements(material, clamps) if as_read is None else as_read:
                 self._lines.append(" ".join(filter(None, (word, text, self._file_of(texture) if texture else ""))))
         return self._names[key]
 
@@ -74,7 +78,7 @@ class MtlFile:
             stream.write(texture.data)
         return name
 
-    def _new_statements(self, material: Material) -> Iterator[Statement]:
+    def _new_statements(self, material: Material, clamps: bool) -> Iterator[Statement]:
         if isinstance(material.native, MtlData):
             yield from (own for own in material.native.statements if own.word.lower() not in _IN_THE_MODEL)
         phong = to_phong(material)
@@ -89,7 +93,7 @@ class MtlFile:
             yield from (Statement("Pr", _text((material.roughness,))), Statement("Pm", _text((material.metallic,))))
         is_baked = baked_map(material) is not None
         for word, texture_map, texture in self._maps(material):
-            options = self._options(replace(texture_map, transform=None) if is_baked else texture_map)
+            options = self._options(replace(texture_map, transform=None) if is_baked else texture_map, clamps)
             yield Statement(word, options, texture)
 
     def _maps(self, material: Material) -> Iterator[tuple[str, TextureMap, Texture]]:
@@ -114,8 +118,12 @@ class MtlFile:
             if own:
                 yield word, own, own.texture
 
-    def _options(self, texture_map: TextureMap) -> str:
+    def _options(self, texture_map: TextureMap, clamps: bool) -> str:
         options = [] if texture_map.strength == 1 else [f"-bm {texture_map.strength:g}"]
+        if clamps and texture_map.wrap == ("clamp", "clamp"):
+            options.append("-clamp on")
+        elif clamps and "clamp" in texture_map.wrap:
+            self._context.warn_of_left_out({"clamping of a texture in one direction": 1}, self._output)
         if texture_map.transform:
             (across, skew, x), (other_skew, up, y), _ = texture_map.transform
             options.append(f"-s {across:g} {up:g} 1 -o {x:g} {1 - up - y:g} 0")

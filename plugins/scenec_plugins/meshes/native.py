@@ -22,19 +22,29 @@ class MtlData(Native):
     format = "obj"
     statements: tuple[Statement, ...]
     as_read: Material
-    unread_maps: tuple[str, ...]
+    unread: tuple[str, ...]
+    bare: Material
+    """What its numbers alone say."""
 
     @property
     def features(self) -> tuple[str, ...]:
-        """Its maps that the scene's material has no field for."""
-        return self.unread_maps
+        """Its maps and effects that the scene's material has no field for."""
+        return self.unread
 
 
 def as_shown_on(material: Material, **changes: Any) -> Material:
-    """The material as one shape shows it, such as a face with no texture coordinates. Its statements still stand."""
+    """The material as one shape shows it, such as a line, which is unlit. Its statements still stand."""
     native = material.native
     plain = replace(material, native=None, **changes)
     return replace(plain, native=replace(native, as_read=plain)) if isinstance(native, MtlData) else plain
+
+
+def without_maps(material: Material) -> Material:
+    """For a shape with no texture coordinates. The factors that went with the maps would make it white, or glow."""
+    native = material.native
+    if not material.maps or not isinstance(native, MtlData):
+        return material
+    return replace(native.bare, native=replace(native, as_read=native.bare))
 
 
 @dataclass(eq=False)

@@ -4,36 +4,38 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from scenec.errors import InputError, quoted
 from scenec.scene import DEFAULT_MATERIAL, WHITE, Attribute, Material, Mesh, Node, Polygons, Polylines, corner_normals
 from scenec.spatial.rotation import Floats
 from scenec.spatial.vectors import normalize
 from scenec.stages import Context
-from scenec.text import LARGEST_NUMBER, parse_numbers, read_text
 from scenec_plugins.meshes.mtl_reading import MaterialLibrary, name_in, words_before_a_remark
-from scenec_plugins.meshes.native import as_shown_on
+from scenec_plugins.meshes.native import as_shown_on, without_maps
+from scenec_plugins.meshes.obj_text import RUN, Integers, Statements, painted_colors, read_statements
 
-# A run of lines that start with one word
-_RUN = re.compile(r"^[ \t]*+([^\s#]++)[^\n]*+(?:\n[ \t]*+\1[ \t][^\n]*+)*+", re.MULTILINE)
-_REMARK = re.compile(r"#.*")
-_NO_NUMBER = re.compile(r"[-+]?(?:1\.#[A-Z]+\d*(?:e[-+]\d+)?|\bnan(?:\(ind\))?)", re.IGNORECASE)
 _LISTS = ("v", "vt", "vn")
-
-Integers = NDArray[np.int64]
+_CELL_WORDS = {"f": "f", "fo": "f", "l": "l", "p": "p"}
+# Parts of free-form shapes, and hints to Wavefront's own programs
+_IDLE_WORDS = {
+    *("vp", "cstype", "deg", "bmat", "step", "curv2", "parm", "trim", "hole", "scrv", "sp", "end", "con", "mg"),
+    *("bevel", "c_interp", "d_interp", "lod", "shadow_obj", "trace_obj", "ctech", "stech"),
+}
+_RUN_TOGETHER = re.compile(r"(?:v[tn]?|f)[-+.,;\d]")
 
 
 class _Part(NamedTuple):
     """The cells that make one shape."""
 
     name: str
-    material: str
+    group: str = ""
+    """Its name within the object, if the file has both."""
+    material: str = ""
     kind: str = ""
     has_uvs: bool = False
     has_normals: bool = False
@@ -42,96 +44,114 @@ class _Part(NamedTuple):
 
 class _Cells(NamedTuple):
     rows: Integers
-    """See `_corners`."""
+    """See `Statements.corners`."""
     smoothing_group: int
 
 
 def read_obj(path: Path, context: Context) -> list[Node]:
-    """A node for each object or group."""
-    text = read_text(path).replace("\\\n", " ")
-    library = MaterialLibrary(context)
-    lists: dict[str, list[Floats]] = {word: [] for word in _LISTS}
-    counts = np.zeros(3, np.int64)
-    cells = defaultdict[_Part, list[_Cells]](list)
-    groups = {"off": 0, "0": 0}
-    group = 0
-    part = _Part(path.stem, "")
-    line, counted = 1, 0
-    for run in _RUN.finditer(text):
-        line += text.count("\n", counted, run.start())
-        counted = run.start()
-        word = run[1]
-        if word in _LISTS:
-            rows = _rows(_without_remarks(run[0], word), word, path, line)
-            lists[word].append(rows)
-            counts[_LISTS.index(word)] += len(rows)
-        elif word in ("f", "l", "p"):
-            for kind, own in _by_attributes(_corners(_without_remarks(run[0], word), word, counts, path, line)):
-                cells[_Part(part.name, part.material, word, *kind, group > 0 and not kind[1])].append(
-                    _Cells(own, group)
-                )
-        elif word == "mtllib":
-            for statement in run[0].split("\n"):
-                library.load(name_in(statement.strip().removeprefix(word)), path)
-        elif word in ("o", "g", "usemtl", "s"):
-            name = name_in(run[0].rpartition("\n")[2].strip().removeprefix(word))
-            if word == "s":
-                group = groups.setdefault(words_before_a_remark(name).lower(), len(groups))
-            else:
-                part = part._replace(material=name) if word == "usemtl" else part._replace(name=name or part.name)
-        elif word in ("curv", "surf"):
-            context.warn("its free-form curves and surfaces are left out", path, line)
-    if not cells and counts[0]:  # A cloud of points
-        has_normals = bool(counts[2] == counts[0])
-        dots = np.full((counts[0], 3), -1)
-        dots[:, [0, 2] if has_normals else [0]] = np.arange(counts[0])[:, None]
-        cells[part._replace(kind="p", has_normals=has_normals)].append(_Cells(dots, 0))
-    shapes = _Shapes([np.concatenate(lists[word] or [np.empty((0, 6))]) for word in _LISTS], library, path)
+    """A node for each object or group. The groups of an object are its children."""
+    file = _File(path, context)
+    cells = file.cells()
     nodes: dict[str, Node] = {}
-    for own_part, shape in shapes.of(cells):
-        nodes.setdefault(own_part.name, Node(own_part.name)).content.append(shape)
+    groups: dict[tuple[str, str], Node] = {}
+    for part, shape in _Shapes(file, path, context).of(cells):
+        node = nodes.get(part.name) or nodes.setdefault(part.name, Node(part.name))
+        if part.group and (part.name, part.group) not in groups:
+            node.children.append(groups.setdefault((part.name, part.group), Node(part.group)))
+        groups.get((part.name, part.group), node).content.append(shape)
     return list(nodes.values())
 
 
-def _without_remarks(run: str, word: str) -> str:
-    """Programs write NaN for the normal of a face that has no area, and on Windows that has a # in it."""
-    if word in ("vn", "vt") and ("#" in run or "a" in run.lower()):
-        run = _NO_NUMBER.sub("0", run)
-    return _REMARK.sub("", run) if "#" in run else run
+class _File:
+    """Its statements, sorted by what they belong to."""
+
+    def __init__(self, path: Path, context: Context) -> None:
+        self._path = path
+        self.text = read_statements(path)
+        self.library = MaterialLibrary(context)
+        self.lists = {word: Statements(word, self.text, path) for word in _LISTS}
+        self._cells: dict[tuple[_Part, str, int], tuple[Statements, list[tuple[int, int, int]]]] = {}
+        self._part = _Part(path.stem)
+        self._has_object = False
+        self._smoothing_groups = {"off": 0, "0": 0}
+        self._smoothing_group = 0
+        self._left_out: dict[bool, re.Match[str]] = {}
+        """The first free-form shape, under True, and the first unknown statement."""
+        for run in RUN.finditer(self.text):
+            word = run[1].lower()
+            if word in self.lists:
+                self.lists[word].add(run)
+            elif word in _CELL_WORDS:
+                self._add_cells(_CELL_WORDS[word], run)
+            elif word in ("o", "g", "usemtl", "s"):
+                self._set(word, name_in(run[0].rpartition("\n")[2].strip()[len(word) :]))
+            elif word == "mtllib":
+                for statement in run[0].split("\n"):
+                    self.library.load(name_in(statement.strip()[len(word) :]), path)
+            elif word not in _IDLE_WORDS:
+                self._leave_out(word, run)
+        if self.lists["v"].count:  # Otherwise it is no OBJ file at all.
+            self._warn(context)
+
+    def cells(self) -> dict[_Part, list[_Cells]]:
+        cells = defaultdict[_Part, list[_Cells]](list)
+        for (part, word, group), (statements, counts) in self._cells.items():
+            for kind, rows in _by_attributes(statements.corners(counts)):
+                cells[_Part(*part[:3], word, *kind, group > 0 and not kind[1])].append(_Cells(rows, group))
+        count = self.lists["v"].count
+        if not cells and count:  # A cloud of points
+            has_normals = self.lists["vn"].count == count
+            dots = np.full((count, 3), -1)
+            dots[:, [0, 2] if has_normals else [0]] = np.arange(count)[:, None]
+            cells[self._part._replace(kind="p", has_normals=has_normals)].append(_Cells(dots, 0))
+        return cells
+
+    def _add_cells(self, word: str, run: re.Match[str]) -> None:
+        key = self._part, word, self._smoothing_group
+        if key not in self._cells:
+            self._cells[key] = Statements(word, self.text, self._path), []
+        statements, counts = self._cells[key]
+        statements.add(run)
+        counts.append((self.lists["v"].count, self.lists["vt"].count, self.lists["vn"].count))
+
+    def _set(self, word: str, name: str) -> None:
+        part = self._part
+        if word == "s":
+            groups = self._smoothing_groups
+            self._smoothing_group = groups.setdefault(words_before_a_remark(name).lower(), len(groups))
+        elif word == "usemtl":
+            self._part = _Part(part.name, part.group, name)
+        elif word == "g" and self._has_object:
+            self._part = _Part(part.name, "" if name in (part.name, "default") else name, part.material)
+        elif name:
+            self._has_object = word == "o"
+            self._part = _Part(name, "", part.material)
+
+    def _leave_out(self, word: str, run: re.Match[str]) -> None:
+        if _RUN_TOGETHER.match(word):  # To pass over a vertex would give every later index another point.
+            message = f"cannot read {quoted(run[1])}; spaces must part a statement's words"
+            raise InputError(message, self._path, self._line_of(run))
+        self._left_out.setdefault(word in ("curv", "surf"), run)
+
+    def _warn(self, context: Context) -> None:
+        for is_free_form, run in self._left_out.items():
+            unknown = f"unknown statements, such as {quoted(run[1])},"
+            what = "its free-form curves and surfaces" if is_free_form else unknown
+            context.warn(f"{what} are left out", self._path, self._line_of(run))
+
+    def _line_of(self, run: re.Match[str]) -> int:
+        return self.text.count("\n", 0, run.start()) + 1
 
 
-def _rows(run: str, word: str, path: Path, line: int) -> NDArray[np.float64]:
-    """(n, 6), filled out with NaN. The word at the start of each line becomes the mark that parts them."""
-    numbers = parse_numbers(run.replace(word, "inf"), path, lambda offset: line + offset)
-    starts = np.flatnonzero(np.isinf(numbers))
-    sizes = np.diff(starts, append=len(numbers)) - 1
-    numbers[starts] = 0
-    is_unreal = ~np.logical_and.reduceat(np.abs(numbers) < LARGEST_NUMBER, starts)
-    wrong = np.flatnonzero((sizes < (1 if word == "vt" else 3)) | is_unreal)
-    if wrong.size:
-        raise InputError(
-            f"this `{word}` has too few numbers, or one that is not finite or is too large", path, line + int(wrong[0])
-        )
-    columns = np.arange(6)
-    rows = np.where(columns < sizes[:, None], numbers.take(starts[:, None] + 1 + columns, mode="clip"), np.nan)
-    return np.nan_to_num(rows) if word == "vt" else np.where((sizes < 6)[:, None] & (columns > 2), np.nan, rows)
-
-
-def _corners(run: str, word: str, counts: Integers, path: Path, line: int) -> Integers:
-    """(n, 3) indices of points, texture coordinates and normals, from 0. A row of -1 starts each face."""
-    text = run.replace("//", "/0/")
-    words = text.split()
-    width = words[min(1, len(words) - 1)].count("/") + 1
-    if text.count("/") != (width - 1) * (len(words) - text.count(word)) or "/ " in text or text.endswith("/"):
-        text = " ".join(w if w == word else "/".join([*w.rstrip("/").split("/"), "0", "0"][:3]) for w in words)
-        width = 3
-    numbers = parse_numbers(text.replace(word, " 0" * width).replace("/", " "), path, lambda offset: line + offset)
-    if width > 3 or len(numbers) % width or not (np.abs(numbers) < 2**31).all():
-        raise InputError(f"cannot read the indices in {quoted(run.strip()[:40])}", path, line)
-    rows = np.pad(numbers.astype(np.int64).reshape(-1, width), ((0, 0), (0, 3 - width)))
-    if (rows < -counts).any():
-        raise InputError("a relative index reaches back past the first vertex", path, line)
-    return np.where(rows < 0, rows + counts, rows - 1)
+def _colors(rows: Floats, has_color: np.ndarray, has_alpha: np.ndarray) -> Floats:
+    """From the rows of `v`. Points that have none are white."""
+    colors = rows[:, 3:] / (255 if rows[has_color, 3:].max() > 2 else 1)  # Some programs write them from 0 to 255.
+    colors[~has_color] = 1
+    alphas = colors[has_alpha, 3:]
+    if not alphas.any() or alphas.min() >= 1:  # Nobody means a shape that cannot be seen.
+        return colors[:, :3].copy()
+    colors[~has_alpha, 3] = 1
+    return colors
 
 
 def _by_attributes(rows: Integers) -> Iterator[tuple[tuple[bool, bool], Integers]]:
@@ -147,19 +167,26 @@ def _by_attributes(rows: Integers) -> Iterator[tuple[tuple[bool, bool], Integers
 class _Shapes:
     """All share the file's one list of points."""
 
-    def __init__(self, lists: list[Floats], library: MaterialLibrary, path: Path) -> None:
-        points, uvs, normals = lists
+    def __init__(self, file: _File, path: Path, context: Context) -> None:
+        points, sizes = file.lists["v"].rows()
         self._points = points[:, :3].copy()
-        self._uvs = uvs[:, :2] * (1, -1) + (0, 1)
-        self._normals = normals[:, :3].copy()
-        self._has_color = np.isfinite(points[:, 5])
-        self._colors = np.nan_to_num(points[:, 3:], nan=1) if self._has_color.any() else None
-        if self._colors is not None and self._colors.max() > 2:  # Some programs write them from 0 to 255.
-            self._colors[self._has_color] /= 255
-        self._materials = {words_before_a_remark(name): own for name, own in library.materials.items()}
-        self._materials |= library.materials
+        self._uvs = file.lists["vt"].rows()[0][:, :2] * (1, -1) + (0, 1)
+        self._normals = file.lists["vn"].rows()[0][:, :3].copy()
+        self._has_color = sizes >= 6
+        self._colors = _colors(points, self._has_color, sizes == 7) if self._has_color.any() else None
+        if self._colors is None and len(paint := painted_colors(file.text)) == len(points):
+            self._colors = paint
+            self._has_color[:] = True
+        if (is_odd := (sizes == 5) | (sizes > 7)).any():
+            line = file.lists["v"].line_of(int(is_odd.argmax()))
+            context.warn("a `v` has numbers that are no position, weight or colour; they are left out", path, line)
+        self._library = file.library
         self._material = cache(self._new_material)
         self._path = path
+
+    @cached_property
+    def _has_every_normal(self) -> bool:
+        return bool(self._normals.any(axis=1).all())
 
     def of(self, cells: dict[_Part, list[_Cells]]) -> Iterator[tuple[_Part, Mesh | Polygons | Polylines]]:
         rows = {part: np.concatenate([run.rows for run in runs]) for part, runs in cells.items()}
@@ -202,7 +229,7 @@ class _Shapes:
         if part.kind == "p":
             dots = Mesh(self._points[used], np.arange(len(used))[:, None], material=material)
             dots.colors = None if colors is None else colors[used]
-            if part.has_normals and self._normals.any(axis=1).all():
+            if part.has_normals and self._has_every_normal:
                 dots.normals = np.asarray(normalize(self._normals[rows[corners >= 0, 2]]))
             return dots
         own_colors = None if colors is None else Attribute(colors)
@@ -213,11 +240,14 @@ class _Shapes:
         return Polygons(self._points, corners, own_colors, normals, uvs, convex=False, material=material)
 
     def _new_material(self, name: str, is_flat: bool, has_uvs: bool, has_colors: bool) -> Material:
-        material = self._materials.get(name) or self._materials.get(words_before_a_remark(name))
-        material = material or replace(DEFAULT_MATERIAL, name=name)
-        changes: dict[str, object] = {} if is_flat and has_uvs else dict.fromkeys(material.maps)
+        material = self._library.named(name, self._path) or replace(DEFAULT_MATERIAL, name=name)
+        if not (is_flat and has_uvs):
+            material = without_maps(material)
+        changes: dict[str, object] = {}
         if has_colors:
             changes["color"] = WHITE
+            if self._colors is not None and self._colors.shape[1] == 4:
+                changes["blending"] = "blend"
         if not is_flat:
             changes["unlit"] = True
         return as_shown_on(material, **changes) if changes else material

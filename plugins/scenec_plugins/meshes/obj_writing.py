@@ -24,6 +24,7 @@ from scenec.scene import (
 )
 from scenec.stages import Context
 from scenec_plugins.meshes.mtl_writing import MtlFile, as_a_word, baked_map
+from scenec_plugins.meshes.pictures import is_within_picture
 
 _ROWS_AT_ONCE = 2**16
 _CELL_WORDS = {3: b"f", 2: b"l", 1: b"p"}
@@ -71,9 +72,11 @@ class _Writer:
                 material if material.color == tint == WHITE or material.color_map else replace(material, color=WHITE)
             )
         word, corners, uvs, normals = _cells(shape)
+        passes_edges = False
         if uvs:
             baked = baked_map(material)
             values = baked.transformed(uvs.values) if baked else uvs.values
+            passes_edges = bool(material.maps) and not is_within_picture(values)
             uvs = uvs._replace(values=(values * (1.0, -1.0) + (0, 1)).round(7))
         if normals:
             normals = normals._replace(values=normals.values.astype(float).round(6))
@@ -84,7 +87,8 @@ class _Writer:
                 own = corners if attribute.indices is None else attribute.indices[: len(corners)]
                 columns.append(np.where(corners < 0, 0, own.astype(np.int64) + self._counts[kind] + 1))
                 self._counts[kind] += len(attribute.values)
-        yield f"usemtl {self._library.name_of(material)}\n".encode(errors="surrogateescape")
+        material_name = self._library.name_of(material, passes_edges=passes_edges)
+        yield f"usemtl {material_name}\n".encode(errors="surrogateescape")
         table = np.column_stack(columns)
         if isinstance(shape, Polygons) and not shape.anticlockwise:
             table = table[_turned_round(corners)]

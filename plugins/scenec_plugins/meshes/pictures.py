@@ -5,7 +5,13 @@ from pathlib import Path
 from scenec import limits
 from scenec.errors import InputError, quoted
 from scenec.images import ImageInfo, image_info
+from scenec.scene import Rows
 from scenec.stages import Context
+
+
+def is_within_picture(uvs: Rows) -> bool:
+    """Whether these texture coordinates show the same with any wrapping."""
+    return bool(uvs.min(initial=0) > -1e-3 and uvs.max(initial=0) < 1 + 1e-3)
 
 
 class Pictures:

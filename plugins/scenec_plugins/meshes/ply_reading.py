@@ -1,15 +1,18 @@
 """Reads PLY as a mesh or a cloud of points."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from scenec.errors import InputError
+from scenec.images import ImageInfo
 from scenec.scene import (
     DEFAULT_MATERIAL,
     WHITE,
     Attribute,
+    Integers,
     Material,
     Mesh,
     Node,
@@ -61,21 +64,27 @@ class _Element:
 
 def read_ply(path: Path, context: Context) -> list[Node]:
     """One node. Properties of vertices that the scene has no word for become point data."""
-    tables, comments = read_tables(path)
+    tables, comments = read_tables(path, context)
     elements = {name: _Element(table) for name, table in tables.items()}
     vertices = elements.pop("vertex", None)
     points = vertices.take("x", "y", "z") if vertices else None
     if vertices is None or points is None:
         raise InputError("has no vertices with x, y and z", path)
     cloud = _cloud(points * 1.0, vertices)
-    shapes: list[Mesh | Polygons] = []
-    if "face" in elements and (faces := _faces(cloud, elements["face"])):
-        shapes.append(faces)
+    pictures = [comment.split(maxsplit=1)[-1] for comment in comments if comment.lower().startswith("texturefile ")]
+    numbered = list(_faces(cloud, elements["face"], len(pictures))) if "face" in elements else []
+    if "tristrips" in elements:
+        numbered += _strips(cloud, elements["tristrips"])
+    shown = set()
+    library = Pictures(context)
+    for number, shape in numbered:
+        if 0 <= number < len(pictures) and shape.texture_coordinates is not None:
+            _give_picture(shape, library.named(pictures[number], path))
+            shown.add(number)
+    pictures = [name for number, name in enumerate(pictures) if number not in shown]
+    shapes = [shape for _, shape in numbered]
     if "edge" in elements and (edges := elements["edge"].take("vertex1", "vertex2", is_index=True)) is not None:
         shapes.append(replace(cloud, indices=edges, material=replace(cloud.material, unlit=True)))
-    pictures = [comment.split(maxsplit=1)[-1] for comment in comments if comment.lower().startswith("texturefile ")]
-    if pictures and shapes and shapes[0].texture_coordinates is not None:
-        _give_picture(shapes[0], pictures.pop(0), path, context)
     unread = [f"{name} of a {own.table.element}" for own in (vertices, *elements.values()) for name in own.left]
     if unread or pictures:
         context.warn(f"these parts of it are left out: {', '.join([*unread, *pictures][:_MOST_PARTS_SHOWN])}", path)
@@ -110,15 +119,60 @@ def _dots(cloud: Mesh) -> Mesh:
     return without_unused_points(replace(cloud, indices=seen[:, None], material=material)) if len(seen) else cloud
 
 
-def _faces(cloud: Mesh, faces: _Element) -> Mesh | Polygons | None:
-    name = next((name for name in _CORNER_NAMES if name in faces.left), None)
+def _corner_lists(cells: _Element) -> tuple[Integers, Integers] | None:
+    """Their corners, end to end, and how many each has."""
+    name = next((name for name in _CORNER_NAMES if name in cells.left), None)
     if name is None:
         return None
-    corners = faces.take_one(name, is_list=True, is_index=True).astype(np.int64)
-    sizes = faces.table.columns[f"#{name}"].astype(np.int64)
+    corners = cells.take_one(name, is_list=True, is_index=True).astype(np.int64)
+    return corners, cells.table.columns[f"#{name}"].astype(np.int64)
+
+
+def _strips(cloud: Mesh, strips: _Element) -> Iterator[tuple[int, Mesh]]:
+    """Within a list, -1 starts a new strip. A corner that is given twice joins two."""
+    if lists := _corner_lists(strips):
+        corners = np.append(np.insert(lists[0], lists[1].cumsum(), -1), [-1, -1])
+        places = np.arange(len(corners))
+        is_odd = ((places - np.maximum.accumulate(np.where(corners < 0, places + 1, 0))) % 2 == 1)[:-2]
+        triangles = np.column_stack([corners[:-2], corners[1:-1], corners[2:]])
+        triangles[is_odd] = triangles[is_odd][:, [1, 0, 2]]
+        is_whole = ((triangles >= 0) & (triangles != np.roll(triangles, 1, axis=1))).all(axis=1)
+        yield 0, replace(cloud, indices=triangles[is_whole])
+
+
+def _faces(cloud: Mesh, faces: _Element, picture_count: int) -> Iterator[tuple[int, Mesh | Polygons]]:
+    """A shape for each picture, with its number. Faces that lack the texture coordinates which others have get -1."""
+    lists = _corner_lists(faces)
+    if lists is None:
+        return
+    corners, sizes = lists
+    if corners.min(initial=0) < 0:
+        raise InputError("a face names a vertex by a negative number", faces.table.path)
     colors = faces.take_colors() if cloud.colors is None else None
-    uvs = faces.take_one("texcoord", is_list=True) if "texcoord" in faces.left else None
-    uvs = uvs if uvs is not None and len(uvs) == 2 * len(corners) else None
+    numbers = np.zeros(len(sizes), np.int32)
+    if "texnumber" in faces.left:
+        numbers = faces.take_one("texnumber", is_index=True).astype(np.int32).clip(-1, picture_count)
+    uvs = None
+    if "texcoord" in faces.left:
+        uvs = faces.take_one("texcoord", is_list=True)
+        uv_sizes = faces.table.columns["#texcoord"].astype(np.int64)
+        has_uvs = uv_sizes == 2 * sizes
+        uvs = uvs[has_uvs.repeat(uv_sizes)].reshape(-1, 2) if has_uvs.any() else None
+        numbers = numbers if uvs is None else np.where(has_uvs, numbers.clip(0), -1)
+        if uv_sizes[~has_uvs].any():
+            faces.left["texcoord"] = None
+    if not np.ptp(numbers):
+        yield int(numbers[0]), _shape(cloud, corners, sizes, colors, uvs)
+        return
+    by_corner = numbers.repeat(sizes)
+    for number in np.unique(numbers).tolist():
+        is_own = numbers == number
+        own_colors = None if colors is None else colors[is_own]
+        own_uvs = None if uvs is None or number < 0 else uvs[by_corner[by_corner >= 0] == number]
+        yield number, _shape(cloud, corners[by_corner == number], sizes[is_own], own_colors, own_uvs)
+
+
+def _shape(cloud: Mesh, corners: Integers, sizes: Integers, colors: Rows | None, uvs: Rows | None) -> Mesh | Polygons:
     if (sizes == 3).all() and colors is None and uvs is None:
         return replace(cloud, indices=corners.reshape(-1, 3))
     ends = sizes.cumsum()
@@ -133,14 +187,12 @@ def _faces(cloud: Mesh, faces: _Element) -> Mesh | Polygons | None:
         shape.colors = Attribute(colors, by_face=True)
         shape.material = _material(colors)
     if uvs is not None:
-        shape.texture_coordinates = Attribute(
-            _with_v_down(uvs.reshape(-1, 2)), np.insert(np.arange(ends[-1]), ends, -1)
-        )
+        shape.texture_coordinates = Attribute(_with_v_down(uvs), np.insert(np.arange(ends[-1]), ends, -1))
     return shape
 
 
-def _give_picture(shape: Mesh | Polygons, name: str, path: Path, context: Context) -> None:
-    if image := Pictures(context).named(name, path):
+def _give_picture(shape: Mesh | Polygons, image: ImageInfo | None) -> None:
+    if image:
         blending = shape.material.blending if image.blending == "opaque" else image.blending
         color_map = TextureMap(image.texture, ("repeat", "repeat"))
         shape.material = replace(shape.material, color=WHITE, color_map=color_map, blending=blending)
@@ -153,10 +205,10 @@ def _material(colors: Rows | None) -> Material:
 
 
 def _as_shares(values: np.ndarray) -> Rows:
-    """From 0 to 1. Some programs write floats from 0 to 255."""
+    """From 0 to 1. Some programs write 0 to 255 whatever the type."""
     if values.dtype.kind == "f":
         return np.asarray(values / 255 if values.max() > 2 else values, float)
-    return np.asarray(values / (65535 if values.dtype.itemsize == 2 or values.max() > 255 else 255), float).clip(0, 1)
+    return np.asarray(values / (65535 if values.max() > 255 else 255), float).clip(0, 1)
 
 
 def _with_v_down(uvs: Rows) -> Rows:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenec.errors import InputError, quoted
+from scenec.stages import Context
 from scenec.text import LARGEST_NUMBER, NOT_UTF_8, decode_text, parse_numbers
 
 TYPES = {
@@ -24,7 +25,9 @@ TYPES = {
 _ALL_TYPES = TYPES | {np.dtype(code).name: code for code in TYPES.values()}
 _ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
 # A lone CR ends the header only if its first line has one, since binary data may start with LF.
-_HEADER = re.compile(rb"(?s)(?:\xef\xbb\xbf)?ply(?:\r(?!\n).*?end_header[ \t]*\r|\s.*?end_header[ \t]*\r?\n)")
+_HEADER = re.compile(
+    rb"(?s)(?:\xef\xbb\xbf)?ply(?:(?=\r(?!\n)).*?\r[ \t]*end_header[ \t]*\r|(?=\s).*?\n[ \t]*end_header[ \t]*\r?\n)"
+)
 
 Columns = dict[str, NDArray[Any]]
 """By property. A list's values are laid end to end, and its lengths stand under `#name`."""
@@ -56,24 +59,30 @@ class Table(NamedTuple):
             )
         values = self.columns[name]
         with np.errstate(invalid="ignore"):  # Any bits may stand in a binary file, even a signalling NaN.
-            if kind.kind == "f" and not is_index:
+            if not is_index and (kind.kind == "f" or _has_fractions(values)):
                 values = values * 1.0
                 fits = not (np.abs(values) > np.float64(LARGEST_NUMBER)).any()  # A cloud may have NaN.
             else:
                 bounds = np.iinfo(np.int32 if kind.kind == "f" else kind)
-                fits = bool(((values >= bounds.min) & (values <= bounds.max)).all())
+                fits = bool(((values >= bounds.min) & (values <= bounds.max)).all()) and not _has_fractions(values)
                 values = values.astype(bounds.dtype.newbyteorder("="))
         if not fits:
             raise InputError(f"the {name} of a {self.element} is out of range", self.path)
         return values
 
     def as_declared(self, name: str) -> NDArray[Any]:
-        """A property's values in the header's type, whatever they are."""
+        """A property's values in the header's type, unless a text file has some that it cannot hold."""
+        values = self.columns[name]
         with np.errstate(invalid="ignore", over="ignore"):
-            return self.columns[name].astype(self.properties[name].kind.newbyteorder("="))
+            declared = values.astype(self.properties[name].kind.newbyteorder("="))
+            return declared if declared.dtype.kind == "f" or (declared == values).all() else values
 
 
-def read_tables(path: Path) -> tuple[dict[str, Table], list[str]]:
+def _has_fractions(values: NDArray[Any]) -> bool:
+    return values.dtype.kind == "f" and bool((values % 1 > 0).any())
+
+
+def read_tables(path: Path, context: Context) -> tuple[dict[str, Table], list[str]]:
     """The elements that have rows, and the header's comments."""
     data = path.read_bytes()
     header = _HEADER.match(data)
@@ -95,6 +104,10 @@ def read_tables(path: Path) -> tuple[dict[str, Table], list[str]]:
             raise InputError(f"is cut short, or damaged: {promise}", path) from None
         if columns:
             tables[name] = Table(name, {own.name: own for own in properties}, columns, path)
+    if is_text and offset < len(body):  # With a column that is not declared, every row would be misread.
+        raise InputError("has more numbers than its header describes; check its counts and properties", path)
+    if body[offset:].strip(b"\0 \r\n\x1a"):
+        context.warn(f"its last {len(body) - offset:,} bytes, which its header does not describe, are left out", path)
     return tables, [" ".join(words[1:]) for words in lines if words[:1] == ["comment"]]
 
 
@@ -131,7 +144,7 @@ def _columns(body: bytes, offset: int, count: int, properties: list[Property], i
                 fields.append((name, float if is_text else kind))
         layout = np.dtype(fields)
         rows = np.frombuffer(body, layout, max(1, min(count, at_once, (len(body) - offset) // layout.itemsize)), offset)
-        for sizes in (rows[field[0]] for field in fields if field[0].startswith("#")):
+        for sizes in (rows[f"#{own.name}"] for own in properties if own.count_kind):
             rows = rows[: np.append(sizes != sizes[0], True).argmax()]
         for name, *_ in fields:
             parts.setdefault(name, []).append(rows[name].ravel())

@@ -9,10 +9,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenec.images import mean_color
-from scenec.scene import DEFAULT_MATERIAL, WHITE, Mesh, Scene, Texture, world_meshes
+from scenec.scene import (
+    DEFAULT_MATERIAL,
+    WHITE,
+    Mesh,
+    Polygons,
+    Scene,
+    Texture,
+    corner_normals,
+    corners_of,
+    world_meshes,
+)
 from scenec.spatial.precision import local_origin
 from scenec.stages import Context, plain_name
 from scenec_plugins.meshes.native import PlyData
+from scenec_plugins.meshes.pictures import is_within_picture
 from scenec_plugins.meshes.ply_tables import TYPES
 
 Columns = dict[str, NDArray[Any]]
@@ -28,7 +39,11 @@ def write_ply(scene: Scene, path: Path, context: Context) -> None:
     textures = {mesh.material.color_map.texture if mesh.material.color_map else None for mesh in meshes}
     texture = next(iter(textures)) if len(textures) == 1 else None
     vertices = _positions(meshes) | dict(_normals(meshes)) | dict(_uvs(meshes)) | dict(_colors(meshes, texture))
-    vertices |= {name: values for name, values in _point_data(meshes) if name not in vertices}
+    for name, values in _point_data(meshes):
+        free = name
+        while free in vertices or (free == "alpha" and "red" in vertices):
+            free += "_"
+        vertices[free] = values
     table = np.rec.fromarrays(
         list(vertices.values()), [(name, own.dtype.newbyteorder("<")) for name, own in vertices.items()]
     )
@@ -52,6 +67,7 @@ def write_ply(scene: Scene, path: Path, context: Context) -> None:
     left_out = {
         "shape of points beside others": len(every) - len(meshes),
         "texture, where shapes have several or some have none": 0 if texture else len(textures - {None}),
+        "clamped or mirrored wrapping of a texture": sum(map(_needs_its_wrapping, meshes)) if texture else 0,
         "turn or scale of Gaussian splats": sum(map(_has_stale_splats, meshes)),
     }
     context.warn_of_left_out(left_out, path)
@@ -68,8 +84,19 @@ def _positions(meshes: list[Mesh]) -> Columns:
 def _normals(meshes: list[Mesh]) -> Iterator[tuple[str, NDArray[Any]]]:
     if all(mesh.normals is None for mesh in meshes):
         return
-    normals = np.concatenate([np.zeros((len(m.points), 3)) if m.normals is None else m.normals for m in meshes])
+    normals = np.concatenate([_made_normals(m) if m.normals is None else m.normals for m in meshes])
     yield from zip(("nx", "ny", "nz"), normals.astype(np.float32).T, strict=True)
+
+
+def _made_normals(mesh: Mesh) -> NDArray[Any]:
+    """For a shape that has none, beside some that have. Readers would show zeros as black."""
+    normals = np.tile((0.0, 1.0, 0.0), (len(mesh.points), 1))
+    faces = Polygons(mesh.points, corners_of(mesh.triangles), crease_angle=np.pi)
+    made = corner_normals(faces)
+    if made and made.indices is not None:
+        is_corner = faces.corners >= 0
+        normals[faces.corners[is_corner]] = made.values[made.indices[is_corner]]
+    return normals
 
 
 def _uvs(meshes: list[Mesh]) -> Iterator[tuple[str, NDArray[Any]]]:
@@ -113,6 +140,15 @@ def _cells(meshes: list[Mesh], width: int) -> NDArray[np.int64]:
         if m.indices.shape[1] == width
     ]
     return np.concatenate([np.empty((0, width), np.int64), *own])
+
+
+def _needs_its_wrapping(mesh: Mesh) -> bool:
+    """Readers repeat a PLY file's texture."""
+    color_map = mesh.material.color_map
+    if color_map is None or color_map.wrap == ("repeat", "repeat") or mesh.texture_coordinates is None:
+        return False
+    is_repeated = [wrap == "repeat" for wrap in color_map.wrap]
+    return not is_within_picture(mesh.texture_coordinates[:, np.logical_not(is_repeated)])
 
 
 def _has_stale_splats(mesh: Mesh) -> bool:

@@ -17,6 +17,7 @@ HEADER_BYTES = 80
 
 _SOLID = re.compile(r"\bsolid\b[ \t]*(.*?)(?=\s*(?:\n|\bfacet\s+normal\b))", re.IGNORECASE)
 _END = re.compile(r"end\s?solid.*", re.IGNORECASE)
+_VERTEX = re.compile(r"\bvertex\s+[-+.\d]", re.IGNORECASE)
 # Normals go too. They say no more than the corners do, and are often no numbers, such as -1.#IND00.
 _KEYWORDS = re.compile(
     r"facet(?:\s+normal(?:[ \t]+(?!outer)\S+){0,3})?|outer\s+loop|vertex|end\s?(?:loop|facet)", re.IGNORECASE
@@ -27,8 +28,14 @@ def read_stl(path: Path, context: Context) -> list[Node]:
     """A node for each solid."""
     data = path.read_bytes()
     count = int.from_bytes(data[HEADER_BYTES : HEADER_BYTES + 4], "little")
+    room, spare = divmod(len(data) - HEADER_BYTES - 4, FACET.itemsize)
+    if count < room and data[HEADER_BYTES + 4 + count * FACET.itemsize :].strip(b"\0 \r\n\x1a"):
+        if not spare:  # A program that writes as it goes may never come back to the count.
+            count = room
+        elif count:
+            context.warn(f"what follows the {count:,} facets that it promises is left out", path)
     # Text there would mean billions of triangles. Some programs pad the end.
-    if count and HEADER_BYTES + 4 + count * FACET.itemsize <= len(data):
+    if 0 < count <= room:
         facets = np.frombuffer(data, FACET, count, HEADER_BYTES + 4)
         if b"COLOR=" in data[:HEADER_BYTES] or (np.ptp(facets["spare"]) and (facets["spare"] >= 2**15).all()):
             context.warn("its colours, which are no part of STL, are left out", path)
@@ -44,13 +51,23 @@ def _solids(text: str, path: Path) -> Iterator[Node]:
     position = counted = 0
     line = 1
     while (start := _SOLID.search(text, position)) and (end := _END.search(text, start.end())):
+        _check_outside(text, position, start.start(), path)
         line += text.count("\n", counted, start.end())
         counted, position = start.end(), end.end()
-        numbers = parse_numbers(_KEYWORDS.sub(" ", text[start.end() : end.start()]), path, line.__add__)
-        if len(numbers) % 9:
+        body = text[start.end() : end.start()]
+        numbers = parse_numbers(_KEYWORDS.sub(" ", body), path, line.__add__)
+        facets = max(map(body.lower().count, ("normal", "outer"))) or len(numbers) // 9
+        if len(numbers) != 9 * facets:
             raise InputError("in this solid, a facet does not have three corners of three numbers", path, line)
         if len(numbers):
             yield _node(start[1].strip() or path.stem, numbers.reshape(-1, 3), path)
+    _check_outside(text, position, len(text), path)
+
+
+def _check_outside(text: str, start: int, end: int, path: Path) -> None:
+    if stray := _VERTEX.search(text, start, end):
+        line = text.count("\n", 0, stray.start()) + 1
+        raise InputError("is damaged or cut short: this vertex is not between `solid` and `endsolid`", path, line)
 
 
 def _node(name: str, corners: Rows, path: Path) -> Node:
