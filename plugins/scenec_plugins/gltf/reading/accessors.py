@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenec import limits
+from scenec.spatial.rotation import NO_ROTATION
 from scenec_plugins.gltf.native import Json
 from scenec_plugins.gltf.reading.source import Source
 
@@ -35,6 +36,19 @@ class Accessors:
                 raise ValueError(f"/accessors/{index} holds a number that is not finite")
             self._floats[index] = floats
         return self._floats[index]
+
+    def rotations(self, index: int) -> NDArray[np.float32]:
+        """As `floats`. Quaternions that were rounded, as to integers, get back their length of 1."""
+        floats = self.floats(index)
+        lengths = np.linalg.norm(floats.astype(float), axis=1, keepdims=True)
+        if floats.shape[1] != 4 or np.abs(lengths - 1).max() < 1e-4:
+            return floats
+        return np.where(lengths > 0, floats / np.where(lengths > 0, lengths, 1), NO_ROTATION).astype(np.float32)
+
+    def has_data(self, index: int) -> bool:
+        """Whether it is more than zeros."""
+        self.stored(index)
+        return bool(self._source.document["accessors"][index].keys() & {"bufferView", "sparse"})
 
     def integers(self, index: int) -> NDArray[np.integer]:
         """(count, width), as stored."""

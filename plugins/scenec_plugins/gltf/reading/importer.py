@@ -1,13 +1,15 @@
 """Reads a glTF file as a scene."""
 
 import math
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scenec import limits
+from scenec.errors import InputError, quoted
 from scenec.scene import IDENTITY, Channel, Clip, Mesh, Node, Scene, Skin, Transform, channel_errors, find_error
 from scenec.spatial import affine
 from scenec.stages import Context
@@ -29,6 +31,11 @@ def read_gltf(path: Path, context: Context) -> Scene:
     """The scene in a .glb or .gltf file."""
     source = Source(path, context)
     with source.within("the document"):
+        try:
+            return _Reader(source).scene()
+        except (InputError, TypeError, ValueError):
+            if not source.make_integers():  # Few files need it, so the others do not pay for the walk.
+                raise
         return _Reader(source).scene()
 
 
@@ -45,6 +52,9 @@ class _Reader:
         self._light = source.reader("lights", partial(light_of, self._parts), lights)
         self._light_count = len(lights)
         self._skin = source.reader("skins", self._new_skin)
+        self._values = cache(self._new_values)
+        self._instances_of: dict[Node, list[Node]] = {}
+        self._instance_count = 0
 
     def scene(self) -> Scene:
         source = self._source
@@ -129,24 +139,36 @@ class _Reader:
             weights = tuple(
                 map(number, entry.get("weights") or self._source.document["meshes"][entry["mesh"]].get("weights", ()))
             )
-            holders = self._instances(extensions[INSTANCING]["attributes"]) if INSTANCING in extensions else [node]
+            skin = self._skin(entry["skin"]) if "skin" in entry else None
+            if skin:
+                _check_joints(meshes, skin)
+            holders = [node]
+            if INSTANCING in extensions:
+                holders = self._instances_of[node] = self._instances(extensions[INSTANCING]["attributes"])
+                node.children += holders
             for holder in holders:
                 holder.content = list(meshes)
                 holder.weights = weights
-            node.children += [holder for holder in holders if holder is not node]
-            if "skin" in entry:
-                node.skin = self._skin(entry["skin"])
-                _check_joints(meshes, node.skin)
+                holder.skin = skin
         node.content += [self._camera(entry["camera"])] if "camera" in entry else []
         node.content += [self._light(extensions[LIGHTS]["light"])] if LIGHTS in extensions else []
 
     def _instances(self, attributes: Json) -> list[Node]:
+        count = max((len(self._accessors.stored(index)[0]) for index in attributes.values()), default=0)
+        self._instance_count += count
+        limits.NODES.check(self._instance_count)
+        if others := [name for name in attributes if name.lower() not in _PARTS]:
+            names = ", ".join(map(quoted, others[:9]))
+            self._source.context.warn(f"these attributes of instances are left out: {names}", self._source.path)
         given = {
-            name: self._accessors.floats(attributes[name.upper()]) for name in _PARTS if name.upper() in attributes
+            name: (self._accessors.rotations if name == "rotation" else self._accessors.floats)(
+                attributes[name.upper()]
+            )
+            for name in _PARTS
+            if name.upper() in attributes
         }
-        limits.NODES.check(max(map(len, given.values()), default=0))
-        rows = zip(*(map(tuple, part.tolist()) for part in given.values()), strict=True)
-        return [Node(transform=Transform(**dict(zip(given, row, strict=True)))) for row in rows]
+        rows = zip(range(count), *(map(tuple, part.tolist()) for part in given.values()), strict=True)
+        return [Node(transform=Transform(**dict(zip(given, row[1:], strict=True)))) for row in rows]
 
     def _new_skin(self, entry: Json) -> Skin:
         joints = tuple(map(self._node, entry["joints"]))
@@ -170,13 +192,19 @@ class _Reader:
                 continue
             times = self._accessors.floats(sampler["input"]).ravel()
             how = _INTERPOLATIONS[sampler.get("interpolation", "LINEAR")]
-            shape = (len(times), 3, -1) if how == "cubic" else (len(times), -1)
-            values = self._accessors.floats(sampler["output"]).reshape(shape)
+            values = self._values(sampler["output"], len(times), target["path"] == "rotation", how == "cubic")
             native = GltfData(self._parts.native_fields(channel) | {"sampler": self._parts.native_fields(sampler)})
-            clip.channels.append(Channel(self._node(target["node"]), target["path"], times, values, how, native))  # type: ignore[arg-type]
+            node = self._node(target["node"])
+            for moved in self._instances_of.get(node, [node]) if target["path"] == "weights" else [node]:
+                clip.channels.append(Channel(moved, target["path"], times, values, how, native))  # type: ignore[arg-type]
             if fault := next(channel_errors(clip.channels[-1]), None):
                 raise ValueError(fault)
         return clip
+
+    def _new_values(self, index: int, key_count: int, is_rotation: bool, is_cubic: bool) -> NDArray[np.float32]:
+        """Channels that share an accessor share one array."""
+        rows = self._accessors.rotations(index) if is_rotation and not is_cubic else self._accessors.floats(index)
+        return rows.reshape((key_count, 3, -1) if is_cubic else (key_count, -1))
 
 
 def _check_joints(meshes: tuple[Mesh, ...], skin: Skin) -> None:

@@ -2,10 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Hashable, Iterator
 from itertools import count, takewhile
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +17,12 @@ from scenec_plugins.gltf.reading.parts import Parts
 
 _OWN_ATTRIBUTE = re.compile(r"_[A-Z0-9_]+")
 _MOVED = ("POSITION", "NORMAL", "TANGENT")
+_DRACO = "KHR_draco_mesh_compression"
+
+_Made = TypeVar("_Made")
+# The annotations of inner functions are worked out anew for each mesh.
+_Table = NDArray[Any]
+_RowsIfGiven = Rows | None
 
 
 class Meshes:
@@ -27,7 +32,7 @@ class Meshes:
         self._accessors = accessors
         self._parts = parts
         self._materials = Materials(parts)
-        self._shared_colors = cache(lambda index: _colors(accessors.floats(index)))
+        self._tables: dict[Hashable, Any] = {}
         self._users = Counter(part["attributes"].get("POSITION") for mesh in entries for part in mesh["primitives"])
 
     def primitives(self, entry: Json) -> tuple[Mesh, ...]:
@@ -38,12 +43,16 @@ class Meshes:
 
     def _mesh(self, entry: Json, name: str, of_the_mesh: Json) -> Mesh:
         given = dict(entry["attributes"])
-        used, order = self._points_used(entry)
+        if _DRACO in entry.get("extensions", ()) and not self._accessors.has_data(given["POSITION"]):
+            raise ValueError(f"the mesh needs the extension {_DRACO}, which scenec does not read")
+        indexing = given["POSITION"], entry.get("indices")
+        used, order = self._once(indexing, lambda: self._points_used(entry))
+        subset = None if used is None else indexing
 
-        def own(rows: NDArray[Any]) -> NDArray[Any]:
-            return rows if used is None else rows[used]
+        def own(rows: _Table) -> _Table:
+            return rows if used is None else self._once((id(rows), subset), lambda: rows[used])
 
-        def take(key: str) -> Rows | None:
+        def take(key: str) -> _RowsIfGiven:
             return own(self._accessors.floats(given.pop(key))) if key in given else None
 
         def numbered(prefix: str) -> Iterator[str]:
@@ -52,7 +61,9 @@ class Meshes:
         points, normals, tangents = map(take, _MOVED)
         assert points is not None
         native = PrimitiveData(self._parts.native_fields(entry), of_the_mesh)
-        mesh = Mesh(points, _cells(order, entry.get("mode", 4)), normals, tangents=tangents, name=name, native=native)
+        mode = entry.get("mode", 4)
+        cells = self._once(("cells", indexing, mode), lambda: _cells(order, mode))
+        mesh = Mesh(points, cells, normals, tangents=tangents, name=name, native=native)
         mesh.material = self._materials.of(entry["material"]) if "material" in entry else DEFAULT
 
         uv_sets = [uvs for uvs in map(take, numbered("TEXCOORD")) if uvs is not None]
@@ -63,16 +74,16 @@ class Meshes:
         mesh.other_uv_sets = tuple(uv_sets[1:])
 
         if (index := given.get("COLOR_0")) is not None:
-            mesh.colors = self._shared_colors(index) if used is None else _colors(own(self._accessors.floats(index)))
+            mesh.colors = self._derived(_colors, own(self._accessors.floats(index)))
             native.colors = mesh.colors
         if sets := list(numbered("JOINTS")):
-            mesh.joints = np.hstack([own(self._accessors.integers(given.pop(key))) for key in sets])
+            mesh.joints = self._derived(_joined, *(own(self._accessors.integers(given.pop(key))) for key in sets))
             weights = (given.pop(key.replace("JOINTS", "WEIGHTS")) for key in sets)
-            mesh.joint_weights = np.hstack([own(self._accessors.floats(index)) for index in weights])
+            mesh.joint_weights = self._derived(_joined, *(own(self._accessors.floats(index)) for index in weights))
         for key, index in given.items():
             rows, is_normalised = self._accessors.stored(index)
             if _OWN_ATTRIBUTE.fullmatch(key) and rows.shape[1] == 1 and rows.dtype == np.float32:
-                mesh.point_data = {**(mesh.point_data or {}), key[1:].lower(): own(rows)[:, 0]}
+                mesh.point_data = {**(mesh.point_data or {}), key[1:].lower(): self._derived(np.ravel, own(rows))}
             else:
                 native.attributes[key] = own(rows), is_normalised
 
@@ -88,6 +99,16 @@ class Meshes:
             raise ValueError(error)
         return mesh
 
+    def _once(self, key: Hashable, make: Callable[[], _Made]) -> _Made:
+        """What is made of shared accessors is shared too. All arrays last as long as this, so an id is a safe key."""
+        if key not in self._tables:
+            self._tables[key] = make()
+        made: _Made = self._tables[key]
+        return made
+
+    def _derived(self, make: Callable[..., _Table], *tables: _Table) -> _Table:
+        return self._once((make, *map(id, tables)), lambda: make(*tables))
+
     def _points_used(self, entry: Json) -> tuple[Integers | None, Integers]:
         """Which points are its own, if it has a part of a list that others share; and its indices into those."""
         position = entry["attributes"]["POSITION"]
@@ -99,6 +120,10 @@ class Meshes:
             return None, order
         used, renumbered = renumber(order.astype(np.int64), point_count)
         return (None, order) if len(used) == point_count else (used, renumbered)
+
+
+def _joined(*tables: NDArray[Any]) -> NDArray[Any]:
+    return np.hstack(tables)
 
 
 def _colors(linear: Rows) -> Rows:

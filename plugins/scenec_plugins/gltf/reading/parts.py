@@ -1,8 +1,10 @@
 """The JSON that is kept unread, with each index in it turned into a reference."""
 
+import re
 from collections import Counter
-from functools import partial
+from functools import cache, partial
 from typing import Any
+from urllib.parse import unquote
 
 from scenec.errors import InputError, quoted
 from scenec.images import image_info, is_picture, without_metadata
@@ -29,6 +31,8 @@ class Parts:
             if not name.startswith((*_UNDERSTOOD, *_IN_THE_MODEL)):
                 raise InputError(f"needs the extension {quoted(name)}, which scenec does not read", source.path)
         self.dropped: Counter[str] = Counter()
+        self._picture = cache(_picture)  # Many images may name one file or view.
+        self._viewed = cache(lambda index: bytes(source.view(index)[0]))
         self.made: set[Part | None] = set()
         lists = {
             kind: source.document.get("extensions", {}).get(name, {}).get(kind, []) for kind, name in ROOT_LISTS.items()
@@ -66,19 +70,19 @@ class Parts:
     def _image(self, entry: Json) -> Part | None:
         source = self._source
         uri = entry.get("uri")
-        data = source.fetched(uri) if uri else bytes(source.view(entry["bufferView"])[0])
+        data = source.fetched(uri) if uri else self._viewed(entry["bufferView"])
         if data is None:
             source.context.warn_of_missing(entry["uri"], source.path)
             return None
-        kind = next((kind for mark, kind in _MARKS.items() if data.startswith(mark)), _LATER_MARKS.get(data[8:12]))
-        if kind in (None, "image/png", "image/jpeg") and not is_picture(data):
+        picture = self._picture(data)
+        if picture is None:
             source.context.warn(
                 f"the image {quoted(uri or entry.get('name', ''))} is no picture, and is left out", source.path
             )
             return None
-        data = without_metadata(data) if kind else image_info(data).texture.data
-        name = {"name": uri.rpartition("/")[2]} if uri and not uri.startswith("data:") else {}
-        return Part("images", name | self.native_fields(entry, "name") | {"mimeType": kind or "image/png"}, data)
+        # The folders before a file's name may tell who made it.
+        name = {"name": re.split(r"[/\\]", unquote(uri))[-1]} if uri and not uri.startswith("data:") else {}
+        return Part("images", name | self.native_fields(entry, "name") | {"mimeType": picture[0]}, picture[1])
 
     def _linked(self, value: Any) -> Any:
         if isinstance(value, list):
@@ -114,6 +118,16 @@ class Parts:
             self.dropped[name] += 1
             return None
         return value
+
+
+def _picture(data: bytes) -> tuple[str, bytes] | None:
+    """Its media type and its bytes, as glTF can hold them."""
+    kind = next((kind for mark, kind in _MARKS.items() if data.startswith(mark)), _LATER_MARKS.get(data[8:12]))
+    if kind in (None, "image/png", "image/jpeg") and not is_picture(data):
+        return None
+    if kind:
+        return kind, without_metadata(data)
+    return "image/png", image_info(data).texture.data
 
 
 def _may_hold_an_index(value: Any) -> bool:

@@ -47,8 +47,17 @@ class Source:
         asset = self.document.get("asset") if isinstance(self.document, dict) else None
         if not isinstance(asset, dict) or not str(asset.get("version")).startswith("2"):
             raise InputError("is not glTF 2.0: its asset.version must say so", path)
+        if asset.get("minVersion", "2.0") not in ("2.0", 2):
+            raise InputError(f"needs glTF {quoted(asset['minVersion'])}; scenec reads glTF 2.0", path)
+        self._read = cache(_read_file)
         self._buffer = self.reader("buffers", self._new_buffer)
         self.view = self.reader("bufferViews", self._new_view)
+
+    def make_integers(self) -> bool:
+        """glTF lets an index or a count be written as 3.0. This makes each 3, and says whether there was any."""
+        before = orjson.dumps(self.document)
+        self.document = _with_integers(self.document)
+        return orjson.dumps(self.document) != before
 
     def reader(
         self, kind: str, make: Callable[[Json], Made], entries: list[Json] | None = None
@@ -92,9 +101,7 @@ class Source:
             header, _, content = uri.partition(",")
             return base64.b64decode(content + "==") if header.endswith(";base64") else unquote_to_bytes(content)
         path = self.context.find_file(unquote(uri), self.path) or self.context.find_file(uri, self.path)
-        if path:
-            limits.BYTES.check(path.stat().st_size, path)
-        return path.read_bytes() if path else None
+        return self._read(path.resolve()) if path else None
 
     def _new_buffer(self, entry: Json) -> memoryview:
         uri = entry.get("uri")
@@ -116,6 +123,19 @@ class Source:
         if not 0 <= start <= start + length <= len(data):
             raise ValueError("the view reaches past its buffer")
         return data[start : start + length], entry.get("byteStride", 0)
+
+
+def _read_file(path: Path) -> bytes:
+    limits.BYTES.check(path.stat().st_size, path)
+    return path.read_bytes()
+
+
+def _with_integers(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: item if name == "extras" else _with_integers(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_integers, value))
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
 
 
 def _chunks(data: memoryview, path: Path) -> tuple[memoryview, memoryview | None]:

@@ -26,6 +26,8 @@ class Animations:
         self._builder = builder
         self._targets = targets
         self._times: dict[bytes, int] = {}
+        self._outputs: dict[tuple[int, int], tuple[int, NDArray[Any]]] = {}
+        """By the id of each array, which is kept so that its id stays its own. Many channels may share one."""
         self.skin = cache(self._add_skin)
 
     def _add_skin(self, skin: Skin) -> int:
@@ -62,8 +64,10 @@ class Animations:
         if key not in self._times:
             self._times[key] = buffer.add(times[:, None], target=None, bounded=True)
         values = _values(channel)
-        output = buffer.add(values.reshape(-1, 1 if channel.property == "weights" else values.shape[-1]), target=None)
-        sampler: Json = {"input": self._times[key], "output": output}
+        width = 1 if channel.property == "weights" else values.shape[-1]
+        if (id(values), width) not in self._outputs:
+            self._outputs[id(values), width] = buffer.add(values.reshape(-1, width), target=None), values
+        sampler: Json = {"input": self._times[key], "output": self._outputs[id(values), width][0]}
         if channel.interpolation != "linear":
             sampler["interpolation"] = _INTERPOLATIONS[channel.interpolation]
         return sampler

@@ -19,6 +19,7 @@ class DocumentBuilder:
         self.extensions: set[str] = set()
         self.left_out: Counter[str] = Counter()
         self.index_of = cache(self._add_part)
+        self._view_of = cache(self.buffer.add_view)
 
     def add(self, kind: str, entry: Json, extension: str | None = None) -> int:
         """Adds to a list of the document, or of one of its extensions, and returns the index."""
@@ -53,7 +54,7 @@ class DocumentBuilder:
     def _add_part(self, part: Part) -> int:
         entry = self.indexed(part.entry)
         if part.data:
-            entry["bufferView"] = self.buffer.add_view(part.data)
+            entry["bufferView"] = self._view_of(part.data)
         return self.add(part.kind, entry, ROOT_LISTS.get(part.kind))
 
 

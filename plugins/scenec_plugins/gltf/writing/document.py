@@ -47,6 +47,9 @@ class _Writer:
             animations.add(clip)
         for origin in reversed(origins):
             self._add_origin(origin)
+        notices = [origin.asset["copyright"] for origin in origins if "copyright" in origin.asset]
+        if len(notices) > 1:
+            builder.document["asset"]["copyright"] = "; ".join(dict.fromkeys(map(str, notices)))
         required = builder.extensions & {name for origin in origins for name in origin.required}
         lists = {
             "nodes": self._nodes,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Sequence
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -77,12 +78,15 @@ class Meshes:
             attributes["COLOR_0"] = add(self._derive(mesh.colors, "packed", _packed_colors), "<u2", normalised=True)
         if mesh.joints is not None and mesh.joint_weights is not None:
             for number in range(mesh.joints.shape[1] // 4):
-                four = np.s_[:, 4 * number : 4 * number + 4]
-                attributes[f"JOINTS_{number}"] = add(mesh.joints[four], "<u2")
-                attributes[f"WEIGHTS_{number}"] = add(mesh.joint_weights[four])
+                four = itemgetter(np.s_[:, 4 * number : 4 * number + 4])
+                attributes[f"JOINTS_{number}"] = add(self._derive(mesh.joints, number, four), "<u2")
+                attributes[f"WEIGHTS_{number}"] = add(self._derive(mesh.joint_weights, number, four))
         for name, values in (mesh.point_data or {}).items():
             if _fits_single_precision(values):
-                attributes["_" + re.sub(r"\W", "_", name, flags=re.ASCII).upper()] = add(values)
+                free = "_" + re.sub(r"\W", "_", name, flags=re.ASCII).upper()
+                while free in attributes:
+                    free += "_"
+                attributes[free] = add(values)
             else:
                 self._builder.left_out[f"{name}, which single precision would spoil"] += 1
         return attributes
