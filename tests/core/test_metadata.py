@@ -25,19 +25,32 @@ def photograph(kind):
         "JPEG": {"comment": SECRET, "xmp": SECRET, "progressive": True},
         "PNG": {"pnginfo": notes},
         "WEBP": {"xmp": SECRET},
+        "AVIF": {"xmp": SECRET},
+        "GIF": {"comment": SECRET, "loop": 0},
     }
     stream = io.BytesIO()
     pixels = np.random.default_rng(0).integers(0, 256, (40, 48, 3), np.uint8)
     Image.fromarray(pixels).save(stream, kind, exif=tags, **more.get(kind, {}))
-    return stream.getvalue() + (SECRET if kind == "JPEG" else b"")
+    return stream.getvalue() + (SECRET if kind in ("JPEG", "GIF") else b"")
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF"])
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF", "GIF", "AVIF"])
 def test_only_the_notes_go(kind):
     given = photograph(kind)
     bare = without_metadata(given)
     assert (SECRET in given, SECRET in bare) == (True, False)
     assert np.array_equal(*(np.asarray(Image.open(io.BytesIO(data))) for data in (given, bare)))
+
+
+@pytest.mark.parametrize("kind", ["GIF", "AVIF"])
+def test_a_film_keeps_its_frames_and_may_be_cut_short(kind):
+    first, second = (Image.new("RGB", (16, 16), color) for color in ("red", "blue"))
+    stream = io.BytesIO()
+    first.save(stream, kind, save_all=True, append_images=[second], comment=SECRET, xmp=SECRET)
+    bare = without_metadata(stream.getvalue())
+    assert (SECRET in stream.getvalue(), SECRET in bare, Image.open(io.BytesIO(bare)).n_frames) == (True, False, 2)
+    for length in range(len(bare)):
+        assert len(without_metadata(stream.getvalue()[:length])) <= length + 1
 
 
 @pytest.mark.parametrize("suffix", [".glb", ".wrl", ".obj", ".ply"])

@@ -17,16 +17,23 @@ _JPEG_END = 0xD9
 _JPEG_COMMENT = 0xFE
 _JPEG_APPLICATIONS = range(0xE0, 0xF0)
 _WEBP_METADATA_FLAGS = 0b1100
+_GIF_NOTE = re.compile(rb"!\xfe|!\xff(?!\x0b(?:NETSCAPE2|ANIMEXTS1|ICCRGBG1))")
+_AVIF_NOTES = (b"Exif", b"mime")
+_AVIF_ITEM_BYTES = 6  # The least that an item takes in the list of their places
 
 
 def without_metadata(data: bytes) -> bytes:
-    """A PNG, JPEG, WebP or TIFF picture with no EXIF, XMP, IPTC or comments. Other bytes stay as they are."""
+    """A PNG, JPEG, WebP, TIFF, GIF or AVIF picture with no EXIF, XMP, IPTC or comments. Other bytes stay."""
     kind = picture_format(data[:16])
     if kind == "TIFF":
         return _bare_tiff(data)
     if kind == "WEBP":
         chunks = b"".join(_webp_chunks(data))
         return b"RIFF" + (len(chunks) + 4).to_bytes(4, "little") + b"WEBP" + chunks
+    if kind == "GIF":
+        return b"".join(_gif_blocks(data))
+    if data[4:12] in (b"ftypavif", b"ftypavis"):
+        return _blanked_avif(data)
     if kind in ("PNG", "JPEG"):
         return b"".join(_png_chunks(data) if kind == "PNG" else _jpeg_segments(data))
     return data
@@ -71,6 +78,80 @@ def _webp_chunks(data: bytes) -> Iterator[bytes]:
             chunk[8] &= ~_WEBP_METADATA_FLAGS
         if bytes(chunk[:4]) not in (b"EXIF", b"XMP "):
             yield bytes(chunk)
+
+
+def _gif_blocks(data: bytes) -> Iterator[bytes]:
+    def palette_size(at: int) -> int:
+        flags = int.from_bytes(data[at : at + 1])
+        return 6 << (flags & 7) if flags & 0x80 else 0
+
+    start = 13 + palette_size(10)
+    yield data[:start]
+    while (mark := data[start : start + 1]) in (b"!", b",", b"\0"):
+        if mark == b"\0":  # Some programs leave one between blocks.
+            start += 1
+            continue
+        end = start + (2 if mark == b"!" else 11 + palette_size(start + 9))
+        while end < len(data) and data[end]:
+            end += data[end] + 1
+        if not _GIF_NOTE.match(data, start):
+            yield data[start : end + 1]
+        start = end + 1
+    yield b";"
+
+
+def _boxes(data: bytes, start: int, end: int) -> Iterator[tuple[bytes, int, int]]:
+    """The kind of each of an AVIF file's boxes, and where its contents start and end."""
+    while start + 8 <= end:
+        size = int.from_bytes(data[start : start + 4]) or end - start
+        header = 16 if size == 1 else 8
+        size = int.from_bytes(data[start + 8 : start + 16]) if size == 1 else size
+        yield data[start + 4 : start + 8], start + header, min(start + size, end)
+        start += max(size, header)
+
+
+def _blanked_avif(data: bytes) -> bytes:
+    """Its parts are found by their offsets, so notes become zeros, of a kind that readers pass over."""
+    bare = bytearray(data)
+    tops = list(_boxes(data, 0, len(data)))
+    for _, start, end in [box for box in tops if box[0] == b"moov"]:  # Each track of a film has notes of its own.
+        tops += [box for kind, *track in _boxes(data, start, end) if kind == b"trak" for box in _boxes(data, *track)]
+    for _, start, end in (box for box in tops if box[0] == b"meta"):
+        parts = {kind: (first, last) for kind, first, last in _boxes(data, start + 4, end)}
+        first, last = parts.get(b"iinf", (0, 0))
+        notes = set()
+        for _, entry, _ in _boxes(data, first + (8 if any(data[first : first + 1]) else 6), last):
+            kind = entry + (10 if data[entry : entry + 1] == b"\3" else 8)
+            if data[kind : kind + 4] in _AVIF_NOTES:
+                notes.add(int.from_bytes(data[entry + 4 : kind - 2]))
+                bare[kind : kind + 4] = b"void"
+        places = data[slice(*parts.get(b"iloc", (0, 0)))]
+        for item, offset, length in _avif_extents(places, parts.get(b"idat", (0, 0))[0]):
+            if item in notes and offset < len(data):
+                stop = min(offset + length, len(data)) if length else len(data)
+                bare[offset:stop] = bytes(stop - offset)
+    return bytes(bare)
+
+
+def _avif_extents(places: bytes, inner_data: int) -> Iterator[tuple[int, int, int]]:
+    """An item's number, an offset in the file and a length, from the contents of an `iloc` box."""
+    stream = io.BytesIO(places)
+
+    def take(size: int) -> int:
+        return int.from_bytes(stream.read(size))
+
+    version = take(4) >> 24
+    offset_size, length_size = divmod(take(1), 16)
+    base_size, index_size = divmod(take(1), 16)
+    number_size = 4 if version == 2 else 2
+    for _ in range(min(take(number_size), len(places) // _AVIF_ITEM_BYTES)):
+        item = take(number_size)
+        is_inner = bool(version) and take(2) & 15 == 1
+        take(2)
+        base = take(base_size) + (inner_data if is_inner else 0)
+        for _ in range(min(take(2), 1 + (len(places) - stream.tell()) * bool(length_size))):
+            take(index_size if version else 0)
+            yield item, base + take(offset_size), take(length_size)
 
 
 def _bare_tiff(data: bytes) -> bytes:
