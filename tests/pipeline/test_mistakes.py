@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from support.terrain import files_here, write_text
@@ -31,6 +33,7 @@ outputs:
         ("out/hill.glb", '"\\ud800.glb"', 8, "no letter"),
         (": 2", ": [&twice 1, &twice 2]", 6, "should be a number"),
         (": 2", ": true", 6, "cannot be true or false"),
+        (": 2", ": {{error}}", 6, "in quotes"),
         (": 2", ":", 6, "has no value"),
         (": 2", ": 2\n    Max-Error: 3", 7, "given twice"),
         (": 2", ": !!python/name:os.getcwd", 6, "unknown tag"),
@@ -99,3 +102,11 @@ def test_a_wrong_setting_is_named(cli, setting, words):
     done = cli("run", write_text("job.yaml", PIPELINE), "--set", setting)
     assert done.exit_code == 2
     assert words in done.stderr
+
+
+def test_a_name_keeps_its_leading_zeros(cli):
+    write_text("a.obj", "o 007\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3")
+    passes = "passes: [{type: flatten, keep: [007]}, {type: transform, scale: 010}]"
+    done = cli("run", write_text("job.yaml", f"inputs: [a.obj]\n{passes}\noutputs: [b.obj]"), "--strict")
+    assert done.exit_code == 0
+    assert "v 10.0 0.0 0.0" in Path("b.obj").read_text()

@@ -107,3 +107,10 @@ def scenec_stages():
     write_text("a.wrl", "#VRML V2.0 utf8\nGroup { }\n")
     job = write_text("job.yaml", "inputs: [a.wrl]\npasses: [{Type: rename, New-Names: {Left-Arm: a, left_arm: b}}]\n")
     assert scenec.load(job)[0].roots[0].name == "{'Left-Arm': 'a', 'left_arm': 'b'}"
+
+
+def test_patterns_pass_over_folders_and_give_each_file_once():
+    Path("parts/old").mkdir(parents=True)
+    write_text("parts/old/a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3")
+    scenec.run({"inputs": [{"path": ["parts/**", "parts/*/a*"]}], "outputs": ["b.obj"]})
+    assert Path("b.obj").read_text().count("\nf ") == 1

@@ -142,11 +142,13 @@ class _Checker:
                 continue
             # Only what was typed is a pattern: the pipeline's own folder may have brackets in its name.
             pattern = str(typed_path(text, Path(glob.escape(str(self.document.folder)))))
-            matches = sorted(map(Path, glob.glob(pattern, recursive=True)))  # noqa: PTH207
+            found = map(Path, glob.glob(pattern, recursive=True))  # noqa: PTH207
+            matches = sorted(match for match in found if not match.is_dir())
             if not matches:
                 raise InputError("no file matches", path)
             patterns[pattern] = matches
-            paths += matches
+            known = set(paths)  # A file that two patterns match would stand in the scene twice.
+            paths += [match for match in matches if match not in known]
         for path in paths:
             require_file(path)
         return paths

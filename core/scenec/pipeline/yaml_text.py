@@ -9,7 +9,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MantissaNoDotYAML1_1Warning, MarkedYAMLError, ReusedAnchorWarning, YAMLError
-from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from scenec import limits
 from scenec.errors import UsageError, quoted
@@ -101,6 +101,9 @@ def _plain(node: Node, location: Location, document: Document, yaml: YAML) -> An
         mapping = {}
         own = set()
         for index, (key_node, value_node) in enumerate(node.value):
+            if not isinstance(key_node, ScalarNode):
+                message = "a key cannot be a list or a mapping; put text that starts with { or [ in quotes"
+                raise UsageError(message, document.file, key_node.start_mark.line + 1)
             key = plain_key(key_node.value) if has_our_keys(location) else str(key_node.value)
             line = key_node.start_mark.line + 1
             if key in own:
@@ -116,6 +119,8 @@ def _plain(node: Node, location: Location, document: Document, yaml: YAML) -> An
         return node.value
     if str(node.tag).endswith("int") and len(node.value) > _MOST_DIGITS:
         raise UsageError(f"{quoted(node.value)} has too many digits", document.file, line)
+    if str(node.tag).endswith("int") and re.fullmatch(r"0\d+", node.value):
+        return node.value  # A node may be named 007. An option that takes a number parses it.
     if _HALF_A_LETTER.search(node.value):
         raise UsageError(f"{quoted(node.value)} has an escape that is no letter", document.file, line)
     try:
