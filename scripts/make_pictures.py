@@ -1,4 +1,4 @@
-"""Draws the manual's pictures, with view3dscene:  python scripts/make_pictures.py [NAME]..."""
+"""Draws the manual's pictures, with view3dscene and Chromium:  python scripts/make_pictures.py [NAME]..."""
 
 import subprocess
 import sys
@@ -17,6 +17,7 @@ import scenec
 from contour_drawing import jacksboro
 from contour_plots import plot
 from make_sign import Build, Signer
+from page_shots import opened, screenshot
 from scenec.scene import Camera, Node, Scene, Transform
 from scenec.spatial import rotation
 
@@ -162,7 +163,25 @@ def retarget() -> Image.Image:
     return in_a_row(shots, ["source", "rotations copied", "retargeted"])
 
 
-PICTURES = {draw.__name__: draw for draw in (cover, proof, dem, outputs, globe, vrml, gltf, flatten, motion, retarget)}
+def viewer() -> Image.Image:
+    with opened("view", CONFIGS / "data" / "sign.cas.xml", "--port", "0") as page:
+        page.get_by_label("Seconds").fill(str(TOUCH_SECONDS))
+        page.get_by_label("Search the parts").fill("WRI")
+        page.get_by_role("button", name="LWRI").click()
+        page.get_by_label("Search the parts").fill("")
+        return screenshot(page)
+
+
+def label() -> Image.Image:
+    plot(jacksboro(3, smooth=3)[0][900:1050, 300:500], 50, "default").image.save("hills.png")
+    with opened("label", "hills.png") as page:
+        return screenshot(page)
+
+
+PICTURES = {
+    draw.__name__: draw
+    for draw in (cover, proof, dem, outputs, globe, vrml, gltf, flatten, motion, retarget, viewer, label)
+}
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", scenec.ScenecWarning)  # STL is meant to lose its colours.

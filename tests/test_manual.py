@@ -33,7 +33,7 @@ def run_pipeline(cli, page, text):
 
 
 def serves(words):
-    process = started(*words, "--no-browser", "--port", "0")
+    process = started(*words, "--no-browser")
     address = process.stdout.readline()
     process.terminate()
     assert address.startswith("http://127.0.0.1:"), process.communicate()[1]

@@ -1,47 +1,124 @@
-"""What `scenec label` does to a pipeline that a user has written."""
+"""What `scenec label` does to a pipeline that a user has written, and what it makes of strokes and picks."""
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 import scenec
 from contour_drawing import draw
-from scenec_plugins.contours.labelling.work import Work
+from scenec_plugins.contours.labelling.session import Session
+from scenec_plugins.contours.labelling.strokes import crossed
+from scenec_plugins.contours.pieces.lines import Lines
 from support.contours import HOLLOW, SUMMIT, drawn, landscape
 from support.terrain import field_of, write_text
 
 JOB = "inputs:\n  - path: map.png\n    pixel_size: 10\n    picks: {}\noutputs: [a.glb]\n"
+PLANE = 107 + np.mgrid[:240, :240][0] * 0.5  # a line every 40 rows from row 26
 
 
-def work_on(picks):
-    drawn()[0].save("map.png")
-    return Work(Path("map.png"), Path(write_text("map.yaml", JOB.format(picks))))
+def actions_on(pipeline, picture=None):
+    (picture or drawn()[0]).save("map.png")
+    return Session(Path("map.png"), Path(write_text("map.yaml", pipeline))).actions
+
+
+def lines_through(*runs):
+    points = [np.linspace(start, end, 40, dtype=np.float32) for start, end in runs]
+    return Lines(np.concatenate(points), np.ones(40 * len(runs)), np.full(len(runs), 40), np.zeros(len(runs), bool))
 
 
 @pytest.mark.parametrize("heading", ["height_ft", "depth"])
 def test_a_picks_files_unit_and_sign_survive(heading):
     write_text("p.csv", "\n".join([f"x,y,{heading}", *(",".join(map(str, pick)) for pick in drawn()[1])]))
-    work, before = work_on("p.csv"), field_of(scenec.load("map.yaml")[0]).heights
-    work.update(state := work.state)
+    actions = actions_on(JOB.format("p.csv"))
+    before = field_of(scenec.load("map.yaml")[0]).heights
+    state = actions["change"]({"set": {"pixel_size": 20}})
     assert "p.csv" in Path("map.yaml").read_text()
-    work.update(state | {"picks": [*state["picks"], state["picks"][0]]})
+    actions["change"]({"add": {"picks": state["picks"][:1]}})
     assert_allclose(field_of(scenec.load("map.yaml")[0]).heights, before, atol=0.5)
 
 
-def test_picks_that_stay_keep_their_comments():
-    first, second, third, *_ = drawn()[1]
-    work = work_on(f"\n      - {first}  # by the church\n      - {second}")
-    work.update(work.state | {"picks": [first, third]})
-    assert work.state["picks"] == [first, third]
-    assert "# by the church" in Path("map.yaml").read_text()
+def test_every_comment_stays_whatever_goes():
+    pipeline = """# Sheet 12
+Inputs:
+  - Path: map.png   # the scan
+    Pixel-Size: 10  # from the bar
+    ink: "#aa6e3c"  # brown
+    # Surveyed in May:
+    picks:  # on foot
+      - [1, 2, 500]  # by the church
+      # the pond
+      - [3, 4, 520]
+      # that's all
+outputs: [a.glb]  # for the web
+"""
+    actions = actions_on(pipeline)
+    for change in (
+        {"add": {"picks": [[5, 6, 540]]}},
+        {"remove": {"picks": [[1, 2, 500]]}},
+        {"set": {"pixel_size": 30, "ink": None}},
+        {"remove": {"picks": [[3, 4, 520], [5, 6, 540]]}},
+        {"add": {"picks": [[7, 8, 560]]}},
+    ):
+        state = actions["change"](change)
+        text = Path("map.yaml").read_text()
+        assert [
+            line for line in pipeline.splitlines() if "# " in line and text.count(line[line.index("# ") :]) != 1
+        ] == []
+    assert (state["picks"], state["settings"]["pixel_size"], state["settings"]["ink"]) == ([(7, 8, 560)], 30, None)
 
 
-def test_a_dense_map_shows_its_relief_and_takes_strokes():
-    draw(landscape(), 6)[0].save("map.png")
-    work = Work(Path("map.png"), Path(write_text("map.yaml", "inputs: [{path: map.png, method: fringes}]")))
+def test_an_input_that_is_only_a_path_takes_picks():
+    assert actions_on("inputs: [map.png]\n")["change"]({"add": {"picks": [[1, 2, 3]]}})["picks"] == [(1, 2, 3)]
+
+
+def test_a_change_that_would_spoil_the_pipeline_is_not_saved():
+    actions = actions_on(JOB.format("[[1, 2, 3]]"))
+    with pytest.raises(scenec.InputError):
+        actions["change"]({"set": {"ink": "no colour"}})
+    assert Path("map.yaml").read_text() == JOB.format("[[1, 2, 3]]")
+
+
+def test_every_drag_uphill_meets_each_line_once():
+    actions = actions_on("inputs: [map.png]", draw(landscape(), 10)[0])
+    levels = landscape() // 10
+    random = np.random.default_rng(1)
+    for angle in random.uniform(0, 2 * np.pi, 60):
+        way = np.array([np.sin(angle), np.cos(angle)])
+        start, end = (np.rint(SUMMIT + reach * way).astype(int) for reach in (45, 12))
+        if all(2.5 < landscape()[*place] % 10 < 6 for place in (start, end)):
+            places = actions["crossings"]([*start[::-1].tolist(), *end[::-1].tolist()])["places"]
+            assert len(places) == levels[*end] - levels[*start]
+
+
+def test_a_line_that_is_traced_twice_or_in_overlapping_parts_counts_once():
+    lines = lines_through([(10, 0), (10, 22)], [(11, 18), (11, 40)], [(30, 0), (30, 40)])
+    assert_allclose(crossed(lines, np.array([0.0, 20]), np.array([40.0, 20])), [(10, 20), (30, 20)])
+
+
+@pytest.mark.parametrize(
+    ("options", "heights", "suspect"),
+    [
+        ("interval: 20", (120, 140, 160, 180), None),
+        ("interval: 20", (120, 140, 160, 280), 280),
+        ("interval: 20", (120, 140, 165, 180), 165),
+        ("pixel_size: 1", (120, 140, 160, 185), 185),
+        ("pixel_size: 1", (120, 140, 160, 180, 300), 300),
+        ("pixel_size: 1", (120, 140, 610, 180, 200), 610),
+    ],
+)
+def test_the_pick_that_is_out_of_step_is_the_one_marked(options, heights, suspect):
+    picks = [[50, 26 + 40 * number, height] for number, height in enumerate(heights)]
+    reading = actions_on(f"inputs: [{{path: map.png, {options}, picks: {picks}}}]", draw(PLANE, 20)[0])["reading"](None)
+    assert [pick[2] for pick in reading["suspects"]] == ([suspect] if suspect else [])
+    assert reading["terrain"]
+
+
+def test_a_dense_map_shows_its_terrain():
+    actions = actions_on("inputs: [{path: map.png, method: fringes}]", draw(landscape(), 6)[0])
     picks = [[x, y, float(landscape()[y, x])] for y, x in (SUMMIT, HOLLOW, (190, 20))]
-    answer = work.update(work.state | {"picks": picks, "interval": 6})
-    assert answer["relief"].startswith("data:image/png")
-    assert all("a pick would help most at" in note for note in answer["notes"])
-    assert len(work.preview.crossings([75, 82, 75, 140])) == len({*landscape()[82:141, 75] // 6}) - 1
+    actions["change"]({"add": {"picks": picks}, "set": {"interval": 6}})
+    reading = actions["reading"](None)
+    assert reading["terrain"]["terrains"][0]["heights"] == pytest.approx((landscape().min(), landscape().max()), abs=8)
+    assert (reading["notes"], reading["suspects"]) == ([], [])

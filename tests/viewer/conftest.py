@@ -1,3 +1,4 @@
+import re
 import shutil
 import signal
 import subprocess
@@ -5,7 +6,7 @@ import sys
 
 import pytest
 
-_SOFTWARE_GL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-background-networking"]
+_FLAGS = ["--enable-unsafe-swiftshader", "--disable-background-networking"]
 
 
 @pytest.fixture(scope="module")
@@ -14,25 +15,25 @@ def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("needs chromium")
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=_SOFTWARE_GL)
+        yield driver.chromium.launch(executable_path=chromium, args=_FLAGS)
 
 
 @pytest.fixture
 def page(browser):
-    """It fails the test if it asks for anything from outside, and lets no such request out."""
-    context, outside = browser.new_context(viewport={"width": 900, "height": 600}), []
+    """It fails the test if its script fails or it asks for anything from outside, and lets no such request out."""
+    context = browser.new_context(viewport={"width": 1000, "height": 640})
+    faults = []
 
-    def sort(route):
-        if route.request.url.startswith(("http://127.0.0.1:", "file:")):
-            return route.continue_()
-        outside.append(route.request.url)
-        return route.abort()
+    def refuse(route):
+        faults.append(route.request.url)
+        route.abort()
 
-    context.route("**/*", sort)
-    (page := context.new_page()).on("websocket", lambda s: s.url.startswith("ws://127.0.0.1:") or outside.append(s.url))
-    yield page
+    context.route(re.compile(r"^(?!http://127\.0\.0\.1:|file:|data:|blob:)"), refuse)
+    context.on("weberror", lambda fault: faults.append(str(fault.error)))
+    context.on("console", lambda note: "Content Security Policy" in note.text and faults.append(note.text))
+    yield context.new_page()
     context.close()
-    assert outside == []
+    assert faults == []
 
 
 @pytest.fixture
@@ -43,7 +44,8 @@ def serve():
     def start(*words):
         command = [sys.executable, "-m", "scenec", *map(str, words), "--no-browser"]
         running.append(process := subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True))
-        return process.stdout.readline().strip() or pytest.fail(process.stderr.read())
+        addresses = (line.strip() for line in process.stdout if line.startswith("http"))
+        return next(addresses, None) or pytest.fail(process.stderr.read())
 
     yield start
     for process in running:

@@ -1,86 +1,193 @@
-import http.client
+"""`scenec label`, as a user works it."""
+
+import io
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import numpy as np
+import pytest
+import trimesh
 from numpy.testing import assert_allclose
-from PIL import ImageOps
+from PIL import Image, ImageDraw, ImageOps
 from ruamel.yaml import YAML
 
 import scenec
 from contour_drawing import draw
-from support.terrain import read_field
+from contour_plots import plot
+from scenec.scene import Mesh
+from support.contours import landscape
+from support.outside import gltf_faults, read_vrml
+from support.pages import GREEN, colors, is_in_sight, opened, press, settled, soon
+from support.terrain import read_field, write_text
 
 PLANE = 107 + np.mgrid[:200, :240][0] * 0.5  # a line every 40 rows from row 26
+STARTED = "inputs:\n  - path: map.png\n    interval: 20\n    picks:\n      - [50, 26, 120]\n      - [50, 66, 140]\n"
+
+
+@pytest.fixture
+def label(serve, page):
+    def start(picture=None, pipeline=None):
+        (picture or draw(PLANE, 20)[0]).save("map.png")
+        if pipeline:
+            write_text("map.yaml", f"{pipeline}outputs: [map.glb]\n")
+        return opened(page, serve("label", "map.png"))
+
+    return start
 
 
 def saved(page):
-    page.get_by_text("Saved in map.yaml").wait_for()
+    settled(page)
     return YAML(typ="safe").load(Path("map.yaml"))["inputs"][0]
 
 
+def on_screen(page, place):
+    picture = page.get_by_alt_text("The map")
+    box = picture.bounding_box()
+    scale = box["width"] / picture.evaluate("image => image.naturalWidth")
+    return box["x"] + (place[0] + 0.5) * scale, box["y"] + (place[1] + 0.5) * scale
+
+
+def click(page, place, typed=""):
+    page.mouse.click(*on_screen(page, place))
+    page.keyboard.type(typed)
+
+
 def drag(page, start, end):
-    page.mouse.move(*start)
+    page.mouse.move(*on_screen(page, start))
     page.mouse.down()
-    page.mouse.move(*end)
+    page.mouse.move(*on_screen(page, end), steps=8)
     page.mouse.up()
 
 
-def test_from_the_first_click_to_terrain(serve, page):
-    draw(PLANE, 20)[0].save("map.png")
-    page.goto(serve("label", "map.png"))
-    saved(page)
-    for name, value in (("Metres in a pixel", "10"), ("Interval", "20")):
-        page.get_by_label(name).fill(value)
-        page.keyboard.press("Enter")
-    page.mouse.click(50, 186)
-    page.keyboard.type("200\n")
-    page.get_by_label("Height", exact=True).fill("120")
-    drag(page, (150, 10), (150, 80))
-    page.locator("#marks").get_by_text("140").wait_for()
-    assert [pick[2] for pick in saved(page)["picks"]] == [200, 120, 140]
-    assert page.locator("#relief").is_visible()
-    assert page.locator("#notes").inner_text() == ""
-
-    page.get_by_label("Tool").select_option("erase")
-    drag(page, (90, 100), (90, 112))
-    assert saved(page)["edits"][0][0] == "erase"
-    page.get_by_role("button", name="Undo").click()
-    assert "edits" not in saved(page)
-
-    Path("map.yaml").write_text(Path("map.yaml").read_text().replace("pixel_size: 10", "pixel_size: 25"))
-    page.get_by_label("Heights are in").select_option("feet")
-    page.get_by_role("button", name="Undo").click()
-    assert (saved(page)["pixel_size"], page.get_by_label("Metres in a pixel").input_value()) == (25, "25")
-
-    Path("map.yaml").write_text("# mine\n" + Path("map.yaml").read_text())
-    page.goto(serve("label", "map.png"))
-    assert len(saved(page)["picks"]) == page.locator("#marks circle").count() == 3
-    assert Path("map.yaml").read_text().startswith("# mine")
-    scenec.run("map.yaml", settings=["outputs=[map.tif]"], strict=True)
-    assert_allclose(read_field("map.tif").heights[30:180], PLANE[30:180], atol=2)
+def advice(page):
+    return settled(page).locator(".advice").inner_text()
 
 
-def test_pointing_at_the_ink_cropping_and_feet(serve, page):
-    ImageOps.colorize(draw(PLANE, 20, 3, 3)[0], "#aa6e3c", "#f0e6cd").save("map.png")
-    page.goto(serve("label", "map.png"))
-    saved(page)
-    page.get_by_label("Heights are in").select_option("feet")
-    page.get_by_label("Tool").select_option("ink")
-    with page.expect_response(lambda response: "#aa6e3c" in (response.request.post_data or "")):
-        page.mouse.click(50, 27)
-    page.get_by_label("Tool").select_option("crop")
-    drag(page, (200.5, 300.5), (20.5, 10.5))
-    assert saved(page).items() >= {"height_unit": "ft", "ink": "#aa6e3c"}.items()
-    assert_allclose(saved(page)["crop"], [20, 10, 180, 190], atol=1)
+def downloaded(page, name):
+    with page.expect_download(timeout=60_000) as download:
+        press(page, name)
+    download.value.save_as(download.value.suggested_filename)
+    return download.value.suggested_filename
 
 
-def test_nothing_is_read_or_changed_without_the_secret(serve):
-    draw(PLANE, 20)[0].save("map.png")
-    address = urlsplit(serve("label", "map.png"))
-    for method, path in (("GET", "/"), ("GET", "/guess/picture.png"), ("POST", "//update")):
-        connection = http.client.HTTPConnection(address.hostname, address.port)
-        connection.request(method, path, b"")
-        assert connection.getresponse().status == 403
-        connection.close()
-    assert (address.hostname, Path("map.yaml").exists()) == ("127.0.0.1", False)
+def test_from_the_first_click_to_each_download(label):
+    page = label(ImageOps.colorize(draw(PLANE, 20)[0], "black", "#90f090"))
+    assert "Click a line and type its height" in advice(page)
+    assert (page.locator(".hint").count() > 0, Path("map.yaml").exists()) == (True, False)
+    click(page, (50, 186), "200\n")
+    drag(page, (150, 10), (150, 120))
+    page.get_by_label("Height of the first of 3").fill("120")
+    page.get_by_label("Rise to each next").fill("20")
+    page.keyboard.press("Enter")
+    assert [pick[2] for pick in saved(page)["picks"]] == [200, 120, 140, 160]
+    assert (colors(page) == GREEN).mean() > 0.2  # The map lies on the terrain.
+
+    assert "Scale" in advice(page)
+    press(page, "Scale")
+    click(page, (20, 50))
+    click(page, (220, 50), "2")
+    page.get_by_label("Unit").select_option("km")
+    press(page, "OK")
+    assert saved(page)["pixel_size"] == pytest.approx(10, rel=0.005)
+    assert "download" in advice(page)
+
+    field = read_field(downloaded(page, "GeoTIFF"))
+    assert_allclose(field.heights[30:180], PLANE[30:180], atol=2)
+    assert_allclose(field.spacing, 10, rtol=0.005)
+    assert scenec.read(downloaded(page, "GLB")).find(Mesh)[0].material.color_map
+    assert gltf_faults("map.glb") == []
+    assert read_vrml(downloaded(page, "VRML")).find(".//Shape") is not None
+    assert trimesh.load(downloaded(page, "STL")).is_watertight
+    scenec.run("map.yaml", strict=True)
+
+
+def test_it_opens_with_what_the_map_itself_says(label):
+    page = label(plot(landscape(), 20, "default").image)
+    assert page.title() == "map.png"
+    assert page.get_by_label("Interval").get_attribute("placeholder") == "20 (found)"
+    assert {"520", "540"} <= set(page.locator(".read").all_text_contents())
+    assert page.get_by_role("button", name="GLB").is_enabled()
+
+
+def test_numbers_as_people_type_them(label):
+    page = label(pipeline=STARTED)
+    for number, (typed, meant) in enumerate({"6,9": 6.9, "−1 200": -1200, "1.200,5": 1200.5, "0,125": 0.125}.items()):  # noqa: RUF001
+        click(page, (30 + 40 * number, 130), f"{typed}\n")
+        assert saved(page)["picks"][-1][2] == meant
+    for typed, message in {"1,200": "1200 or as 1.2", "12a": "not a number"}.items():
+        click(page, (200, 170), f"{typed}\n")
+        assert message in page.locator(".prompt").inner_text()
+        page.keyboard.press("Escape")
+    assert len(saved(page)["picks"]) == 6
+
+
+def test_a_height_that_its_neighbours_rule_out_is_marked_until_it_is_mended(label):
+    page = label(pipeline=STARTED)
+    click(page, (50, 106), "260\n")
+    assert "260" in advice(page)
+    assert page.locator(".suspect").all_text_contents() == ["260"]
+    click(page, (50, 106), "160\n")
+    assert [pick[2] for pick in saved(page)["picks"]] == [120, 140, 160]
+    assert page.locator(".suspect").count() == 0
+    press(page, "Undo")
+    assert [pick[2] for pick in saved(page)["picks"]] == [120, 140, 260]
+
+
+def test_erasing_a_stray_mark_leaves_the_contour_that_it_touches(label):
+    picture = draw(PLANE, 20)[0].convert("RGB")
+    ImageDraw.Draw(picture).line([(120, 106), (150, 118), (185, 127)], "black", 2)
+    page = label(picture, STARTED)
+
+    assert lines_at(page, [(168, 123), (60, 106), (120, 106), (200, 106)]) == [True] * 4
+    press(page, "Erase")
+    drag(page, (120, 106), (150, 118))
+    drag(page, (150, 118), (187, 127))
+    assert lines_at(page, [(168, 123), (135, 113), (60, 106), (200, 106)]) == [False, False, True, True]
+
+
+def lines_at(page, places):
+    """Whether the page shows a line close to each place."""
+    overlay = Image.open(
+        io.BytesIO(settled(page).request.get(page.locator(".sheet img").last.evaluate("image => image.src")).body())
+    )
+    alpha = np.asarray(overlay)[..., 3]
+    return [bool(alpha[y - 2 : y + 3, x - 2 : x + 3].any()) for x, y in places]
+
+
+def test_two_tabs_and_an_editor_keep_each_others_work(label):
+    page = label(pipeline=STARTED)
+    other = opened(page.context.new_page(), page.url)
+    stale = other.request.post(f"{page.url}state", data="null").json()
+    other.route("**/state", lambda route: route.fulfill(json=stale))  # It does not hear of the first tab's pick.
+    click(page, (50, 106), "160\n")
+    settled(page)
+    text = Path("map.yaml").read_text()
+    write_text("map.yaml", text.replace("interval: 20", "interval: 20  # from the legend") + "# by the church\n")
+    click(other, (50, 146), "180\n")
+    assert soon(lambda: [pick[2] for pick in saved(other)["picks"]] == [120, 140, 160, 180])
+    page.locator(".pick").get_by_text("180").wait_for()
+    assert all(comment in Path("map.yaml").read_text() for comment in ("# from the legend", "# by the church"))
+
+
+def test_an_error_is_in_sight_in_a_small_window(label, page):
+    page.set_viewport_size({"width": 340, "height": 420})
+    label(pipeline=STARTED)
+    click(page, (235, 195), "abc\n")
+    assert is_in_sight(page.locator(".prompt").get_by_role("alert"))
+    press(page, "Cancel")
+    write_text("map.yaml", "inputs: [")
+    error = page.locator(".banner")
+    error.get_by_text("map.yaml:").wait_for()
+    assert is_in_sight(error)
+
+
+def test_pointing_at_the_ink_cropping_and_feet(label):
+    page = label(ImageOps.colorize(draw(PLANE, 20, 3, 3)[0], "#aa6e3c", "#f0e6cd"))
+    page.get_by_label("Heights in").select_option("feet")
+    press(page, "Ink")
+    click(page, (50, 27))
+    press(page, "Crop")
+    drag(page, (200, 199), (20, 10))
+    assert soon(
+        lambda: saved(page).items() >= {"height_unit": "ft", "ink": "#aa6e3c"}.items() and "crop" in saved(page)
+    )
+    assert_allclose(saved(page)["crop"], [20, 10, 180, 189], atol=1)

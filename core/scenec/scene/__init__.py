@@ -2,6 +2,7 @@
 
 from scenec.scene.graph import Scene, copy_of
 from scenec.scene.model.animation import Channel, Clip, Face, Marker, Skin
+from scenec.scene.model.background import Background, Side
 from scenec.scene.model.color import BLACK, WHITE, Color, ColorRamp, to_linear, to_srgb
 from scenec.scene.model.height_field import (
     GROUND,
@@ -19,7 +20,6 @@ from scenec.scene.model.material import (
     Blending,
     ImageChannel,
     Material,
-    Texture,
     TextureMap,
     UvTransform,
     Wrap,
@@ -29,6 +29,7 @@ from scenec.scene.model.native import DEFAULT_LOOK, Native
 from scenec.scene.model.node import Billboard, Content, LevelOfDetail, Node, Shape, Switch
 from scenec.scene.model.polygons import Attribute, Polygons, Polylines, corners_of, quads_of
 from scenec.scene.model.primitive import Form, Primitive
+from scenec.scene.model.texture import Texture
 from scenec.scene.model.transform import IDENTITY, Transform, matrices_of, transforms_of
 from scenec.scene.model.viewing import Camera, Light
 from scenec.scene.ops.approximation import approximation_errors, triangulate
@@ -57,6 +58,7 @@ __all__ = [
     "IDENTITY",
     "WHITE",
     "Attribute",
+    "Background",
     "BakedSkin",
     "Billboard",
     "Blending",
@@ -97,6 +99,7 @@ __all__ = [
     "Rows",
     "Scene",
     "Shape",
+    "Side",
     "Skin",
     "Sphere",
     "Surface",

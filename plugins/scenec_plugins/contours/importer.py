@@ -54,14 +54,14 @@ def read_contours(path: Path, options: ContourOptions, context: Context) -> Scen
 
     unit = METRES[options.height_unit or unit_named(heading) or "m"] * (-1 if is_depth else 1)
     levels = reading.levels(surface)
-    _cut_to_frame(surface, rows, columns, drawing.frame)
+    cut_to_frame(surface, rows, columns, drawing.frame)
     scene = Scene([placed_terrain(surface * np.float32(unit), area, picture, options, context)])
     if options.lines:
         scene.roots[0].content.append(isolines(scene.find(HeightField)[0], levels * unit))
     return scene
 
 
-def _cut_to_frame(surface: Singles, rows: Floats, columns: Floats, frame: Frame) -> None:
+def cut_to_frame(surface: Singles, rows: Floats, columns: Floats, frame: Frame) -> None:
     """A frame that leans leaves corners of the grid that are not map. They become holes."""
     margin = _SKEW * max(np.ptp(rows), np.ptp(columns))
     if frame.depths(np.array(list(product(rows[[0, -1]], columns[[0, -1]])))).min() < -margin:

@@ -6,7 +6,7 @@ from scenec.stages import ColorName, Crs, InputFile, Options, OutputFile, SizePa
 
 PDF_MARK = b"%PDF-"
 
-Edit = tuple[Literal["join", "cut", "erase"], float, float, float, float]
+Edit = tuple[Literal["join", "cut", "wipe", "erase"], float, float, float, float]
 Count = Annotated[int, Field(ge=2)]
 
 
@@ -44,8 +44,9 @@ class ContourOptions(Options):
     """The map's left, top, width and height in pixels, where its frame is not found or only a part is wanted.
     Picks still count from the picture's own corner."""
     edits: list[Edit] = Field(default=[])
-    """Corrections, as `scenec label` saves them: `join`, `cut` or `erase`, and the x and y of each end of a
-    stroke."""
+    """Corrections, as `scenec label` saves them: a kind, and the x and y of each end of a stroke. `join` links
+    two loose ends, `cut` parts a line, `wipe` removes the ink that it runs along, and `erase` each line that it
+    touches."""
     lines: bool = False
     """Whether the scene also gets the contours, as lines at their heights."""
     proof: OutputFile | None = None

@@ -1,13 +1,12 @@
 """`scenec view`"""
 
-from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import scenec
 from scenec.commands import Debug, Roots, Settings, Strict, reporting_errors, terminal_reporter
-from scenec.extras import require
 
 
 def view(
@@ -22,14 +21,12 @@ def view(
 ) -> None:
     """Show a file or a pipeline in the browser, until Ctrl-C."""
     with reporting_errors(debug):
-        require("viser", "view")
-        from scenec_plugins.viewer.watching import serve
+        from scenec.browser import WatchedPipeline
+        from scenec_plugins.viewer.session import serve
 
-        is_pipeline, reporter = source.lower().endswith((".yaml", ".yml")), terminal_reporter()
+        is_pipeline = source.lower().endswith((".yaml", ".yml"))
         if is_pipeline and passes:
             raise scenec.UsageError("--pass is for a file; a pipeline lists its own passes")
-        pipeline = source if is_pipeline else {"inputs": [source], "passes": passes or []}
-        load = partial(
-            scenec.load, pipeline, settings=settings or (), roots=roots or (), strict=strict, reporter=reporter
-        )
-        serve(load, port, reporter, opens_browser=browser)
+        pipeline = Path(source) if is_pipeline else {"inputs": [source], "passes": passes or []}
+        watched = WatchedPipeline(pipeline, settings or (), roots or (), strict)
+        serve(watched, Path(source).name, port, terminal_reporter(), opens_browser=browser)

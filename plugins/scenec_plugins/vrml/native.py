@@ -1,9 +1,10 @@
 """What a scene keeps of the VRML that it was read from, so that it can be written back as it was."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from scenec.scene import Billboard, Channel, LevelOfDetail, Native, Rows, Switch, Transform
+from scenec.scene import Background, Billboard, Channel, LevelOfDetail, Native, Rows, Switch, Transform
 from scenec_plugins.vrml.syntax.elements import Document, Element, Route
 from scenec_plugins.vrml.syntax.values import Strings
 
@@ -28,11 +29,18 @@ class Source(Vrml):
     inner: Element | None = None
     """An instance's expansion, or an Inline's file."""
     lost: tuple[str, ...] = ()
+    backdrop: Callable[[], Background] | None = None
+    """Of a Background node. Its pictures are decoded only if it is shown."""
 
     @property
     def features(self) -> tuple[str, ...]:
         """What only VRML can hold of it."""
         return self.lost
+
+    @property
+    def background(self) -> Background | None:
+        """That of a Background node."""
+        return self.backdrop() if self.backdrop else None
 
 
 @dataclass(eq=False)

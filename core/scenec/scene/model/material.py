@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from scenec.scene.model.color import BLACK, WHITE, Color
 from scenec.scene.model.native import Native
+from scenec.scene.model.texture import Texture
 from scenec.spatial import affine
 
 Wrap = Literal["repeat", "clamp", "mirror"]
@@ -27,15 +28,6 @@ MAP_NAMES = (
     "occlusion_map",
 )
 _MAPS_OF = attrgetter(*MAP_NAMES)
-
-
-@dataclass(frozen=True)
-class Texture:
-    """An encoded picture. Texture coordinates run from (0, 0) at its top left to (1, 1) at its bottom right."""
-
-    data: bytes = field(repr=False)
-    format: Literal["png", "jpeg"]
-    name: str = ""
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+from scenec.scene.model.background import Background
+
 
 class Native:
     """A format's own data, which stays on an object of the scene until that format's exporter writes it back.
@@ -17,6 +19,11 @@ class Native:
     def features(self) -> tuple[str, ...]:
         """A word for each thing in it that another format loses, such as "Script"."""
         return ()
+
+    @property
+    def background(self) -> Background | None:
+        """On a node: what it puts behind the scene, for the viewer to show."""
+        return None
 
 
 class _DefaultLook(Native):

@@ -113,7 +113,7 @@ class Faces:
         areas = self.areas(points).astype(float, copy=False).T
         normals = (areas / np.maximum(np.sqrt((areas * areas).sum(axis=0)), 1e-300)).astype(np.float32)
         if crease_angle <= 0 and normals.any(axis=0).all():
-            return normals.T.repeat(self.sizes, axis=0)
+            return np.asarray(normals.T.repeat(self.sizes, axis=0))
         order = self.points.argsort(kind="stable")
         own = normals.take(self.owners[order], axis=1)  # (3, corners), since NumPy is slow on short rows
         in_order = self.points[order]

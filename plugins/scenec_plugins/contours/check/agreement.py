@@ -10,12 +10,13 @@ from scenec.spatial.rotation import Floats
 from scenec.stages import Context
 from scenec_plugins.contours.arrays import Mask, Singles
 from scenec_plugins.contours.drawing import Drawing
+from scenec_plugins.contours.pieces.network import Network
 from scenec_plugins.contours.reading import Reading
 from scenec_plugins.contours.surface.spots import heights_at
 
 _CLOSE = 0.25  # of a step
 _SAMPLES = 50_000
-_WORTH_A_WORD = 0.005  # of the map
+WORTH_A_WORD = 0.005  # of the map
 _TOO_MUCH = 0.4  # of the map
 # how many are asked for, and the spacings between them
 _CLICKS = 3
@@ -47,9 +48,8 @@ def agreement(surface: Singles, rows: Floats, columns: Floats, reading: Reading,
     )
 
 
-def doubtful_ground(is_doubtful: Mask, reading: Reading, drawing: Drawing) -> tuple[float, list[tuple[int, int]]]:
+def doubtful_ground(is_doubtful: Mask, network: Network, drawing: Drawing) -> tuple[float, list[tuple[int, int]]]:
     """For some pieces: their share of the map, and the x and y at which a click would help most."""
-    network = reading.contours.network
     stride = 1 + int(np.sqrt(network.nearest.size / (4 * _SAMPLES)))
     points = network.nearest[::stride, ::stride].ravel()
     places = np.indices(network.nearest[::stride, ::stride].shape).reshape(2, -1).T * float(stride)
@@ -68,10 +68,11 @@ def doubtful_ground(is_doubtful: Mask, reading: Reading, drawing: Drawing) -> tu
 
 def check_doubt(reading: Reading, drawing: Drawing, path: Path, context: Context) -> None:
     """An error if much of the map is in doubt, and else a warning."""
-    share, clicks = doubtful_ground(reading.is_doubtful, reading, drawing)
+    network = reading.contours.network
+    share, clicks = doubtful_ground(reading.is_doubtful, network, drawing)
     places = ", ".join(map(str, clicks))
     message = f"the picture does not settle {max(share, 0.01):.0%} of its ground; a pick would help most at {places}"
-    if share > _TOO_MUCH and doubtful_ground(reading.is_open, reading, drawing)[0] > _TOO_MUCH:
+    if share > _TOO_MUCH and doubtful_ground(reading.is_open, network, drawing)[0] > _TOO_MUCH:
         raise InputError(f"{message}. `scenec label` shows the lines")
-    if share > _WORTH_A_WORD:
+    if share > WORTH_A_WORD:
         context.warn(message, path)

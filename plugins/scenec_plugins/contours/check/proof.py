@@ -59,6 +59,6 @@ def proof_sheet(image: Image.Image, drawing: Drawing, reading: Reading) -> Image
         color = "darkgreen" if fits else "red"
         write(own.place, f" {own.height:g}", color, "ld")
         pen.circle(view.to_pixels(own.place)[::-1].tolist(), size / 4, color)
-    for click in doubtful_ground(reading.is_doubtful, reading, drawing)[1]:
+    for click in doubtful_ground(reading.is_doubtful, network, drawing)[1]:
         pen.circle(click, size, outline=_IN_DOUBT[:3], width=int(size / 4))
     return sheet

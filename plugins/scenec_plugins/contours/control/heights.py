@@ -37,7 +37,15 @@ class Pick:
 
     def error(self, message: str) -> InputError:
         """Placed in the picks file, if there is one."""
-        return InputError(message, self.file, self.line)
+        return PickError(message, self)
+
+
+class PickError(InputError):
+    """Blames one pick, so that the label page can mark it."""
+
+    def __init__(self, message: str, pick: Pick) -> None:
+        super().__init__(message, pick.file, pick.line)
+        self.pick = pick
 
 
 class Source(StrEnum):

@@ -19,14 +19,16 @@ def label(
 ) -> None:
     """Give heights to a picture's lines in the browser, until Ctrl-C."""
     with reporting_errors(debug):
+        import time
         import webbrowser
 
-        from scenec_plugins.contours.labelling.server import server_for
-        from scenec_plugins.contours.labelling.work import Work
+        from scenec.browser import serving
+        from scenec_plugins.contours.labelling.session import Session
 
-        server, address = server_for(Work(picture, pipeline or picture.with_suffix(".yaml")), 0)
-        with server:
+        session = Session(picture, pipeline or picture.with_suffix(".yaml"))
+        with serving(session.shelf, session.actions) as address:
             typer.echo(address)
             if browser:
                 webbrowser.open(address)
-            server.serve_forever()
+            while True:
+                time.sleep(60)

@@ -1,123 +1,114 @@
-"""One picture's clicks and edits, and the pipeline that keeps them."""
+"""One picture's picks, edits and options. Their only copy is the pipeline, so tabs and an editor can share it."""
 
-import os
-from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.comments import CommentedSeq
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from pydantic import BaseModel, ConfigDict, PositiveFloat
 
-from scenec.errors import InputError
 from scenec.geo.units import METRES, unit_named
-from scenec.stages import Context
+from scenec.stages import Unit
 from scenec_plugins.contours.control.picks import holds_depths, load_picks
-from scenec_plugins.contours.frame.page import open_map
-from scenec_plugins.contours.labelling.preview import Preview
-from scenec_plugins.contours.options import ContourOptions
+from scenec_plugins.contours.labelling.pipeline_file import PipelineFile, on_one_line
+from scenec_plugins.contours.options import ContourOptions, Edit
 
-_KEPT = ("picks", "edits", "interval", "pixel_size", "height_unit", "ink", "crop")
+Row = tuple[float, float, float]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class _Rows(_Strict):
+    picks: list[Row] = []
+    edits: list[Edit] = []
+
+
+class _Settings(_Strict):
+    interval: PositiveFloat | None = None
+    pixel_size: PositiveFloat | None = None
+    """In metres."""
+    height_unit: Unit | None = None
+    ink: str | None = None
+    crop: tuple[int, int, int, int] | None = None
+
+
+class Change(_Strict):
+    """Only what one action of the user has changed, so that it undoes no one else's."""
+
+    add: _Rows = _Rows()
+    remove: _Rows = _Rows()
+    set: _Settings = _Settings()
 
 
 class Work:
-    """A picture that is being labelled, and the pipeline that keeps each change."""
+    """A picture that is being labelled."""
 
     def __init__(self, picture: Path, pipeline: Path) -> None:
-        self._path = picture
-        self._pipeline = pipeline
-        with Context() as context:
-            context.name_input(picture)
-            self.image = open_map(picture, self._options(self._opened()[1]), context).image
-        self.preview = Preview(self.image, picture)
+        self.picture = picture
+        self.pipeline = pipeline
+
+    @property
+    def options(self) -> ContourOptions:
+        """As the pipeline has them now."""
+        return PipelineFile(self.pipeline, self.picture).options
 
     @property
     def state(self) -> dict[str, Any]:
-        """The picks, edits and options, for the page."""
-        _, entry = self._opened()
-        options = self._options(entry)
-        found, heading = load_picks(options.picks or [])
-        sign = -1 if holds_depths(heading, [pick.height for pick in found]) else 1
-        picks = [[pick.x, pick.y, sign * pick.height] for pick in found]
-        edits = list(map(list, options.edits))
-        size = options.pixel_size and options.pixel_size[0] * METRES[options.ground_unit or "m"]
-        return {
-            "picks": picks,
-            "edits": edits,
+        """`web/src/label/work.ts` describes it."""
+        file = PipelineFile(self.pipeline, self.picture)
+        options = file.options
+        picks, unit = _picks_of(options)
+        settings = {
             "interval": options.interval,
-            "pixel_size": size,
-            "height_unit": options.height_unit or unit_named(heading) or "m",
-            "ink": entry.get("ink"),
-            "crop": options.crop and list(options.crop),
+            "pixel_size": options.pixel_size and options.pixel_size[0] * METRES[options.ground_unit or "m"],
+            "height_unit": options.height_unit or unit or "m",
+            "ink": file.get("ink"),
+            "crop": options.crop,
         }
+        saved = self.pipeline.name if self.pipeline.exists() else None
+        return {"picks": picks, "edits": options.edits, "settings": settings, "savedIn": saved}
 
-    def update(self, changes: dict[str, Any]) -> dict[str, Any]:
-        """Saves it first, so that no click is lost to a mistake in another."""
-        document, entry = self._opened()
-        before = self.state
-        state = before | changes
-        if state["picks"] != before["picks"] and isinstance(file := self._options(entry).picks, Path):
-            if unit := unit_named(load_picks(file)[1]):  # The picks leave their file, and its heading, as they are.
-                entry.setdefault("height_unit", unit)
-            entry["picks"], before["picks"] = [], []
-        for name in (name for name in _KEPT if state[name] != before[name]):
-            if not state[name]:
-                entry.pop(name, None)
-            elif name in ("picks", "edits"):
-                _change_rows(entry.setdefault(name, []), before[name], state[name])
-            elif name == "pixel_size":
-                unit = self._options(entry).ground_unit
-                entry[name] = state[name] / METRES[unit] if unit else state[name]
-            else:
-                entry[name] = _on_one_line(state[name]) if isinstance(state[name], list) else state[name]
-        options = self._options(entry)
-        with Context() as context, context.create(self._pipeline) as stream:
-            yaml = YAML()
-            yaml.indent(mapping=2, sequence=4, offset=2)
-            yaml.dump(document, stream)
-        answer = self.preview.of(load_picks(options.picks or [])[0], options)
-        return answer | {"saved": self._pipeline.name, "state": self.state}
-
-    def _opened(self) -> tuple[Any, dict[str, Any]]:
-        """Read anew each time, so that what the user writes in it stays."""
-        if not self._pipeline.exists():
-            entry = {"path": Path(os.path.relpath(self._path, self._pipeline.parent)).as_posix(), "type": "contours"}
-            return {"inputs": [entry], "passes": ["simplify-terrain"], "outputs": [f"{self._path.stem}.glb"]}, entry
-        try:
-            document = YAML().load(self._pipeline.read_text(encoding="utf-8-sig"))
-            return document, next(
-                entry
-                for entry in document["inputs"]
-                if (self._pipeline.parent / entry["path"]).resolve() == self._path.resolve()
-            )
-        except MarkedYAMLError as error:
-            raise InputError(str(error.problem), self._pipeline, error.problem_mark.line + 1) from None
-        except (YAMLError, ValueError, TypeError, KeyError, StopIteration):
-            raise InputError(
-                f"is no pipeline that reads {self._path.name}; name another with --pipeline", self._pipeline
-            ) from None
-
-    def _options(self, entry: dict[str, Any]) -> ContourOptions:
-        given = {name: value for name, value in entry.items() if name not in ("path", "type")}
-        try:
-            return ContourOptions.model_validate(given, context={"folder": self._pipeline.parent})
-        except ValueError:
-            raise InputError("has a mistake; `scenec run --check` names it", self._pipeline) from None
+    def change(self, change: Change) -> None:
+        """Saves it, if the options that it leads to are valid."""
+        file = PipelineFile(self.pipeline, self.picture)
+        options = file.options
+        if isinstance(options.picks, Path) and (change.add.picks or change.remove.picks):
+            picks, unit = _picks_of(options)  # They leave their file, and its heading, as they are.
+            file.set("height_unit", options.height_unit or unit)
+            file.set("picks", [_written(pick) for pick in picks])
+        for name in ("picks", "edits"):
+            _change_rows(file, name, getattr(change.add, name), getattr(change.remove, name))
+        for name, value in change.set.model_dump(exclude_unset=True).items():
+            unit_size = METRES[options.ground_unit or "m"] if name == "pixel_size" else 1
+            file.set(name, _plain(value / unit_size) if isinstance(value, float) else value)
+        if file.options != options or not self.pipeline.exists():
+            file.save()
 
 
-def _change_rows(rows: list[Any], old: list[Any], new: list[Any]) -> None:
+def _picks_of(options: ContourOptions) -> tuple[list[Row], str | None]:
+    """As heights, and the unit in their file's heading."""
+    picks, heading = load_picks(options.picks or [])
+    sign = -1 if picks and holds_depths(heading, [pick.height for pick in picks]) else 1
+    return [(pick.x, pick.y, sign * pick.height) for pick in picks], unit_named(heading)
+
+
+def _change_rows(file: PipelineFile, name: str, added: list[Any], removed: list[Any]) -> None:
     """In place, so that the rows that stay keep their comments."""
-    for _, start, stop, first, last in reversed(
-        SequenceMatcher(None, [*map(tuple, old)], [*map(tuple, new)], False).get_opcodes()
-    ):
-        if old[start:stop] != new[first:last]:
-            for number in reversed(range(start, stop)):
-                del rows[number]
-            for row in reversed(new[first:last]):
-                rows.insert(start, _on_one_line(row))
+    if not added and not removed:
+        return
+    rows = file.get(name) or []
+    for row in removed:
+        numbers = [number for number, old in enumerate(rows) if tuple(old) == row]
+        if numbers:
+            del rows[numbers[-1]]
+    for row in added:
+        rows.append(_written(row))
+    file.set(name, rows)
 
 
-def _on_one_line(row: list[Any]) -> CommentedSeq:
-    line = CommentedSeq(row)
-    line.fa.set_flow_style()
-    return line
+def _written(row: tuple[Any, ...]) -> list[Any]:
+    return on_one_line(tuple(_plain(value) if isinstance(value, float) else value for value in row))
+
+
+def _plain(number: float) -> float:
+    return int(number) if number.is_integer() else number

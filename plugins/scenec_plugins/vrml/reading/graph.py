@@ -1,6 +1,7 @@
 """Makes a node of the scene for each element that can be a child."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from scenec.errors import quoted
 from scenec.scene import IDENTITY, Attribute, Content, Node, Transform
 from scenec_plugins.vrml.native import Source, rule_of
+from scenec_plugins.vrml.reading.background import background_of
 from scenec_plugins.vrml.reading.files import Library
 from scenec_plugins.vrml.reading.prototypes import Expander
 from scenec_plugins.vrml.reading.shapes import Shapes
@@ -133,6 +135,8 @@ class Graph:
             source.inner = children[0] if children else None
         elif kind != FILE:
             source.lost = (kind,)
+        if kind == "Background":
+            source.backdrop = partial(background_of, element, self._library)
 
 
 def _hold(node: Node, source: Source, item: Content | None) -> None:

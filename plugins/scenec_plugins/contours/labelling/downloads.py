@@ -1,0 +1,49 @@
+"""The saved pipeline's terrain, as one file."""
+
+import warnings
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import scenec
+from scenec.browser import Download
+from scenec.geo.picture import Picture
+from scenec.scene import Scene
+from scenec.stages import Reporter
+from scenec.terrain import drape_picture, placed_terrain
+
+_LARGEST_TEXTURE = 4096  # pixels on a side
+
+
+class _Silent(Reporter):
+    def warn(self, message: str) -> None:
+        """The page has shown what there is to say of the picture."""
+
+
+def download(suffix: str, pipeline: Path, picture: Picture) -> Download:
+    """A GLB has the map draped on it. An STL is a closed solid with Z up, as slicers want."""
+    if suffix not in (".glb", ".wrl", ".tif", ".stl"):
+        raise scenec.UsageError(f"there is no download as {suffix}")
+    scene, _ = scenec.load(pipeline, reporter=_Silent())
+    with TemporaryDirectory(prefix="scenec-") as folder, warnings.catch_warnings(action="ignore"):
+        path = Path(folder, "terrain", f"{picture.path.stem}{suffix}")
+        if suffix == ".stl":
+            scenec.write(scenec.apply(scene, "solid"), path, up="z")
+        else:
+            scenec.write(_draped(scene, picture) if suffix == ".glb" else scene, path)
+        return Download(suffix, path.read_bytes()) if len(list(path.parent.iterdir())) == 1 else _zipped(path.parent)
+
+
+def _draped(scene: Scene, picture: Picture) -> Scene:
+    for node, field, _ in placed_terrain(scene):
+        if node.name == picture.path.stem and not (field.material.color_map or field.colors):
+            color_map = drape_picture(field, picture, _LARGEST_TEXTURE, lambda *_: None)
+            field.material = replace(field.material, color_map=color_map)
+    return scene
+
+
+def _zipped(folder: Path) -> Download:
+    """VRML with a texture is several files."""
+    from shutil import make_archive
+
+    return Download(".zip", Path(make_archive(str(folder), "zip", folder)).read_bytes())

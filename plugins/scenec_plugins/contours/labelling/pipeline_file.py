@@ -1,0 +1,105 @@
+"""The pipeline in which the work is kept. It is the user's file, so what they write in it stays."""
+
+import io
+import os
+import re
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from scenec.errors import InputError
+from scenec.stages import Context
+from scenec.text import read_text
+from scenec_plugins.contours.options import ContourOptions
+
+_COMMENT = re.compile(r"""(?:[^#'"]|'[^']*'|"[^"]*"|(?<=\S)[#'"])*?(?<!\S)(#.*)""")
+
+
+class PipelineFile:
+    """As it is now. `entry` is the picture's input, which may be changed and then saved."""
+
+    def __init__(self, path: Path, picture: Path) -> None:
+        self._path = path
+        self._text = read_text(path) if path.exists() else ""
+        self._yaml = YAML()
+        self._yaml.indent(mapping=2, sequence=4, offset=2)
+        self._yaml.preserve_quotes = True
+        self._yaml.width = 10_000
+        try:
+            self._document = self._yaml.load(self._text) or _new_pipeline(path, picture)
+            self.entry = _input_of(picture, self._document[_spelling("inputs", self._document)], path.parent)
+        except MarkedYAMLError as error:
+            raise InputError(str(error.problem), path, error.problem_mark.line + 1) from None
+        except (YAMLError, ValueError, TypeError, KeyError):
+            raise InputError(f"is no pipeline that reads {picture.name}; name another with --pipeline", path) from None
+
+    @property
+    def options(self) -> ContourOptions:
+        """Those of the entry."""
+        given = {name: value for name, value in self.entry.items() if str(name).lower() not in ("path", "type")}
+        try:
+            return ContourOptions.model_validate(given, context={"folder": self._path.parent})
+        except ValueError:
+            raise InputError("has a mistake; `scenec run --check` names it", self._path) from None
+
+    def get(self, option: str) -> Any:
+        """As it is written, or None."""
+        return self.entry.get(_spelling(option, self.entry))
+
+    def set(self, option: str, value: Any) -> None:
+        """With no value, the option goes."""
+        name = _spelling(option, self.entry)
+        if value:
+            self.entry[name] = on_one_line(value) if isinstance(value, tuple) else value
+        else:
+            self.entry.pop(name, None)
+
+    def save(self) -> None:
+        """Whole or not at all."""
+        stream = io.StringIO()
+        self._yaml.dump(self._document, stream)
+        with Context() as context, context.create(self._path) as file:
+            file.write(_with_all_comments(self._text, stream.getvalue()).encode(errors="surrogateescape"))
+
+
+def on_one_line(row: tuple[Any, ...]) -> CommentedSeq:
+    """A list that is written in brackets."""
+    line = CommentedSeq(row)
+    line.fa.set_flow_style()
+    return line
+
+
+def _new_pipeline(path: Path, picture: Path) -> dict[str, Any]:
+    entry = {"path": Path(os.path.relpath(picture, path.parent)).as_posix(), "type": "contours"}
+    return {"inputs": [entry], "passes": ["simplify-terrain"], "outputs": [f"{picture.stem}.glb"]}
+
+
+def _input_of(picture: Path, inputs: list[Any], folder: Path) -> dict[str, Any]:
+    for number, entry in enumerate(inputs):
+        name = entry if isinstance(entry, str) else entry[_spelling("path", entry)]
+        if isinstance(name, str) and (folder / name).resolve() == picture.resolve():
+            inputs[number] = CommentedMap(path=entry) if isinstance(entry, str) else entry
+            return inputs[number]  # type: ignore[no-any-return]
+    raise KeyError(picture)
+
+
+def _spelling(name: str, mapping: dict[str, Any]) -> str:
+    """As the user typed that key, in which letter case does not matter and `-` is `_`."""
+    return next((key for key in mapping if str(key).lower().replace("-", "_") == name), name)
+
+
+def _with_all_comments(old: str, new: str) -> str:
+    """ruamel.yaml hangs a comment on the value before it, and drops both together. Those go back where they stood."""
+    old_lines, lines = old.splitlines(), new.splitlines()
+    kept = {found[1].strip() for line in lines if (found := _COMMENT.match(line))}
+    for _, start, stop, first, _ in reversed(SequenceMatcher(None, old_lines, lines, False).get_opcodes()):
+        lines[first:first] = [
+            line[: len(line) - len(line.lstrip())] + found[1]
+            for line in old_lines[start:stop]
+            if (found := _COMMENT.match(line)) and found[1].strip() not in kept
+        ]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,71 @@
+"""What the label page may fetch and ask."""
+
+from collections import deque
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from scenec.browser import Action, Download, Shelf, page_html, scene_view
+from scenec.stages import Context
+from scenec_plugins.contours.frame.page import open_map
+from scenec_plugins.contours.frame.view import on_paper
+from scenec_plugins.contours.labelling.downloads import download
+from scenec_plugins.contours.labelling.preview import Preview, png_of
+from scenec_plugins.contours.labelling.work import Change, Work
+
+_READINGS_KEPT = 4  # Another tab may still be fetching an earlier one.
+
+
+class Session:
+    """One picture, for any number of tabs."""
+
+    def __init__(self, picture: Path, pipeline: Path) -> None:
+        self._work = Work(picture, pipeline)
+        options = self._work.options
+        with Context() as context:
+            context.name_input(picture)
+            self._picture = open_map(picture, options, context)
+        self._preview = Preview(self._picture)
+        self._numbers = count()
+        self._shelved = deque[list[str]]()
+        self.shelf: Shelf = {
+            "index.html": page_html("label", picture.name),
+            "picture.png": png_of(on_paper(self._picture.image, options.paper)),
+        }
+        self.actions: dict[str, Action] = {
+            "state": lambda _: self._work.state,
+            "change": self._change,
+            "reading": self._reading,
+            "crossings": lambda ends: {"places": self._preview.crossings(self._work.options, ends)},
+            "ink": lambda place: {"ink": self._preview.ink_at(place)},
+            "download": self._download,
+        }
+
+    def _change(self, given: object) -> dict[str, Any]:
+        self._work.change(Change.model_validate(given))
+        return self._work.state
+
+    def _reading(self, _: object) -> dict[str, Any]:
+        outcome = self._preview.of(self._work.options)
+        prefix = f"{next(self._numbers)}/"
+        answer: dict[str, Any] = outcome.facts | {"notes": outcome.notes}
+        files: Shelf = {}
+        if outcome.lines:
+            answer["lines"] = f"{prefix}lines.png"
+            files[answer["lines"]] = outcome.lines
+        if outcome.terrain:
+            answer["terrain"], terrain_files, _ = scene_view(outcome.terrain, prefix)
+            files |= terrain_files
+        self._shelve(files)
+        return answer
+
+    def _download(self, suffix: str) -> Download:
+        self._work.change(Change())  # A picture that needed no click has no pipeline yet.
+        return download(suffix, self._work.pipeline, self._picture)
+
+    def _shelve(self, files: Shelf) -> None:
+        self.shelf.update(files)
+        self._shelved.append(list(files))
+        if len(self._shelved) > _READINGS_KEPT:
+            for name in self._shelved.popleft():
+                del self.shelf[name]

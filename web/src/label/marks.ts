@@ -1,0 +1,50 @@
+// What is drawn over the map: heights, places to click, the crop, and the stroke in hand.
+
+import { svg } from "../dom";
+import type { Pair } from "../scene/manifest";
+import type { Sheet } from "./sheet";
+import type { Pick, Work } from "./work";
+
+export interface Sketch {
+  /** A stroke that is being drawn, or that waits for an answer. */
+  path: Pair[];
+  /** In the picture's pixels, for a stroke that covers so much. */
+  width?: number;
+  dots: Pair[];
+}
+
+export function marksOf(sheet: Sheet, { state, reading }: Work, sketch: Sketch): SVGElement[] {
+  const circle = (place: Pair | Pick, attributes: Record<string, string | number>) => {
+    const [cx, cy] = sheet.toWindow(place);
+    return svg("circle", { cx, cy, ...attributes });
+  };
+  const height = (pick: Pick, kind: string) => {
+    const [x, y] = sheet.toWindow(pick);
+    const mark = svg("g", { class: kind }, circle(pick, { r: 3.5 }), svg("text", { x: x + 6, y: y - 4 }, `${pick[2]}`));
+    if (kind === "suspect") mark.append(circle(pick, { r: 12, class: "ring" }));
+    return mark;
+  };
+  const line = (path: Pair[], attributes: Record<string, string>) =>
+    svg("polyline", { points: path.map((place) => sheet.toWindow(place)).join(" "), ...attributes });
+  const isSuspect = ([x, y]: Pick) => reading?.suspects?.some((suspect) => suspect[0] === x && suspect[1] === y);
+  const width = sketch.width ? { class: "stroke wide", style: `stroke-width: ${sketch.width * sheet.scale}` } : null;
+  return [
+    ...(state.settings.crop ? [line(cornersOf(...state.settings.crop), { class: "crop" })] : []),
+    ...(reading?.rings ?? []).map((place) => circle(place, { r: 15, class: "ring hint" })),
+    ...(reading?.printed ?? []).map((printed) => height(printed, "read")),
+    ...state.picks.map((pick) => height(pick, isSuspect(pick) ? "suspect" : "pick")),
+    line(sketch.path, width ?? { class: "stroke" }),
+    ...sketch.dots.map((place) => circle(place, { r: 5, class: "stroke" })),
+  ];
+}
+
+export function cornersOf(left: number, top: number, width: number, height: number): Pair[] {
+  const [right, bottom] = [left + width, top + height];
+  return [
+    [left, top],
+    [right, top],
+    [right, bottom],
+    [left, bottom],
+    [left, top],
+  ];
+}

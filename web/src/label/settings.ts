@@ -1,0 +1,93 @@
+// Interval, unit and scale; the downloads; and what the last reading said.
+
+import { showError } from "../banner";
+import { button, element, labelled, save, select } from "../dom";
+import { parsePositive } from "../numbers";
+import { post } from "../server";
+import { numberField } from "./prompt";
+import type { Work } from "./work";
+
+const FORMATS = { GLB: ".glb", VRML: ".wrl", GeoTIFF: ".tif", STL: ".stl" };
+const UNITS: [string, string][] = [
+  ["m", "metres"],
+  ["ft", "feet"],
+];
+
+export class SettingsPanel {
+  readonly panel = element("div", { className: "settings" });
+  private readonly numbers = { interval: numberField(), pixel_size: numberField() };
+  private readonly unit = select(UNITS, (unit) => this.work.change({ set: { height_unit: unit } }));
+  private readonly downloads = Object.entries(FORMATS).map(([name, suffix]) =>
+    button(name, () => this.download(suffix)),
+  );
+  private readonly status = element("p", { role: "status" });
+  private readonly notes = element("p");
+  private isDownloading = false;
+
+  constructor(
+    private readonly work: Work,
+    more: HTMLElement,
+  ) {
+    for (const [name, field] of Object.entries(this.numbers)) field.onchange = () => this.setNumber(name, field.value);
+    this.panel.append(
+      element("div", { className: "row" }, "Download", ...this.downloads),
+      element(
+        "div",
+        { className: "row" },
+        labelled("Interval", this.numbers.interval),
+        labelled("Heights in", this.unit),
+      ),
+      labelled("Metres in a pixel", this.numbers.pixel_size),
+      more,
+      this.status,
+      this.notes,
+    );
+  }
+
+  refresh(): void {
+    const { state, reading, isBusy } = this.work;
+    const { settings } = state;
+    for (const name of ["interval", "pixel_size"] as const) {
+      if (this.numbers[name] !== document.activeElement && !isBusy)
+        this.numbers[name].value = `${settings[name] ?? ""}`;
+    }
+    this.numbers.interval.placeholder = reading?.interval ? `${reading.interval} (found)` : "";
+    this.numbers.pixel_size.placeholder = reading?.hasPlace ? "(from its file)" : "";
+    if (![...this.unit.options].some(({ value }) => value === settings.height_unit)) {
+      this.unit.add(new Option(settings.height_unit));
+    }
+    if (!isBusy) this.unit.value = settings.height_unit;
+    for (const download of this.downloads) download.disabled = !reading?.terrain || this.isDownloading;
+    const saved = state.savedIn ? `Saved in ${state.savedIn}` : "Nothing to save yet";
+    this.status.textContent = this.isDownloading ? "Making the file…" : isBusy ? "Working…" : saved;
+    const summary = reading?.summary?.replace(/^w/, "W");
+    this.notes.textContent = [summary, ...(reading?.notes ?? [])].filter(Boolean).join("\n");
+  }
+
+  private setNumber(name: string, typed: string): void {
+    try {
+      this.work.change({ set: { [name]: typed.trim() ? parsePositive(typed) : null } });
+      showError("");
+    } catch (error) {
+      showError(error);
+    }
+  }
+
+  private async download(suffix: string): Promise<void> {
+    const { work } = this;
+    this.isDownloading = true;
+    this.refresh();
+    try {
+      const response = await work.inTurn(() => post("download", suffix));
+      save(await response.blob(), document.title.replace(/\.\w+$/, "") + response.headers.get("X-Suffix"));
+      const hasScale = work.reading?.hasPlace || work.state.settings.pixel_size;
+      showError(
+        hasScale ? "" : "The map has no scale yet, so in this file a pixel is 1 m. Set it with the tool Scale.",
+      );
+    } catch (error) {
+      showError(error);
+    }
+    this.isDownloading = false;
+    this.refresh();
+  }
+}

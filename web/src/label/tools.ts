@@ -1,0 +1,162 @@
+// What a click or a drag on the map does.
+
+import { showError } from "../banner";
+import { select } from "../dom";
+import { parseNumber, parsePositive } from "../numbers";
+import type { Pair } from "../scene/manifest";
+import { ask } from "../server";
+import { cornersOf, type Sketch } from "./marks";
+import { numberField, Prompt } from "./prompt";
+import { distance, type Sheet, type Stroke } from "./sheet";
+import type { Edit, Pick, Settings, Work } from "./work";
+
+const NEAR = 9; // pixels on the screen
+const METRES = { m: 1, km: 1000, ft: 0.3048, mi: 1609.344 };
+
+/** Each tool's name, and how it is used. */
+export const TOOLS = {
+  height: ["Heights", ""],
+  move: ["Move", "Drag the map. With any tool, the right button or two fingers move it, and the wheel zooms."],
+  scale: ["Scale", "Click two points whose distance you know, such as the ends of the scale bar."],
+  wipe: ["Erase", "Drag along a mark that is no contour. Lines that you only cross stay whole."],
+  join: ["Join", "Drag from the loose end of one line to that of another."],
+  cut: ["Cut", "Drag across the place where two lines touch."],
+  ink: ["Ink", "Click a contour. Lines of other colours are then left out; click beside the map to have them back."],
+  crop: ["Crop", "Drag a box round the map. A click takes the box away."],
+} as const;
+
+export type Tool = keyof typeof TOOLS;
+
+export class Tools {
+  tool: Tool = "height";
+  onChange = (): void => {};
+  private readonly prompt: Prompt;
+  /** The places that a question is about. */
+  private dots: Pair[] = [];
+
+  constructor(
+    private readonly sheet: Sheet,
+    private readonly work: Work,
+  ) {
+    this.prompt = new Prompt(sheet.window);
+    this.prompt.onClose = () => this.setDots([]);
+    sheet.onStroke = (stroke) => this.use(stroke).catch(showError);
+  }
+
+  get sketch(): Sketch {
+    const { stroke } = this.sheet;
+    const { dots, tool } = this;
+    if (!stroke || stroke.isClick) return { path: dots, dots };
+    const { start, end } = stroke;
+    if (tool === "wipe") return { path: stroke.path, width: this.work.reading?.wipeWidth, dots };
+    return { path: tool === "crop" ? cornersOf(...start, end[0] - start[0], end[1] - start[1]) : [start, end], dots };
+  }
+
+  choose(tool: Tool): void {
+    this.tool = tool;
+    this.sheet.dragMoves = tool === "move";
+    this.prompt.close();
+  }
+
+  private setDots(dots: Pair[]): void {
+    this.dots = dots;
+    this.onChange();
+  }
+
+  private async use(stroke: Stroke): Promise<void> {
+    const { tool, work } = this;
+    const { start, end, isClick } = stroke;
+    const waiting = this.dots;
+    this.prompt.close();
+    if (tool === "height") await (isClick ? this.askHeight(start) : this.numberAlong(start, end));
+    else if (tool === "scale")
+      this.askScale(isClick ? [...(waiting.length === 1 ? waiting : []), start] : [start, end]);
+    else if (tool === "wipe") work.change({ add: { edits: wipesAlong(stroke, work.reading?.wipeWidth ?? 8) } });
+    else if (tool === "join" || tool === "cut") work.change({ add: { edits: [[tool, ...start, ...end]] } });
+    else if (tool === "crop") work.change({ set: { crop: isClick ? null : boxOf(start, end, this.sheet.size) } });
+    else if (tool === "ink") work.change({ set: this.sheet.holds(start) ? await ask("ink", start) : { ink: null } });
+  }
+
+  private pickNear(place: Pair): Pick | undefined {
+    return this.work.state.picks.find((pick) => distance(pick, place) * this.sheet.scale < NEAR);
+  }
+
+  private askHeight(clicked: Pair): void {
+    const old = this.pickNear(clicked);
+    const place: Pair = old ? [old[0], old[1]] : clicked;
+    if (!old && !this.sheet.holds(place)) return;
+    const height = numberField(old?.[2]);
+    const remove = { picks: old ? [old] : [] };
+    this.setDots([place]);
+    this.prompt.ask(this.sheet.toWindow(place), {
+      fields: [["Height", height]],
+      accept: () => this.work.change({ add: { picks: [[...place, parseNumber(height.value)]] }, remove }),
+      remove: old && (() => this.work.change({ remove })),
+    });
+  }
+
+  private async numberAlong(start: Pair, end: Pair): Promise<void> {
+    const { work } = this;
+    const { places } = await work.inTurn(() => ask<{ places: Pair[] }>("crossings", [...start, ...end]));
+    const [first] = places;
+    if (!first) throw new Error("That drag crosses no line. To move the map, use the right button or the tool Move.");
+    const lowest = numberField(this.pickNear(first)?.[2]);
+    const interval = numberField(work.interval);
+    const isReplaced = (pick: Pick) => places.some((place) => distance(pick, place) < 3);
+    const accept = () => {
+      const [base, step] = [parseNumber(lowest.value), parsePositive(interval.value)];
+      const picks = places.map((place, count): Pick => [...place, Number((base + count * step).toPrecision(12))]);
+      work.change({ add: { picks }, remove: { picks: work.state.picks.filter(isReplaced) }, set: { interval: step } });
+    };
+    this.setDots(places);
+    this.prompt.ask(this.sheet.toWindow(end), {
+      fields: [
+        [`Height of the first of ${places.length}`, lowest],
+        ["Rise to each next", interval],
+      ],
+      accept,
+    });
+  }
+
+  private askScale(ends: Pair[]): void {
+    const [start, end] = ends;
+    this.setDots(ends);
+    if (!start || !end || !distance(start, end)) return;
+    const length = numberField();
+    const unit = select(
+      Object.keys(METRES).map((name) => [name, name]),
+      () => {},
+    );
+    const accept = () => {
+      const metres = parsePositive(length.value) * METRES[unit.value as keyof typeof METRES];
+      this.work.change({ set: { pixel_size: Number((metres / distance(start, end)).toPrecision(6)) } });
+      this.tool = "height";
+    };
+    this.prompt.ask(this.sheet.toWindow(end), {
+      fields: [
+        ["Distance", length],
+        ["Unit", unit],
+      ],
+      accept,
+    });
+  }
+}
+
+/** Straight pieces, each about as long as the stroke is wide. */
+function wipesAlong({ path, start, end }: Stroke, width: number): Edit[] {
+  const edits: Edit[] = [];
+  let from = start;
+  for (const to of path) {
+    if (distance(from, to) < width && to !== end) continue;
+    edits.push(["wipe", ...from, ...to]);
+    from = to;
+  }
+  return edits;
+}
+
+function boxOf(start: Pair, end: Pair, size: Pair): Settings["crop"] {
+  const within = (at: number, axis: 0 | 1) => Math.max(0, Math.min(size[axis], Math.round(at)));
+  const [left, top] = [within(Math.min(start[0], end[0]), 0), within(Math.min(start[1], end[1]), 1)];
+  const [right, bottom] = [within(Math.max(start[0], end[0]), 0), within(Math.max(start[1], end[1]), 1)];
+  return right - left > 1 && bottom - top > 1 ? [left, top, right - left, bottom - top] : null;
+}

@@ -1,0 +1,14 @@
+// The slider that stretches terrain's heights.
+
+import { element, labelled } from "../dom";
+import type { SceneView } from "./view";
+
+export function exaggeration(view: SceneView): HTMLElement {
+  const factor = element("output", {}, "× 1");
+  const slider = element("input", { type: "range", min: "1", max: "20", step: "0.5", value: "1" });
+  slider.oninput = () => {
+    factor.value = `× ${slider.value}`;
+    view.exaggerate(slider.valueAsNumber);
+  };
+  return element("div", { className: "row" }, labelled("Exaggerate", slider), factor);
+}

@@ -1,0 +1,32 @@
+// Where to stand, so that a box fills the view.
+
+import { type Box3, MathUtils, Matrix4, type PerspectiveCamera, Vector3 } from "three";
+
+const FILL = 0.9;
+
+/** From the box toward the eye: a little from the right and above, and never along a long thing. */
+export function usualDirection(box: Box3, isTerrain: boolean): Vector3 {
+  const { x, y, z } = box.getSize(new Vector3());
+  const isFlat = isTerrain || y < Math.min(x, z) / 8;
+  const round = (isTerrain ? 0 : 0.4) + (!isTerrain && z > 2 * x && z > y ? 0.85 : 0);
+  return new Vector3().setFromSphericalCoords(1, isFlat ? 0.85 : 1.3, round);
+}
+
+/** The nearest eye in that direction from the box's middle that sees all of it. */
+export function eyeFor(box: Box3, direction: Vector3, up: Vector3, camera: PerspectiveCamera): Vector3 {
+  const center = box.getCenter(new Vector3());
+  const toCamera = new Matrix4().lookAt(direction, new Vector3(), up).invert();
+  const spread = Math.tan(MathUtils.degToRad(camera.fov) / 2) * FILL;
+  let distance = 0;
+  for (const x of [box.min.x, box.max.x]) {
+    for (const y of [box.min.y, box.max.y]) {
+      for (const z of [box.min.z, box.max.z]) {
+        const corner = new Vector3(x, y, z).sub(center).applyMatrix4(toCamera);
+        const reach = Math.max(Math.abs(corner.x) / camera.aspect, Math.abs(corner.y));
+        distance = Math.max(distance, corner.z + reach / spread);
+      }
+    }
+  }
+  const least = 0.55 * box.getSize(new Vector3()).dot(new Vector3(...direction.toArray().map(Math.abs)));
+  return center.addScaledVector(direction, Math.max(distance, least) || 1);
+}

@@ -1,0 +1,79 @@
+// What is drawn under an object: its meshes, lines and points, and its sets of tiles.
+
+import { Box3, Line, type Material, Mesh, type Object3D, Points, SkinnedMesh, Texture } from "three";
+import { TileSet } from "./tiles";
+
+export type Primitive = Mesh | Line | Points;
+export type Shape = Primitive | TileSet;
+
+export function isPrimitive(object: Object3D): object is Primitive {
+  return object instanceof Mesh || object instanceof Line || object instanceof Points;
+}
+
+export function shapesIn(root: Object3D): Shape[] {
+  const shapes: Shape[] = [];
+  const stack = [root];
+  for (let object = stack.pop(); object; object = stack.pop()) {
+    if (object instanceof TileSet || isPrimitive(object)) shapes.push(object);
+    if (!(object instanceof TileSet)) for (const child of object.children) stack.push(child);
+  }
+  return shapes;
+}
+
+/** Those of a set of tiles are the ones that are in view now. */
+export function primitivesOf(shapes: Shape[]): Primitive[] {
+  const primitives: Primitive[] = [];
+  for (const shape of shapes) {
+    if (shape instanceof TileSet) shape.traverse((tile) => isPrimitive(tile) && primitives.push(tile));
+    else primitives.push(shape);
+  }
+  return primitives;
+}
+
+export function materialsOf(primitives: Primitive[]): Set<Material> {
+  return new Set(primitives.flatMap((primitive) => primitive.material));
+}
+
+export function isShown(shape: Shape): boolean {
+  return shape instanceof TileSet ? shape.visible : shape.layers.isEnabled(0);
+}
+
+/** A primitive goes by its layer, since `visible` would take its children with it. */
+export function setShown(shape: Shape, shown: boolean): void {
+  if (shape instanceof TileSet) shape.visible = shown;
+  else shape.layers.set(shown ? 0 : 1);
+}
+
+/** In the world, and in the present pose. */
+export function boundsOf(shapes: Shape[]): Box3 {
+  const bounds = new Box3();
+  const own = new Box3();
+  for (const shape of shapes) {
+    if (shape instanceof TileSet) own.copy(shape.bounds);
+    else if (shape instanceof SkinnedMesh) own.copy(posedBounds(shape));
+    else own.copy(shape.geometry.boundingBox ?? new Box3());
+    bounds.union(own.applyMatrix4(shape.matrixWorld));
+  }
+  return bounds;
+}
+
+function posedBounds(mesh: SkinnedMesh): Box3 {
+  mesh.computeBoundingBox();
+  return mesh.boundingBox ?? new Box3();
+}
+
+export function triangleCount(shapes: Shape[]): number {
+  const meshes = primitivesOf(shapes).filter((primitive) => primitive instanceof Mesh);
+  return meshes.reduce((sum, { geometry }) => sum + (geometry.index ?? geometry.getAttribute("position")).count / 3, 0);
+}
+
+/** Frees what the graphics card holds for them. */
+export function dispose(shapes: Shape[]): void {
+  const primitives = shapes.filter(isPrimitive);
+  for (const { geometry } of primitives) geometry.dispose();
+  for (const material of materialsOf(primitives)) {
+    for (const value of Object.values(material)) if (value instanceof Texture) value.dispose();
+    material.dispose();
+  }
+  for (const shape of shapes) if (shape instanceof TileSet) shape.close();
+}

@@ -1,0 +1,68 @@
+// The canvas. It draws only when something has changed.
+
+import { PerspectiveCamera, Scene, WebGLRenderer } from "three";
+
+const LONGEST_STEP = 0.5; // seconds
+
+export class Stage {
+  readonly renderer = new WebGLRenderer({ antialias: hasGraphicsCard() });
+  readonly canvas = this.renderer.domElement;
+  readonly scene = new Scene();
+  readonly camera = new PerspectiveCamera();
+  /** Each runs before every frame, and is given the seconds since the last if that asked for this one. */
+  readonly steps: ((seconds: number) => void)[] = [];
+  private isPending = false;
+  private lastTime: number | null = null;
+
+  constructor(private readonly host: HTMLElement) {
+    this.scene.add(this.camera);
+    this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
+    host.prepend(this.canvas);
+    this.resize();
+    new ResizeObserver(() => this.resize()).observe(host);
+    this.canvas.addEventListener("webglcontextrestored", this.redraw);
+  }
+
+  readonly redraw = (): void => {
+    if (!this.isPending) requestAnimationFrame((time) => this.frame(time));
+    this.isPending = true;
+  };
+
+  /** Resolves when the next frame has been drawn. */
+  drawn(): Promise<void> {
+    this.redraw();
+    return new Promise((resolve) => requestAnimationFrame(() => resolve()));
+  }
+
+  picture(): Promise<Blob | null> {
+    this.renderer.render(this.scene, this.camera);
+    return new Promise((resolve) => this.canvas.toBlob(resolve));
+  }
+
+  private frame(time: number): void {
+    this.isPending = false;
+    const seconds = this.lastTime === null ? 0 : Math.min((time - this.lastTime) / 1000, LONGEST_STEP);
+    for (const step of this.steps) step(seconds);
+    this.lastTime = this.isPending ? time : null;
+    this.renderer.render(this.scene, this.camera);
+  }
+
+  private resize(): void {
+    const width = Math.max(this.host.clientWidth, 1);
+    const height = Math.max(this.host.clientHeight, 1);
+    this.renderer.setSize(width, height, false);
+    this.camera.aspect = width / height;
+    this.camera.updateProjectionMatrix();
+    this.redraw();
+  }
+}
+
+/** Without one, smooth edges would triple the time of a frame. */
+function hasGraphicsCard(): boolean {
+  const probe = document.createElement("canvas").getContext("webgl2");
+  if (!probe) throw new Error("This browser has no WebGL 2, which the view needs.");
+  const facts = probe.getExtension("WEBGL_debug_renderer_info");
+  const name = probe.getParameter(facts?.UNMASKED_RENDERER_WEBGL ?? probe.RENDERER);
+  probe.getExtension("WEBGL_lose_context")?.loseContext();
+  return !/swiftshader|llvmpipe|software|basic render/i.test(name);
+}

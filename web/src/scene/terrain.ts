@@ -1,0 +1,65 @@
+// A height field in view, which knows the height and the map position of each point on it.
+
+import { MathUtils, type Object3D, Vector3 } from "three";
+import type { MapFacts, Pair, PlanetFacts, TerrainFacts } from "./manifest";
+
+export interface Spot {
+  /** In true metres, before any exaggeration. */
+  height: number;
+  /** Longitude and latitude. */
+  degrees?: Pair;
+  onMap?: Pair;
+  mapName?: string;
+}
+
+export class Terrain {
+  constructor(
+    readonly facts: TerrainFacts,
+    readonly frame: Object3D,
+  ) {}
+
+  /** Null if that point of the world is not on it. */
+  spotAt(world: Vector3): Spot | null {
+    const point = this.frame.worldToLocal(world.clone());
+    return this.facts.planet ? onPlanet(point, this.facts.planet) : this.onPlane(point);
+  }
+
+  private onPlane({ x, y, z }: Vector3): Spot | null {
+    const { center = [0, 0], size = [1, 1], heights, map } = this.facts;
+    const across = (x - center[0]) / size[0] + 0.5;
+    const down = (z - center[1]) / size[1] + 0.5;
+    const slack = 1e-4 * Math.max(...size);
+    const isOver = Math.max(Math.abs(across - 0.5), Math.abs(down - 0.5)) < 0.5001;
+    if (!isOver || y < heights[0] - slack || y > heights[1] + slack) return null;
+    const onMap = map?.fromGround?.map(([a, b, c]) => a * x + b * z + c) as Pair | undefined;
+    return { height: y, onMap, mapName: map?.name, degrees: map?.degrees && between(map.degrees, across, down) };
+  }
+}
+
+function between(lattice: NonNullable<MapFacts["degrees"]>, across: number, down: number): Pair {
+  const cells = lattice.length - 1;
+  const column = MathUtils.clamp(Math.floor(across * cells), 0, cells - 1);
+  const row = MathUtils.clamp(Math.floor(down * cells), 0, cells - 1);
+  const along = (at: number, axis: 0 | 1) =>
+    MathUtils.lerp(lattice[at]?.[column]?.[axis] ?? 0, lattice[at]?.[column + 1]?.[axis] ?? 0, across * cells - column);
+  const blend = (axis: 0 | 1) => MathUtils.lerp(along(row, axis), along(row + 1, axis), down * cells - row);
+  return [MathUtils.euclideanModulo(blend(0) + 180, 360) - 180, blend(1)];
+}
+
+/** By Bowring's formula. North is +Y, and 90° east is -Z. */
+function onPlanet(point: Vector3, { center, radii: [a, b], exaggeration, rise }: PlanetFacts): Spot {
+  const { x, y, z } = point.sub(new Vector3(...center));
+  const ring = Math.hypot(x, z);
+  const reduced = Math.atan2(y * a, ring * b);
+  const flattening = a * a - b * b;
+  const latitude = Math.atan2(
+    y + (flattening / b) * Math.sin(reduced) ** 3,
+    ring - (flattening / a) * Math.cos(reduced) ** 3,
+  );
+  const [sine, cosine] = [Math.sin(latitude), Math.cos(latitude)];
+  const altitude = ring * cosine + y * sine - Math.hypot(a * cosine, b * sine);
+  return {
+    height: (altitude - rise) / exaggeration,
+    degrees: [MathUtils.radToDeg(Math.atan2(-z, x)), MathUtils.radToDeg(latitude)],
+  };
+}

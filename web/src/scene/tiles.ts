@@ -1,0 +1,47 @@
+// Terrain as 3D Tiles, which refine as the camera nears.
+
+import { TilesRenderer } from "3d-tiles-renderer/three";
+import { Box3, Group } from "three";
+import type { Stage } from "./stage";
+
+const PIXELS_OF_ERROR = 10;
+
+export class TileSet extends Group {
+  /** In its own frame, round all its tiles. */
+  readonly bounds = new Box3();
+  /** Resolves when its bounds are known. */
+  readonly ready: Promise<void>;
+  private readonly tiles: TilesRenderer;
+
+  constructor(
+    address: string,
+    private readonly stage: Stage,
+  ) {
+    super();
+    const tiles = new TilesRenderer(new URL(address, location.href).href);
+    this.tiles = tiles;
+    this.rotation.x = -Math.PI / 2; // 3D Tiles have Z up.
+    this.add(tiles.group);
+    tiles.errorTarget = PIXELS_OF_ERROR;
+    tiles.setCamera(stage.camera);
+    tiles.addEventListener("needs-update", stage.redraw);
+    this.ready = new Promise((resolve, reject) => {
+      tiles.addEventListener("load-error", ({ error }) => reject(error));
+      tiles.addEventListener("load-root-tileset", () => {
+        tiles.getBoundingBox(this.bounds);
+        resolve();
+      });
+    });
+    this.refine();
+  }
+
+  /** Before each frame. */
+  refine(): void {
+    this.tiles.setResolutionFromRenderer(this.stage.camera, this.stage.renderer);
+    this.tiles.update();
+  }
+
+  close(): void {
+    this.tiles.dispose();
+  }
+}
