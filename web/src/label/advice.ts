@@ -34,7 +34,7 @@ export function adviceFor({ state, reading }: Work, tool: Tool): Advice {
   if (rings.length) {
     const share = Math.max(1, Math.round(100 * doubt));
     return {
-      text: `${share}% of the ground, in magenta, is not settled. Click the line in a ring, and type its height.`,
+      text: `${share}% of the ground, in magenta, is not settled. Click the line in a ring and type its height; or, if it has one, click just beside it and give the ground's.`,
     };
   }
   if (!reading.hasPlace && !state.settings.pixel_size) {

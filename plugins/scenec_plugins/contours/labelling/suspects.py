@@ -16,28 +16,33 @@ def suspects(reading: Reading, drawing: Drawing) -> list[Pick]:
     """Those that the lines do not bear out; or else the one that its neighbours most speak against."""
     missed = [own.pick for own, fits in zip(reading.control, reading.fits, strict=True) if own.pick and not fits]
     control = [own for own, fits in zip(reading.control, reading.fits, strict=True) if fits]
-    return missed or _off_the_ladder(control) or _too_steep(control, reading.ladder, drawing)
+    if missed:
+        return missed
+    pairs = Pairs.among(control, drawing.network)
+    return _off_the_ladder(control, pairs) or _too_steep(control, pairs, reading.ladder, drawing)
 
 
-def _off_the_ladder(control: list[Control]) -> list[Pick]:
+def _off_the_ladder(control: list[Control], pairs: Pairs) -> list[Pick]:
     """A pick on a line, whose height lies between the even steps that all other lines keep."""
-    on_lines = [own for own in control if own.is_on_line]
-    for own in reversed(on_lines):
-        others = np.unique([other.height for other in on_lines if other is not own])
-        if own.pick and len(others) >= _FEWEST_WITNESSES and own.height not in others:
-            ladder = Ladder(usual_step(others), float(others[0]))
-            is_close = np.count_nonzero(np.isclose(np.diff(others), ladder.interval)) >= _FEWEST_WITNESSES - 1
-            if is_close and ladder.holds(others).all() and not ladder.holds(own.height):
-                return [own.pick]
+    is_on_line = np.array([own.is_on_line for own in control], bool)
+    heights = np.array([own.height for own in control])
+    are_next = is_on_line[pairs.members].all(axis=0) & (pairs.steps == 1) & (pairs.rises > 0)
+    for number in np.flatnonzero(is_on_line)[::-1]:
+        pick = control[number].pick
+        rises = pairs.rises[are_next & (pairs.members != number).all(axis=0)]
+        if pick and len(rises) >= _FEWEST_WITNESSES - 1:
+            others = heights[is_on_line & (np.arange(len(control)) != number)]
+            ladder = Ladder(float(np.median(rises)), float(others[0]))
+            if ladder.holds(others).all() and not ladder.holds(pick.height):
+                return [pick]
     return []
 
 
-def _too_steep(control: list[Control], ladder: Ladder | None, drawing: Drawing) -> list[Pick]:
+def _too_steep(control: list[Control], pairs: Pairs, ladder: Ladder | None, drawing: Drawing) -> list[Pick]:
     """A pick that lies too many levels from most of its neighbours. Of two alike, the later is blamed."""
     heights = np.unique([own.height for own in control if own.is_on_line])
     if not ladder and len(heights) <= _FEWEST_WITNESSES:
         return []
-    pairs = Pairs.among(control, drawing.network)
     is_clash = too_steep(control, pairs, ladder or Ladder(usual_step(heights), 0), drawing) > 0
     clashes = np.bincount(pairs.members[:, is_clash].ravel(), minlength=len(control))
     picked = [
