@@ -11,7 +11,7 @@ from contour_drawing import draw
 from scenec_plugins.contours.labelling.session import Session
 from scenec_plugins.contours.labelling.strokes import crossed
 from scenec_plugins.contours.pieces.lines import Lines
-from support.contours import HOLLOW, SUMMIT, drawn, landscape
+from support.contours import HOLLOW, INTERVAL, SUMMIT, drawn, landscape
 from support.terrain import field_of, write_text
 
 JOB = "inputs:\n  - path: map.png\n    pixel_size: 10\n    picks: {}\noutputs: [a.glb]\n"
@@ -113,6 +113,15 @@ def test_the_pick_that_is_out_of_step_is_the_one_marked(options, heights, suspec
     reading = actions_on(f"inputs: [{{path: map.png, {options}, picks: {picks}}}]", draw(PLANE, 20)[0])["reading"](None)
     assert [pick[2] for pick in reading["suspects"]] == ([suspect] if suspect else [])
     assert reading["terrain"]
+
+
+def test_a_pick_that_is_one_level_out_among_its_neighbours_is_marked():
+    picks = drawn()[1]
+    x, y, height = wrong = max(picks, key=lambda pick: (pick[2] == 540, pick[0]))
+    actions = actions_on(f"inputs: [{{path: map.png, interval: {INTERVAL}, method: fringes, picks: {picks}}}]")
+    assert actions["reading"](None)["suspects"] == []
+    actions["change"]({"remove": {"picks": [wrong]}, "add": {"picks": [[x, y, height + INTERVAL]]}})
+    assert actions["reading"](None)["suspects"] == [(x, y, height + INTERVAL)]
 
 
 def test_a_dense_map_shows_its_terrain():

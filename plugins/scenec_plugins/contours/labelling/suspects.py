@@ -10,6 +10,9 @@ from scenec_plugins.contours.reading import Reading
 from scenec_plugins.contours.surface.bands import usual_step
 
 _FEWEST_WITNESSES = 3
+_ON_THE_LINE = 3  # cells
+_OFF_A_LEVEL = 0.35  # intervals. A spot height that is so near a line cannot differ from it by more.
+_A_SIDE = 0.3  # of the length that faces a line, on both its sides
 
 
 def suspects(reading: Reading, drawing: Drawing) -> list[Pick]:
@@ -19,7 +22,36 @@ def suspects(reading: Reading, drawing: Drawing) -> list[Pick]:
     if missed:
         return missed
     pairs = Pairs.among(control, drawing.network)
-    return _off_the_ladder(control, pairs) or _too_steep(control, pairs, reading.ladder, drawing)
+    return (
+        _off_the_ladder(control, pairs)
+        or _too_steep(control, pairs, reading.ladder, drawing)
+        or _unlike_its_surroundings(control, reading, drawing)
+    )
+
+
+def _unlike_its_surroundings(control: list[Control], reading: Reading, drawing: Drawing) -> list[Pick]:
+    """The latest pick on a line that is no level, or whose line faces one two levels away all along one side."""
+    network = drawing.network
+    if not reading.ladder or not network.is_roomy:
+        return []
+    across = network.across
+    is_countable = drawing.is_whole.all()  # On a scan, the line between them may only be lost.
+    lines = network.owners[across.pieces]
+    levels = reading.ladder.levels(reading.contours.heights)[across.pieces]
+    for own in reversed(control):
+        if not own.pick or own.distance > _ON_THE_LINE:
+            continue
+        level = reading.ladder.levels(own.height)
+        is_own = lines == network.lines.owners[own.point]
+        is_facing = is_own[::-1] & ~is_own
+        is_far = is_facing & (abs(levels - level) > 1.5) & is_countable
+        lengths = across.squares * across.widths
+        if (
+            abs(level - level.round()) > _OFF_A_LEVEL
+            or (is_far * lengths).sum() > _A_SIDE * (is_facing * lengths).sum()
+        ):
+            return [own.pick]
+    return []
 
 
 def _off_the_ladder(control: list[Control], pairs: Pairs) -> list[Pick]:
