@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from PIL import ImageOps
 
 import scenec
 from contour_drawing import draw
@@ -131,3 +132,8 @@ def test_a_dense_map_shows_its_terrain():
     reading = actions["reading"](None)
     assert reading["terrain"]["terrains"][0]["heights"] == pytest.approx((landscape().min(), landscape().max()), abs=8)
     assert (reading["notes"], reading["suspects"]) == ([], [])
+
+
+def test_the_ink_on_dark_paper_is_the_pale_colour():
+    picture = ImageOps.colorize(draw(PLANE, 20, 3, 3)[0], "#ffe080", "#101020")
+    assert actions_on("inputs: [map.png]", picture)["ink"]([50, 27]) == {"ink": "#ffe080"}

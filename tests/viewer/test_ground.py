@@ -50,6 +50,10 @@ def test_the_pointer_gives_true_height_and_map_position_whatever_the_exaggeratio
         truth = Transformer.from_crs(UTM, 4326, always_xy=True).transform(x, y)
         assert (longitude, latitude) == pytest.approx(truth, abs=2e-5)
     assert (pixels(page) != flat).any(axis=2).mean() > 0.2
+    page.get_by_label("Exaggerate").fill("20")
+    page.get_by_role("button", name="Fit").hover()
+    assert page.get_by_label("Under the pointer").is_hidden()
+    assert (pixels(page)[[0, -1]] == flat[0, 0]).all()  # It is still whole.
 
 
 @pytest.mark.parametrize("relief", [4, 300])
@@ -91,6 +95,8 @@ def test_tiles_refine_as_the_camera_nears(view, page):
         return min(int(url.split("/")[-2]) for url in fetched if "_files/" in url)
 
     assert finest_step() > 1
+    size = re.findall(r"\d+", page.locator("dd").nth(1).inner_text())
+    assert list(map(int, size)) == pytest.approx([12_750] * 3, rel=0.02)
     page.mouse.move(340, 340)
     assert soon(lambda: page.mouse.wheel(0, -600) or page.wait_for_timeout(100) or finest_step() == 1)
 

@@ -16,7 +16,7 @@ from contour_plots import plot
 from scenec.scene import Mesh
 from support.contours import landscape
 from support.outside import gltf_faults, read_vrml
-from support.pages import GREEN, colors, is_in_sight, opened, press, settled, soon
+from support.pages import GREEN, PHONE, colors, is_in_sight, opened, press, settled, soon
 from support.terrain import read_field, write_text
 
 PLANE = 107 + np.mgrid[:200, :240][0] * 0.5  # a line every 40 rows from row 26
@@ -76,8 +76,7 @@ def test_from_the_first_click_to_each_download(label):
     click(page, (50, 186), "200\n")
     drag(page, (150, 10), (150, 120))
     page.get_by_label("Height of the first of 3").fill("120")
-    page.get_by_label("Rise to each next").fill("20")
-    page.keyboard.press("Enter")
+    page.keyboard.type("\n20\n")
     assert [pick[2] for pick in saved(page)["picks"]] == [200, 120, 140, 160]
     assert (colors(page) == GREEN).mean() > 0.2  # The map lies on the terrain.
 
@@ -106,6 +105,10 @@ def test_it_opens_with_what_the_map_itself_says(label):
     assert page.get_by_label("Interval").get_attribute("placeholder") == "20 (found)"
     assert {"520", "540"} <= set(page.locator(".read").all_text_contents())
     assert page.get_by_role("button", name="GLB").is_enabled()
+    press(page, "Erase")
+    page.get_by_label("Interval").fill("7")
+    page.keyboard.press("Enter")
+    assert soon(lambda: "a line every 20, not 7" in advice(page))
 
 
 def test_numbers_as_people_type_them(label):
@@ -113,7 +116,7 @@ def test_numbers_as_people_type_them(label):
     for number, (typed, meant) in enumerate({"6,9": 6.9, "−1 200": -1200, "1.200,5": 1200.5, "0,125": 0.125}.items()):  # noqa: RUF001
         click(page, (30 + 40 * number, 130), f"{typed}\n")
         assert saved(page)["picks"][-1][2] == meant
-    for typed, message in {"1,200": "1200 or as 1.2", "12a": "not a number"}.items():
+    for typed, message in {"1,200": "1200 or as 1.2", "12a": "not a number", "12 5": "not a number"}.items():
         click(page, (200, 170), f"{typed}\n")
         assert message in page.locator(".prompt").inner_text()
         page.keyboard.press("Escape")
@@ -191,3 +194,27 @@ def test_pointing_at_the_ink_cropping_and_feet(label):
         lambda: saved(page).items() >= {"height_unit": "ft", "ink": "#aa6e3c"}.items() and "crop" in saved(page)
     )
     assert_allclose(saved(page)["crop"], [20, 10, 180, 189], atol=1)
+
+
+def test_two_clicks_join(label):
+    page = label(pipeline=STARTED)
+    press(page, "Join")
+    click(page, (60, 106))
+    click(page, (80, 106))
+    ((kind, *ends),) = saved(page)["edits"]
+    assert (kind, ends) == ("join", pytest.approx([60, 106, 80, 106], abs=1))
+
+
+def test_a_tap_asks_for_a_height_on_a_phone_that_is_then_turned(label, page):
+    page.set_viewport_size(PHONE)
+    label(pipeline=STARTED)
+    touch = page.context.new_cdp_session(page)
+    x, y = on_screen(page, (200, 186))
+    for kind, points in (("touchStart", [{"x": x, "y": y}]), ("touchEnd", [])):
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    page.set_viewport_size({"width": PHONE["height"], "height": PHONE["width"]})
+    assert soon(lambda: is_in_sight(page.locator(".prompt")))
+    assert page.get_by_alt_text("The map").bounding_box()["height"] > 200
+    assert page.locator("canvas").bounding_box()["height"] > 100
+    page.keyboard.type("200\n")
+    assert saved(page)["picks"][-1][2] == 200

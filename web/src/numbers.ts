@@ -8,8 +8,10 @@ const PLAIN = /^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?$/i;
 export function parseNumber(typed: string): number {
   let text = typed
     .normalize("NFKC")
-    .replace(/[\s'’]/g, "")
+    .trim()
+    .replace(/(?<=\d)[\s'’](?=\d{3}(?!\d))|(?<=^[-+−–])\s+/g, "")
     .replace(/[−–]/g, "-");
+  if (!text) throw new Error("Type a number.");
   if (AMBIGUOUS.test(text)) {
     throw new Error(`Is ${text} meant as ${text.replace(",", "")} or as ${Number(text.replace(",", "."))}? Type that.`);
   }

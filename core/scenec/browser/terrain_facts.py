@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from scenec.scene import HeightField, Place
+from scenec.scene import HeightField, Place, Surface
 from scenec.spatial import affine
 
 _SAMPLED = 200  # on a side
@@ -15,7 +15,7 @@ def terrain_facts(field: HeightField) -> dict[str, Any]:
     """In the field's own frame. `web/src/scene/manifest.ts` describes each."""
     facts: dict[str, Any] = {"heights": field.height_range}
     if field.surface:
-        return facts | {"planet": _planet(field)}
+        return facts | {"planet": _planet(field), "corners": _corners(field, field.surface)}
     facts |= {"center": field.center, "size": field.size}
     return facts | ({"map": _map(field, field.place)} if field.place else {})
 
@@ -45,13 +45,21 @@ def _planet(field: HeightField) -> dict[str, Any]:
     }
 
 
+def _corners(field: HeightField, surface: Surface) -> list[list[float]]:
+    rows, columns = (np.linspace(0, count - 1, _SAMPLED).round().astype(int) for count in field.shape)
+    lattice = np.meshgrid(rows, columns, indexing="ij")
+    points = np.reshape([surface.points(lattice[0], lattice[1], height) for height in field.height_range], (-1, 3))
+    return [points.min(axis=0).tolist(), points.max(axis=0).tolist()]
+
+
 def _map(field: HeightField, place: Place) -> dict[str, Any]:
     from scenec.geo import crs
 
     facts: dict[str, Any] = {}
     if not crs.is_geographic(place.crs):
         facts["fromGround"] = (place.matrix @ np.linalg.inv(field.grid_to_ground))[:2].tolist()
-        facts["name"] = crs.name_of(place.crs) if place.crs else ""
+        name = crs.name_of(place.crs) if place.crs else ""
+        facts["name"] = "" if name.lower() in ("unnamed", "unknown") else name  # GDAL's and PROJ's words for none
     if crs.is_on_earth(place.crs):
         rows, columns = (np.linspace(0, count - 1, _KNOTS) for count in field.shape)
         samples = np.stack(np.meshgrid(columns, rows), axis=-1).reshape(-1, 2)

@@ -10,8 +10,15 @@ export interface Advice {
 
 const PICKING = "Click a line and type its height, or drag uphill to number all the lines on the way.";
 
-export function adviceFor({ state, reading }: Work, tool: Tool): Advice {
-  if (tool !== "height") return { text: TOOLS[tool][1] };
+/** Another tool's use is told, but never in the place of what has gone wrong. */
+export function adviceFor(work: Work, tool: Tool): Advice {
+  const next = nextStep(work);
+  if (tool === "height") return next;
+  const [, use] = TOOLS[tool];
+  return next.isWrong && !work.reading?.terrain ? { text: `${next.text} ${use}`, isWrong: true } : { text: use };
+}
+
+function nextStep({ state, reading }: Work): Advice {
   if (!reading) return { text: "Finding the lines…" };
   const { trouble, terrain, suspects = [], rings = [], doubt = 0 } = reading;
   if (!reading.lines)
@@ -27,10 +34,15 @@ export function adviceFor({ state, reading }: Work, tool: Tool): Advice {
       isWrong: true,
     };
   }
-  if (!terrain && !state.picks.length)
+  const isShortOfFacts = trouble?.startsWith("needs ");
+  if (!terrain && !state.picks.length && isShortOfFacts)
     return { text: `Too few heights could be read on this map. ${PICKING} The rings are good places.` };
-  if (!terrain && !state.settings.interval) return { text: "Give the interval, or the height of another line." };
-  if (!terrain) return { text: `The map ${plain(trouble ?? "cannot be read")}.`, isWrong: true };
+  if (!terrain && state.picks.length && !state.settings.interval)
+    return { text: "Give the interval, or the height of another line." };
+  if (!terrain) {
+    const why = trouble ? `: ${isShortOfFacts ? "it " : ""}${plain(trouble)}` : "";
+    return { text: `The map gives no terrain${why}.`, isWrong: true };
+  }
   if (rings.length) {
     const share = Math.max(1, Math.round(100 * doubt));
     return {

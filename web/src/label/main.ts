@@ -2,6 +2,7 @@
 
 import { showError } from "../banner";
 import { button, element, isTyping, svg } from "../dom";
+import { freeKeysAfterClicks } from "../focus";
 import { exaggeration } from "../scene/exaggeration";
 import { readout } from "../scene/readout";
 import { SceneView } from "../scene/view";
@@ -49,6 +50,8 @@ async function main(): Promise<void> {
   const view = terrainIn(host);
   const settings = new SettingsPanel(work, view ? exaggeration(view) : element("span"));
   side.append(settings.panel);
+  const emptiness = element("p", { className: "empty" }, "The terrain comes here once the lines have heights.");
+  if (view) host.append(emptiness);
 
   const drawMarks = () => marks.replaceChildren(...marksOf(sheet, work, tools.sketch));
   const refresh = () => {
@@ -61,15 +64,20 @@ async function main(): Promise<void> {
     settings.refresh();
     drawMarks();
   };
-  sheet.onMove = drawMarks;
+  sheet.onMove = () => {
+    drawMarks();
+    tools.prompt.keepInSight();
+  };
   work.onChange = tools.onChange = refresh;
   work.onReading = async ({ lines, terrain }) => {
     sheet.lines.hidden = !lines;
     if (lines) sheet.lines.src = lines;
+    emptiness.hidden = Boolean(terrain);
     if (view) view.world.visible = Boolean(terrain);
     await Promise.all([terrain && view?.show(terrain), lines && sheet.lines.decode()]);
     await view?.stage.drawn();
   };
+  freeKeysAfterClicks();
   document.addEventListener("keydown", (event) => {
     if (event.key === "z" && (event.ctrlKey || event.metaKey) && !isTyping(event)) work.undo();
   });

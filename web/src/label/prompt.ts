@@ -2,6 +2,7 @@
 
 import { button, element, labelled } from "../dom";
 import type { Pair } from "../scene/manifest";
+import type { Sheet } from "./sheet";
 
 const GAP = 18; // pixels
 
@@ -20,15 +21,17 @@ export function numberField(value: number | null = null): HTMLInputElement {
 export class Prompt {
   readonly form = element("form", { className: "prompt", hidden: true });
   onClose = (): void => {};
+  private place: Pair = [0, 0];
 
-  constructor(private readonly window: HTMLElement) {
-    window.append(this.form);
+  constructor(private readonly sheet: Sheet) {
+    sheet.window.append(this.form);
     this.form.onkeydown = (event) => (event.key === "Escape" ? this.close() : undefined);
   }
 
-  /** `place` is in the window's pixels. */
-  ask([x, y]: Pair, { fields, accept, remove }: Question): void {
-    const { form, window } = this;
+  /** `place` is in the picture's pixels. */
+  ask(place: Pair, { fields, accept, remove }: Question): void {
+    const { form } = this;
+    this.place = place;
     const mistake = element("output", { role: "alert" });
     const closing = (act: () => void) => () => {
       try {
@@ -36,13 +39,8 @@ export class Prompt {
         this.close();
       } catch (error) {
         mistake.value = (error as Error).message;
-        keepInSight();
+        this.keepInSight();
       }
-    };
-    const keepInSight = () => {
-      const fitsBelow = y + GAP + form.offsetHeight <= window.clientHeight;
-      form.style.left = `${Math.max(0, Math.min(x + GAP, window.clientWidth - form.offsetWidth))}px`;
-      form.style.top = `${Math.max(0, fitsBelow ? y + GAP : y - GAP - form.offsetHeight)}px`;
     };
     const buttons = element("div", { className: "row" }, element("button", { className: "main" }, "OK"));
     buttons.append(
@@ -52,13 +50,28 @@ export class Prompt {
     form.replaceChildren(...fields.map(([name, control]) => labelled(name, control)), mistake, buttons);
     form.onsubmit = (event) => {
       event.preventDefault();
-      closing(accept)();
+      const unanswered = [...form.querySelectorAll("input")].find(({ value }) => !value.trim());
+      if (unanswered && unanswered !== document.activeElement) unanswered.focus();
+      else closing(accept)();
     };
     form.hidden = false;
-    keepInSight();
+    this.keepInSight();
     const first = form.querySelector("input");
     first?.focus({ preventScroll: true });
     first?.select();
+  }
+
+  /** After the map or its window has changed. A phone's keyboard can do that. */
+  keepInSight(): void {
+    const { form } = this;
+    if (form.hidden) return;
+    const { clientWidth, clientHeight } = this.sheet.window;
+    const [x, y] = this.sheet.toWindow(this.place);
+    form.style.left = "0"; // By the edge it would be squeezed, and measured so.
+    const fitsBelow = y + GAP + form.offsetHeight <= clientHeight;
+    const top = fitsBelow ? y + GAP : y - GAP - form.offsetHeight;
+    form.style.top = `${Math.max(0, Math.min(top, clientHeight - form.offsetHeight))}px`;
+    form.style.left = `${Math.max(0, Math.min(x + GAP, clientWidth - form.offsetWidth))}px`;
   }
 
   close(): void {

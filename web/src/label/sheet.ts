@@ -41,7 +41,7 @@ export class Sheet {
       event.preventDefault();
       this.zoom(Math.exp(-event.deltaY / 500), this.placeOf(event));
     };
-    new ResizeObserver(() => this.isUntouched && this.fit()).observe(window);
+    new ResizeObserver(() => (this.isUntouched ? this.fit() : this.onMove())).observe(window);
   }
 
   get size(): Pair {
@@ -79,6 +79,8 @@ export class Sheet {
 
   private press(event: PointerEvent): void {
     if (event.target !== this.window) return;
+    // A tap's mouse events come late, and would take the keys from the question that it opens.
+    if (event.pointerType === "touch") event.preventDefault();
     this.window.setPointerCapture(event.pointerId);
     this.pointers.set(event.pointerId, this.placeOf(event));
     const start = this.toPicture(this.placeOf(event));

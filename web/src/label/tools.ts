@@ -19,7 +19,7 @@ export const TOOLS = {
   move: ["Move", "Drag the map. With any tool, the right button or two fingers move it, and the wheel zooms."],
   scale: ["Scale", "Click two points whose distance you know, such as the ends of the scale bar."],
   wipe: ["Erase", "Drag along a mark that is no contour. Lines that you only cross stay whole."],
-  join: ["Join", "Drag from the loose end of one line to that of another."],
+  join: ["Join", "Click the loose end of one line and then that of another, or drag between them."],
   cut: ["Cut", "Drag across the place where two lines touch."],
   ink: ["Ink", "Click a contour. Lines of other colours are then left out; click beside the map to have them back."],
   crop: ["Crop", "Drag a box round the map. A click takes the box away."],
@@ -30,7 +30,7 @@ export type Tool = keyof typeof TOOLS;
 export class Tools {
   tool: Tool = "height";
   onChange = (): void => {};
-  private readonly prompt: Prompt;
+  readonly prompt: Prompt;
   /** The places that a question is about. */
   private dots: Pair[] = [];
 
@@ -38,7 +38,7 @@ export class Tools {
     private readonly sheet: Sheet,
     private readonly work: Work,
   ) {
-    this.prompt = new Prompt(sheet.window);
+    this.prompt = new Prompt(sheet);
     this.prompt.onClose = () => this.setDots([]);
     sheet.onStroke = (stroke) => this.use(stroke).catch(showError);
   }
@@ -66,15 +66,21 @@ export class Tools {
   private async use(stroke: Stroke): Promise<void> {
     const { tool, work } = this;
     const { start, end, isClick } = stroke;
-    const waiting = this.dots;
+    const ends = isClick ? [...(this.dots.length === 1 ? this.dots : []), start] : [start, end];
     this.prompt.close();
     if (tool === "height") await (isClick ? this.askHeight(start) : this.numberAlong(start, end));
-    else if (tool === "scale")
-      this.askScale(isClick ? [...(waiting.length === 1 ? waiting : []), start] : [start, end]);
+    else if (tool === "scale") this.askScale(ends);
     else if (tool === "wipe") work.change({ add: { edits: wipesAlong(stroke, work.reading?.wipeWidth ?? 8) } });
-    else if (tool === "join" || tool === "cut") work.change({ add: { edits: [[tool, ...start, ...end]] } });
+    else if (tool === "join") this.join(ends);
+    else if (tool === "cut") work.change({ add: { edits: [[tool, ...start, ...end]] } });
     else if (tool === "crop") work.change({ set: { crop: isClick ? null : boxOf(start, end, this.sheet.size) } });
     else if (tool === "ink") work.change({ set: this.sheet.holds(start) ? await ask("ink", start) : { ink: null } });
+  }
+
+  private join(ends: Pair[]): void {
+    const [start, end] = ends;
+    if (start && end) this.work.change({ add: { edits: [["join", ...start, ...end]] } });
+    else this.setDots(ends);
   }
 
   private pickNear(place: Pair): Pick | undefined {
@@ -88,7 +94,7 @@ export class Tools {
     const height = numberField(old?.[2]);
     const remove = { picks: old ? [old] : [] };
     this.setDots([place]);
-    this.prompt.ask(this.sheet.toWindow(place), {
+    this.prompt.ask(place, {
       fields: [["Height", height]],
       accept: () => this.work.change({ add: { picks: [[...place, parseNumber(height.value)]] }, remove }),
       remove: old && (() => this.work.change({ remove })),
@@ -109,7 +115,7 @@ export class Tools {
       work.change({ add: { picks }, remove: { picks: work.state.picks.filter(isReplaced) }, set: { interval: step } });
     };
     this.setDots(places);
-    this.prompt.ask(this.sheet.toWindow(end), {
+    this.prompt.ask(end, {
       fields: [
         [`Height of the first of ${places.length}`, lowest],
         ["Rise to each next", interval],
@@ -132,7 +138,7 @@ export class Tools {
       this.work.change({ set: { pixel_size: Number((metres / distance(start, end)).toPrecision(6)) } });
       this.tool = "height";
     };
-    this.prompt.ask(this.sheet.toWindow(end), {
+    this.prompt.ask(end, {
       fields: [
         ["Distance", length],
         ["Unit", unit],

@@ -26,6 +26,7 @@ export class Lighting {
   private readonly fill = new HemisphereLight("white", "#909090");
   private readonly key = new DirectionalLight("white", KEY);
   private readonly sun = new DirectionalLight("white");
+  private choice: boolean | null = null;
   private room: Texture | null = null;
   private model: Model | null = null;
 
@@ -38,7 +39,13 @@ export class Lighting {
   /** Terrain starts under any lights of its own, since light from the eye shows no relief. */
   light(model: Model): void {
     this.model = model;
-    this.useOwnLights(model.terrains.length > 0 && model.lights.length > 0 && model.slope === null);
+    this.useOwnLights(model.lights.length > 0 && model.slope === null && (this.choice ?? model.terrains.length > 0));
+  }
+
+  /** It holds for later scenes too. */
+  chooseOwnLights(wanted: boolean): void {
+    this.choice = wanted;
+    this.useOwnLights(wanted);
   }
 
   /** The gentler the ground, the lower the sun, so that any relief can be read. */
@@ -48,7 +55,7 @@ export class Lighting {
     this.sun.intensity = SUN / Math.sin(altitude);
   }
 
-  useOwnLights(wanted: boolean): void {
+  private useOwnLights(wanted: boolean): void {
     const { scene } = this.stage;
     this.usesOwnLights = wanted;
     for (const light of this.model?.lights ?? []) light.layers.set(wanted ? 0 : 1);

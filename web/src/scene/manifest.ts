@@ -24,6 +24,8 @@ export interface TerrainFacts {
   /** The address of its 3D Tiles, where it is not in the GLB. */
   tileset?: string;
   planet?: PlanetFacts;
+  /** On a planet: the lowest and the highest corner of a box round it. That of its tiles is much looser. */
+  corners?: [Triple, Triple];
   /** On a plane: the X and Z of its middle, and its lengths along those. */
   center?: Pair;
   size?: Pair;

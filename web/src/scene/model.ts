@@ -51,7 +51,8 @@ export class Model {
       if (object instanceof SkinnedMesh) object.frustumCulled = false; // Its bounds are those of one pose.
       if (object instanceof Points && object.material instanceof PointsMaterial) object.material.size = DOT;
     });
-    for (const { facts, frame } of this.terrains) if (facts.tileset) frame.add(new TileSet(facts.tileset, stage));
+    for (const { facts, frame } of this.terrains)
+      if (facts.tileset) frame.add(new TileSet(facts.tileset, facts.corners, stage));
     this.shapes = shapesIn(this.root);
   }
 

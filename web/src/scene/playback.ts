@@ -38,6 +38,22 @@ export class Playback {
     this.seek(0);
   }
 
+  /** Goes on from where the last scene's was, if this has that clip. Else it plays, unless that would take the camera. */
+  takeUp(last: Playback | null): void {
+    const { clips } = this.model;
+    const same = clips.find(({ animation }) => animation.name === last?.clip?.animation.name);
+    const wasAtRest = last?.clip === null && last.model.clips.length > 0;
+    if (last && (same || wasAtRest)) {
+      this.choose(same ?? null);
+      this.seek(last.time);
+      this.speed = last.speed;
+      this.isPlaying = last.isPlaying;
+    } else {
+      const likesMotion = !matchMedia("(prefers-reduced-motion: reduce)").matches;
+      this.isPlaying = this.clip !== null && !this.camera && likesMotion;
+    }
+  }
+
   seek(time: number): void {
     this.time = MathUtils.clamp(time, 0, this.duration);
     if (this.clip) {

@@ -20,6 +20,11 @@ export function readout(view: SceneView): HTMLElement {
   };
   view.stage.canvas.addEventListener("pointermove", onPointer);
   view.stage.canvas.addEventListener("pointerup", onPointer);
+  view.stage.canvas.addEventListener("pointerleave", (event) => {
+    if (event.pointerType === "touch") return; // A finger leaves after each tap.
+    clearTimeout(timer);
+    text.value = "";
+  });
   return text;
 }
 

@@ -10,11 +10,15 @@ export function isPrimitive(object: Object3D): object is Primitive {
   return object instanceof Mesh || object instanceof Line || object instanceof Points;
 }
 
+export function isShape(object: Object3D): object is Shape {
+  return object instanceof TileSet || isPrimitive(object);
+}
+
 export function shapesIn(root: Object3D): Shape[] {
   const shapes: Shape[] = [];
   const stack = [root];
   for (let object = stack.pop(); object; object = stack.pop()) {
-    if (object instanceof TileSet || isPrimitive(object)) shapes.push(object);
+    if (isShape(object)) shapes.push(object);
     if (!(object instanceof TileSet)) for (const child of object.children) stack.push(child);
   }
   return shapes;

@@ -11,6 +11,7 @@ export class Stage {
   readonly camera = new PerspectiveCamera();
   /** Each runs before every frame, and is given the seconds since the last if that asked for this one. */
   readonly steps: ((seconds: number) => void)[] = [];
+  onResize = (): void => {};
   private isPending = false;
   private lastTime: number | null = null;
 
@@ -53,6 +54,7 @@ export class Stage {
     this.renderer.setSize(width, height, false);
     this.camera.aspect = width / height;
     this.camera.updateProjectionMatrix();
+    this.onResize();
     this.redraw();
   }
 }

@@ -2,6 +2,7 @@
 
 import { TilesRenderer } from "3d-tiles-renderer/three";
 import { Box3, Group } from "three";
+import type { Triple } from "./manifest";
 import type { Stage } from "./stage";
 
 const PIXELS_OF_ERROR = 10;
@@ -15,12 +16,14 @@ export class TileSet extends Group {
 
   constructor(
     address: string,
+    corners: [Triple, Triple] | undefined,
     private readonly stage: Stage,
   ) {
     super();
     const tiles = new TilesRenderer(new URL(address, location.href).href);
     this.tiles = tiles;
     this.rotation.x = -Math.PI / 2; // 3D Tiles have Z up.
+    if (corners) this.bounds.setFromArray(corners.flatMap(([x, y, z]) => [x, -z, y]));
     this.add(tiles.group);
     tiles.errorTarget = PIXELS_OF_ERROR;
     tiles.setCamera(stage.camera);
@@ -28,7 +31,7 @@ export class TileSet extends Group {
     this.ready = new Promise((resolve, reject) => {
       tiles.addEventListener("load-error", ({ error }) => reject(error));
       tiles.addEventListener("load-root-tileset", () => {
-        tiles.getBoundingBox(this.bounds);
+        if (!corners) tiles.getBoundingBox(this.bounds);
         resolve();
       });
     });

@@ -22,8 +22,17 @@ import { Planet } from "./planet";
 import { Playback } from "./playback";
 import { boundsOf, dispose, isShown, primitivesOf, shapesIn } from "./shapes";
 import { Stage } from "./stage";
+import { sweptBounds } from "./sweep";
 
 const REACH = 0.006; // of the eye's distance, within which a line or a dot is hit
+
+/** A view that the page chose. It is kept up until the user moves the eye. */
+interface Placing {
+  place: () => void;
+  eye: Vector3;
+  /** In the scene's own frame, if it is the view of all. */
+  all?: Box3;
+}
 
 export class SceneView {
   readonly stage: Stage;
@@ -34,6 +43,7 @@ export class SceneView {
   model: Model | null = null;
   playback: Playback | null = null;
   private backdrop = new Backdrop();
+  private placing: Placing | null = null;
 
   constructor(host: HTMLElement) {
     this.stage = new Stage(host);
@@ -42,17 +52,19 @@ export class SceneView {
     this.stage.scene.background = PLAIN_BACKGROUND;
     this.stage.scene.add(this.world);
     this.stage.steps.push((seconds) => this.step(seconds));
+    this.stage.onResize = () => this.placeAgain();
     this.navigation.onTaken = () => {
       if (this.playback?.camera) this.playback.isPlaying = false;
       this.stage.redraw();
     };
   }
 
-  /** Puts this scene in the place of the last. If it is much the same size, the camera stays. */
+  /** Puts this scene in the place of the last. If it is much the same size, the camera stays. So does the clip's time. */
   async show(manifest: Manifest): Promise<Model> {
     const [model, backdrop] = await Promise.all([Model.load(manifest, this.stage), Backdrop.of(manifest.background)]);
     const old = [...(this.model?.shapes ?? []), ...shapesIn(this.backdrop)];
     const oldBounds = this.navigation.bounds;
+    const oldPlayback = this.playback;
     this.model?.root.removeFromParent();
     this.stage.scene.remove(this.backdrop).add(backdrop);
     this.world.add(model.root);
@@ -61,7 +73,8 @@ export class SceneView {
     this.playback = new Playback(model);
     this.navigation.planet = Planet.among(model.terrains);
     this.lighting.light(model);
-    this.exaggerate(model.terrains.length && !this.navigation.planet ? this.world.scale.y : 1);
+    this.stretch(model.terrains.length && !this.navigation.planet ? this.world.scale.y : 1);
+    this.playback.takeUp(oldPlayback);
     if (!areAlike(oldBounds, this.navigation.bounds)) this.open(manifest.opensAtViewpoint);
     // The new materials take over the old ones' programs, if those are still there.
     this.stage.drawn().then(() => {
@@ -71,19 +84,27 @@ export class SceneView {
     return model;
   }
 
+  /** All that is shown, wherever the clip takes it. */
   frameAll(): void {
-    const { model, navigation } = this;
+    const { model, navigation, world } = this;
     if (!model) return;
-    const shown = boundsOf(model.shapes.filter(isShown));
-    const bounds = shown.isEmpty() ? navigation.bounds : shown;
-    this.navigation.onTaken();
-    navigation.frame(bounds, navigation.planet ? undefined : usualDirection(bounds, model.terrains.length > 0));
+    const all = this.boundsOfAll();
+    const direction = navigation.planet ? undefined : usualDirection(all, model.terrains.length > 0);
+    navigation.onTaken();
+    this.keep(() => navigation.frame(all.clone().applyMatrix4(world.matrixWorld), direction), all);
+  }
+
+  /** After another clip is chosen, which may go elsewhere. */
+  frameClip(): void {
+    const all = this.standingPlacing()?.all;
+    if (all && !this.playback?.camera && !areAlike(all, this.boundsOfAll())) this.frameAll();
   }
 
   lookThrough(viewpoint: Camera): void {
     this.navigation.onTaken();
     const ray = new Raycaster(viewpoint.getWorldPosition(new Vector3()), viewpoint.getWorldDirection(new Vector3()));
-    this.navigation.lookThrough(viewpoint, this.firstHit(ray, 0)?.distance);
+    const reach = this.firstHit(ray, 0)?.distance;
+    this.keep(() => this.navigation.lookThrough(viewpoint, reach));
   }
 
   /** After the clip's time has changed. A clip that moves a camera is seen through it. */
@@ -94,6 +115,20 @@ export class SceneView {
 
   /** Multiplies heights, about the middle of the scene. */
   exaggerate(factor: number): void {
+    this.stretch(factor);
+    if (this.placing?.all) this.placeAgain();
+  }
+
+  /** What is shown under the pointer. */
+  hitAt({ clientX, clientY }: MouseEvent): Intersection | undefined {
+    const { left, top, width, height } = this.stage.canvas.getBoundingClientRect();
+    const place = new Vector2((2 * (clientX - left)) / width - 1, 1 - (2 * (clientY - top)) / height);
+    const ray = new Raycaster();
+    ray.setFromCamera(place, this.stage.camera);
+    return this.firstHit(ray, REACH * this.navigation.height().altitude);
+  }
+
+  private stretch(factor: number): void {
     const { world, model } = this;
     world.scale.y = 1;
     world.position.y = 0;
@@ -107,13 +142,24 @@ export class SceneView {
     this.stage.redraw();
   }
 
-  /** What is shown under the pointer. */
-  hitAt({ clientX, clientY }: MouseEvent): Intersection | undefined {
-    const { left, top, width, height } = this.stage.canvas.getBoundingClientRect();
-    const place = new Vector2((2 * (clientX - left)) / width - 1, 1 - (2 * (clientY - top)) / height);
-    const ray = new Raycaster();
-    ray.setFromCamera(place, this.stage.camera);
-    return this.firstHit(ray, REACH * this.navigation.height().altitude);
+  private boundsOfAll(): Box3 {
+    const shown = sweptBounds(this.model?.shapes.filter(isShown) ?? [], this.playback);
+    const bounds = shown.isEmpty() ? this.navigation.bounds.clone() : shown;
+    return bounds.applyMatrix4(this.world.matrixWorld.clone().invert());
+  }
+
+  private keep(place: () => void, all?: Box3): void {
+    place();
+    this.placing = { place, all, eye: this.stage.camera.position.clone() };
+  }
+
+  private standingPlacing(): Placing | null {
+    return this.placing?.eye.equals(this.stage.camera.position) ? this.placing : null;
+  }
+
+  private placeAgain(): void {
+    const placing = this.standingPlacing();
+    if (placing) this.keep(placing.place, placing.all);
   }
 
   private firstHit(ray: Raycaster, reach: number): Intersection | undefined {
@@ -147,7 +193,6 @@ export class SceneView {
   private step(seconds: number): void {
     const { playback, navigation, stage } = this;
     playback?.advance(seconds);
-    if (playback?.isPlaying) stage.redraw();
     if (playback?.isPlaying) this.follow();
     navigation.step(seconds);
     this.backdrop.surround(stage.camera);

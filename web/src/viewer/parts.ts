@@ -4,8 +4,9 @@ import { Box3, Box3Helper, type LineBasicMaterial, MathUtils, type Object3D, Vec
 import { button, element } from "../dom";
 import { lengths, rounded } from "../numbers";
 import type { Model } from "../scene/model";
-import { boundsOf, isShown, type Shape, setShown, shapesIn, triangleCount } from "../scene/shapes";
+import { boundsOf, isShape, isShown, type Shape, setShown, shapesIn, triangleCount } from "../scene/shapes";
 import type { SceneView } from "../scene/view";
+import type { Heirs } from "./heirs";
 import { labelOf, Tree } from "./tree";
 
 export class Parts {
@@ -30,16 +31,19 @@ export class Parts {
     view.stage.steps.push(() => this.refresh());
   }
 
-  show(model: Model): void {
-    this.tree.show(model);
-    this.choose(null);
+  /** What was hidden or chosen in the last scene stays so. */
+  show(model: Model, heirs: Heirs): void {
+    for (const [old, heir] of heirs) if (isShape(old) && isShape(heir) && !isShown(old)) setShown(heir, false);
+    this.tree.show(model, heirs);
+    this.choose((this.chosen && heirs.get(this.chosen)) ?? null);
   }
 
   choose(part: Object3D | null): void {
     this.chosen = part;
     this.shapes = part ? shapesIn(part) : [];
-    this.tree.mark(part);
     this.changed();
+    this.refresh(); // The facts take room from the tree, so they come first.
+    this.tree.mark(part);
   }
 
   private changed(): void {
@@ -74,7 +78,9 @@ export class Parts {
     const shapes = this.chosen ? this.shapes : model.shapes;
     const bounds = boundsOf(shapes);
     this.outline.box.copy(bounds);
-    this.outline.visible = this.chosen !== null && !bounds.isEmpty();
+    // A tap that reads a height chooses the terrain too, and a box round all would only be in the way.
+    const isAllTheGround = model.terrains.length > 0 && shapes.length === model.shapes.length;
+    this.outline.visible = this.chosen !== null && !bounds.isEmpty() && !isAllTheGround;
     const facts: [string, string][] = [["Part", this.chosen ? labelOf(this.chosen) : "the whole scene"]];
     if (this.chosen) facts.push(...transformOf(this.chosen));
     if (shapes.length) facts.push(["Size", lengths(...bounds.getSize(new Vector3()).divide(world.scale))]);

@@ -39,16 +39,14 @@ export class Timeline {
     document.addEventListener("keydown", (event) => this.onKey(event));
   }
 
-  /** It starts to play, unless that would take the camera out of the user's hands. */
   show({ clips }: Model): void {
     const names = clips.map(({ animation }, number) => new Option(animation.name, `${number}`));
     this.clips.replaceChildren(...names, new Option("(at rest)", "-1"));
-    this.speed.value = "1";
+    const { playback } = this.view;
+    this.clips.value = `${playback?.clip ? clips.indexOf(playback.clip) : -1}`;
+    this.speed.value = `${playback?.speed ?? 1}`;
     this.bar.hidden = !clips.length;
     this.drawGlosses();
-    const { playback } = this.view;
-    const likesMotion = !matchMedia("(prefers-reduced-motion: reduce)").matches;
-    if (playback) playback.isPlaying = clips.length > 0 && !playback.camera && likesMotion;
   }
 
   private change(act: (playback: Playback) => void): void {
@@ -72,6 +70,7 @@ export class Timeline {
       playback.choose(this.view.model?.clips[number] ?? null);
       playback.isPlaying &&= playback.clip !== null;
     });
+    this.view.frameClip();
     this.drawGlosses();
   }
 
@@ -104,7 +103,11 @@ export class Timeline {
 
   private onKey(event: KeyboardEvent): void {
     if (isTyping(event) || this.bar.hidden) return;
-    if (event.key === " " && !(event.target instanceof HTMLButtonElement)) this.togglePlay();
+    const isOnControl = event.target instanceof Element && event.target.matches("button, summary, [type=checkbox]");
+    if (event.key === " " && !isOnControl) {
+      event.preventDefault(); // It would scroll the parts.
+      this.togglePlay();
+    }
     const frames = { ",": -1, ".": 1 }[event.key];
     if (frames) this.change((playback) => playback.stepFrames(frames));
   }

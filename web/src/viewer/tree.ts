@@ -4,6 +4,7 @@ import { Bone, Camera, Light, type Object3D } from "three";
 import { button, element } from "../dom";
 import { type Model, nameOf } from "../scene/model";
 import { isPrimitive, isShown, shapesIn } from "../scene/shapes";
+import type { Heirs } from "./heirs";
 
 const ROWS_AT_ONCE = 300;
 const DEEPEST_INDENT = 12;
@@ -25,7 +26,7 @@ export class Tree {
   readonly list = element("div", { className: "tree", role: "tree" });
   private model: Model | null = null;
   private marked: Object3D | null = null;
-  private readonly opened = new Set<Object3D>();
+  private opened = new Set<Object3D>();
   /** How many of its children each part shows, where that is more than at first. */
   private readonly lengths = new Map<Object3D, number>();
   private readonly rows = new Map<Object3D, HTMLElement>();
@@ -34,11 +35,11 @@ export class Tree {
     this.search.oninput = () => this.draw();
   }
 
-  show(model: Model): void {
+  show(model: Model, heirs: Heirs): void {
+    const stillOpen = [...this.opened].flatMap((part) => heirs.get(part) ?? []);
     this.model = model;
-    this.opened.clear();
+    this.opened = new Set(model.parts.size < 30 ? model.parts : stillOpen);
     this.lengths.clear();
-    if (model.parts.size < 30) for (const part of model.parts) this.opened.add(part);
     this.draw();
   }
 

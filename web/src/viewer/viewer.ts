@@ -1,12 +1,14 @@
 // Lays out the viewer's parts, and hands each scene to them.
 
 import { button, element, isTyping, labelled, save, select } from "../dom";
+import { freeKeysAfterClicks } from "../focus";
 import { exaggeration } from "../scene/exaggeration";
 import type { Manifest } from "../scene/manifest";
 import { type Model, nameOf } from "../scene/model";
 import { readout } from "../scene/readout";
 import { SceneView } from "../scene/view";
 import { compass } from "./compass";
+import { heirsOf } from "./heirs";
 import { Measure } from "./measure";
 import { Parts } from "./parts";
 import { Timeline } from "./timeline";
@@ -20,6 +22,7 @@ export class Viewer {
   private readonly timeline: Timeline;
   private readonly choices = element("span", { className: "row" });
   private readonly stretch: HTMLElement;
+  private readonly emptiness = element("p", { className: "empty", hidden: true }, "This scene has no shapes.");
   private readonly warnings = element("details", { className: "warnings", hidden: true });
 
   constructor(private readonly page: HTMLElement) {
@@ -42,14 +45,16 @@ export class Viewer {
       this.partsToggle(),
     );
     const facts = element("div", { className: "facts" }, this.measure.result, readout(this.view));
-    host.append(this.warnings, facts, compass(this.view), this.timeline.caption);
+    host.append(this.emptiness, this.warnings, facts, compass(this.view), this.timeline.caption);
     page.append(this.parts.panel, this.timeline.bar);
     this.listen();
   }
 
   async show(manifest: Manifest): Promise<void> {
+    const last = this.view.model;
     const model = await this.view.show(manifest);
-    this.parts.show(model);
+    this.parts.show(model, heirsOf(last?.root, model.root));
+    this.emptiness.hidden = model.shapes.length > 0;
     this.measure.clear();
     this.timeline.show(model);
     this.choices.replaceChildren(...this.choicesFor(model));
@@ -72,7 +77,7 @@ export class Viewer {
     });
     viewpoints.ariaLabel = "Viewpoint";
     const own = element("input", { type: "checkbox", checked: view.lighting.usesOwnLights });
-    own.onchange = () => view.lighting.useOwnLights(own.checked);
+    own.onchange = () => view.lighting.chooseOwnLights(own.checked);
     return [
       ...(cameras.length ? [viewpoints] : []),
       ...(lights.length && slope === null ? [labelled("Own lights", own)] : []),
@@ -105,6 +110,7 @@ export class Viewer {
 
   private listen(): void {
     const { canvas } = this.view.stage;
+    freeKeysAfterClicks();
     let pressed = { clientX: 0, clientY: 0 };
     canvas.addEventListener("pointerdown", (event) => {
       pressed = event;

@@ -30,6 +30,7 @@ from scenec_plugins.contours.surface.placing import Area, placed_terrain
 
 _SAMPLES = 200  # on the terrain's longer side
 _TEXTURE = 2048  # pixels on a side, at most
+_DARK_PAPER = 100  # of 255
 _MOST_SET_ASIDE = 3
 _USUAL_RELIEF = 0.15  # of the width of a map that has no scale yet
 
@@ -82,10 +83,13 @@ class Preview:
         return list(places[:, ::-1].round(1).tolist())
 
     def ink_at(self, place: list[float]) -> str:
-        """The colour of the darkest pixel close by."""
+        """The colour of the darkest pixel close by; or, on dark paper, of the palest."""
         x, y = np.clip(place, 0, np.subtract(self._picture.image.size, 1)).astype(int)
-        pixels = np.asarray(on_paper(self._picture.image, None))[max(0, y - 2) : y + 4, max(0, x - 2) : x + 4]
-        return "#" + min(pixels.reshape(-1, 3), key=lambda color: int(color.sum())).tobytes().hex()
+        pixels = np.asarray(on_paper(self._picture.image, None))
+        near = pixels[max(0, y - 2) : y + 4, max(0, x - 2) : x + 4].reshape(-1, 3)
+        is_dark = np.median(pixels[::8, ::8].max(axis=2)) < _DARK_PAPER
+        shades = near.sum(axis=1)
+        return "#" + bytes(near[shades.argmax() if is_dark else shades.argmin()]).hex()
 
     def _drawn(self, options: ContourOptions) -> Drawing:
         view = (options.crop, options.paper, options.ink)

@@ -1,0 +1,60 @@
+"""The viewer keeps the scene in sight, and keeps what the user has set."""
+
+import numpy as np
+
+from support.pages import BLUE, GREEN, PHONE, RED, click_canvas, colors, middle_of, opened, painted, press, soon
+from support.vrml import vrml
+
+WALK = """DEF walk TimeSensor { cycleInterval 4 loop TRUE }
+DEF way PositionInterpolator { key [0 1] keyValue [0 0 0, 15 0 0] }
+ROUTE walk.fraction_changed TO way.set_fraction ROUTE way.value_changed TO walker.set_translation"""
+
+
+def is_whole(page, color):
+    mask = colors(page) == color
+    return mask.any() and not mask[[0, -1]].any() and not mask[:, [0, -1]].any()
+
+
+def test_what_moves_stays_in_sight_in_a_window_of_any_shape(view, page):
+    opened(page, view(vrml(painted("walker", "1 0 0") + WALK)))
+    for size in (page.viewport_size, PHONE):
+        page.set_viewport_size(size)
+        for seconds in ("0", "4"):
+            page.get_by_label("Seconds").fill(seconds)
+            assert is_whole(page, RED)
+
+
+def test_the_space_bar_plays_after_a_click_on_a_button(view, page):
+    opened(page, view(vrml(painted("walker", "1 0 0") + WALK)))
+    press(page, "Fit")
+    page.keyboard.press(" ")
+    page.get_by_role("button", name="Play").wait_for()
+
+
+def test_loading_again_keeps_the_parts_the_time_and_the_lights(view, page):
+    rest = f"{painted('wall', '0 0 1', place='0 3 0')} DirectionalLight {{ }} {WALK}"
+    opened(page, view(vrml(painted("walker", "1 0 0") + rest)))
+    page.get_by_label("Seconds").fill("3")
+    page.get_by_label("Speed").select_option("0.5")
+    page.get_by_label("Own lights").check()
+    press(page, "wall")
+    press(page, "Hide")
+    vrml("DEF new Group { }" + painted("walker", "0 1 0") + rest)
+    assert soon(lambda: (colors(page) == GREEN).any())
+    assert not (colors(page) == BLUE).any()
+    assert page.get_by_role("treeitem", selected=True).get_attribute("aria-label") == "wall"
+    assert [page.get_by_label(name).input_value() for name in ("Seconds", "Speed")] == ["3", "0.5"]
+    assert page.get_by_label("Own lights").is_checked()
+
+
+def test_a_part_that_is_clicked_comes_into_sight_in_a_long_tree(view, page):
+    others = "".join(f"DEF n{number} Group {{ }}" for number in range(60))
+    opened(page, view(vrml(others + painted("last", "1 0 0"))))
+    click_canvas(page, middle_of(colors(page) == RED))
+    page.get_by_text("Rotation").wait_for()
+    boxes = page.get_by_role("treeitem", selected=True).bounding_box(), page.get_by_role("tree").bounding_box()
+    assert np.diff([box["y"] + box["height"] for box in boxes]) > -1
+
+
+def test_an_empty_scene_says_so(view, page):
+    assert opened(page, view(vrml(""))).get_by_text("This scene has no shapes.").is_visible()
