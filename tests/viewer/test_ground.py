@@ -54,6 +54,8 @@ def test_the_pointer_gives_true_height_and_map_position_whatever_the_exaggeratio
     page.get_by_role("button", name="Fit").hover()
     assert page.get_by_label("Under the pointer").is_hidden()
     assert (pixels(page)[[0, -1]] == flat[0, 0]).all()  # It is still whole.
+    page.get_by_label("Viewpoint").select_option("overview")
+    assert len(under_the_pointer(page)) == 5
 
 
 @pytest.mark.parametrize("relief", [4, 300])

@@ -56,5 +56,13 @@ def test_a_part_that_is_clicked_comes_into_sight_in_a_long_tree(view, page):
     assert np.diff([box["y"] + box["height"] for box in boxes]) > -1
 
 
+def test_fit_keeps_z_up_where_the_viewpoints_have_it(view, page):
+    tower = painted("foot", "1 0 0") + painted("top", "0 0 1", place="0 0 6")
+    opened(page, view(vrml(f"Viewpoint {{ position 0 -20 7 orientation 1 0 0 1.35 }} {tower}")))
+    press(page, "Fit")
+    across, down = middle_of(colors(page) == RED) - middle_of(colors(page) == BLUE)
+    assert down > 200 + 10 * abs(across)
+
+
 def test_an_empty_scene_says_so(view, page):
     assert opened(page, view(vrml(""))).get_by_text("This scene has no shapes.").is_visible()

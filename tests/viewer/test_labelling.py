@@ -218,3 +218,8 @@ def test_a_tap_asks_for_a_height_on_a_phone_that_is_then_turned(label, page):
     assert page.locator("canvas").bounding_box()["height"] > 100
     page.keyboard.type("200\n")
     assert saved(page)["picks"][-1][2] == 200
+
+
+def test_heights_are_not_written_over_each_other(label):
+    page = label(pipeline=f"{STARTED}      - [53, 66, 140]\n")
+    assert sorted(page.locator(".pick").all_text_contents()) == ["", "120", "140"]

@@ -5,6 +5,9 @@ import type { Pair } from "../scene/manifest";
 import type { Sheet } from "./sheet";
 import type { Pick, Work } from "./work";
 
+const LETTER_WIDTH = 9; // pixels
+const LETTER_HEIGHT = 13;
+
 export interface Sketch {
   /** A stroke that is being drawn, or that waits for an answer. */
   path: Pair[];
@@ -18,9 +21,17 @@ export function marksOf(sheet: Sheet, { state, reading }: Work, sketch: Sketch):
     const [cx, cy] = sheet.toWindow(place);
     return svg("circle", { cx, cy, ...attributes });
   };
+  const written: Pair[] = [];
   const height = (pick: Pick, kind: string) => {
     const [x, y] = sheet.toWindow(pick);
-    const mark = svg("g", { class: kind }, circle(pick, { r: 3.5 }), svg("text", { x: x + 6, y: y - 4 }, `${pick[2]}`));
+    const mark = svg("g", { class: kind }, circle(pick, { r: 3.5 }));
+    // Numbers on top of each other cannot be read. Those that are left out come as the map is zoomed.
+    const width = LETTER_WIDTH * (`${pick[2]}`.length + 1);
+    const hasRoom = written.every((other) => Math.abs(other[0] - x) > width || Math.abs(other[1] - y) > LETTER_HEIGHT);
+    if (hasRoom || kind === "suspect") {
+      mark.append(svg("text", { x: x + 6, y: y - 4 }, `${pick[2]}`));
+      written.push([x, y]);
+    }
     if (kind === "suspect") mark.append(circle(pick, { r: 12, class: "ring" }));
     return mark;
   };
@@ -28,11 +39,15 @@ export function marksOf(sheet: Sheet, { state, reading }: Work, sketch: Sketch):
     svg("polyline", { points: path.map((place) => sheet.toWindow(place)).join(" "), ...attributes });
   const isSuspect = ([x, y]: Pick) => reading?.suspects?.some((suspect) => suspect[0] === x && suspect[1] === y);
   const width = sketch.width ? { class: "stroke wide", style: `stroke-width: ${sketch.width * sheet.scale}` } : null;
+  const heights = [
+    ...state.picks.filter(isSuspect).map((pick) => height(pick, "suspect")),
+    ...state.picks.toReversed().flatMap((pick) => (isSuspect(pick) ? [] : height(pick, "pick"))),
+    ...(reading?.printed ?? []).map((printed) => height(printed, "read")),
+  ];
   return [
     ...(state.settings.crop ? [line(cornersOf(...state.settings.crop), { class: "crop" })] : []),
     ...(reading?.rings ?? []).map((place) => circle(place, { r: 15, class: "ring hint" })),
-    ...(reading?.printed ?? []).map((printed) => height(printed, "read")),
-    ...state.picks.map((pick) => height(pick, isSuspect(pick) ? "suspect" : "pick")),
+    ...heights.toReversed(),
     line(sketch.path, width ?? { class: "stroke" }),
     ...sketch.dots.map((place) => circle(place, { r: 5, class: "stroke" })),
   ];

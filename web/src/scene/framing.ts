@@ -1,15 +1,18 @@
 // Where to stand, so that a box fills the view.
 
-import { type Box3, MathUtils, Matrix4, type PerspectiveCamera, Vector3 } from "three";
+import { type Box3, MathUtils, Matrix4, type PerspectiveCamera, Quaternion, Vector3 } from "three";
+import { Y_UP } from "./pose";
 
 const FILL = 0.9;
 
 /** From the box toward the eye: a little from the right and above, and never along a long thing. */
-export function usualDirection(box: Box3, isTerrain: boolean): Vector3 {
-  const { x, y, z } = box.getSize(new Vector3());
+export function usualDirection(box: Box3, isTerrain: boolean, up: Vector3): Vector3 {
+  const upright = new Quaternion().setFromUnitVectors(up, Y_UP);
+  const size = box.getSize(new Vector3()).applyQuaternion(upright);
+  const [x, y, z] = [Math.abs(size.x), Math.abs(size.y), Math.abs(size.z)];
   const isFlat = isTerrain || y < Math.min(x, z) / 8;
   const round = (isTerrain ? 0 : 0.4) + (!isTerrain && z > 2 * x && z > y ? 0.85 : 0);
-  return new Vector3().setFromSphericalCoords(1, isFlat ? 0.85 : 1.3, round);
+  return new Vector3().setFromSphericalCoords(1, isFlat ? 0.85 : 1.3, round).applyQuaternion(upright.invert());
 }
 
 /** The nearest eye in that direction from the box's middle that sees all of it. */

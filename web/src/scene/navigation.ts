@@ -1,12 +1,12 @@
 // The camera: it circles a point, or a planet. Only it ever moves, so the scene's own cameras stay true.
 
-import { Box3, type Camera, MathUtils, PerspectiveCamera, Quaternion, Sphere, Vector2, Vector3 } from "three";
+import { Box3, type Camera, MathUtils, PerspectiveCamera, Sphere, Vector2, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import { eyeFor } from "./framing";
 import type { Planet } from "./planet";
+import { turnOf, upFor, Y_UP } from "./pose";
 import type { Stage } from "./stage";
 
-const UP = new Vector3(0, 1, 0);
 const USUAL_FIELD = 40; // degrees
 const TURN = 0.15; // of the eye's height above the planet
 const LONGEST_TURN = MathUtils.degToRad(20);
@@ -32,7 +32,7 @@ export class Navigation {
   }
 
   /** From that direction, or else from where it looks now. */
-  frame(box: Box3, direction?: Vector3): void {
+  frame(box: Box3, direction?: Vector3, up = this.stage.camera.up.clone()): void {
     if (box.isEmpty()) return;
     const { camera } = this.stage;
     const from = direction ?? camera.getWorldDirection(new Vector3()).negate();
@@ -42,9 +42,8 @@ export class Navigation {
       const { center } = this.planet;
       const half = Math.atan(Math.tan(MathUtils.degToRad(USUAL_FIELD) / 2) * Math.min(camera.aspect, 1));
       const distance = (1.1 * this.planet.radiusUnder(camera.position)) / Math.sin(half);
-      this.look(center.clone().addScaledVector(from, distance), center, UP);
+      this.look(center.clone().addScaledVector(from, distance), center, Y_UP);
     } else {
-      const up = direction ? UP : camera.up.clone();
       this.look(eyeFor(box, from, up, camera), box.getCenter(new Vector3()), up);
     }
   }
@@ -52,7 +51,7 @@ export class Navigation {
   /** Stands where one of the scene's cameras does. `reach` is how far ahead of it the scene begins, if that is known. */
   lookThrough(viewpoint: Camera, reach?: number): void {
     const { camera } = this.stage;
-    const turn = viewpoint.getWorldQuaternion(new Quaternion());
+    const turn = turnOf(viewpoint);
     const eye = viewpoint.getWorldPosition(new Vector3());
     const ahead = new Vector3(0, 0, -1).applyQuaternion(turn);
     const center = this.planet?.center;
@@ -63,7 +62,7 @@ export class Navigation {
     this.furthestNearPlane = isLens && !center ? viewpoint.near : Infinity;
     this.circlesPlanet = Boolean(center && center.clone().sub(eye).normalize().dot(ahead) > 0.99);
     if (center && this.circlesPlanet) {
-      this.look(eye, center, UP);
+      this.look(eye, center, Y_UP);
     } else {
       const { center: middle, radius } = this.bounds.getBoundingSphere(new Sphere());
       const distance = reach ?? Math.max(middle.sub(eye).dot(ahead), Math.abs(radius) / 100);
@@ -147,12 +146,4 @@ export class Navigation {
     controls.addEventListener("start", () => this.onTaken());
     return controls;
   }
-}
-
-/** +Y for a camera that stands level. One that leans, as in a file with Z up, keeps the axis nearest to its own. */
-function upFor(turn: Quaternion): Vector3 {
-  const right = new Vector3(1, 0, 0).applyQuaternion(turn);
-  const own = UP.clone().applyQuaternion(turn);
-  const axes = [UP, new Vector3(0, 0, 1)];
-  return axes.find((axis) => Math.abs(right.dot(axis)) < 1e-3 && own.dot(axis) > 0.1) ?? own;
 }

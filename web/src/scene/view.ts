@@ -20,6 +20,7 @@ import { Model } from "./model";
 import { Navigation } from "./navigation";
 import { Planet } from "./planet";
 import { Playback } from "./playback";
+import { upAmong, Y_UP } from "./pose";
 import { boundsOf, dispose, isShown, primitivesOf, shapesIn } from "./shapes";
 import { Stage } from "./stage";
 import { sweptBounds } from "./sweep";
@@ -89,9 +90,11 @@ export class SceneView {
     const { model, navigation, world } = this;
     if (!model) return;
     const all = this.boundsOfAll();
-    const direction = navigation.planet ? undefined : usualDirection(all, model.terrains.length > 0);
+    const isTerrain = model.terrains.length > 0;
+    const up = isTerrain ? Y_UP : upAmong(model.cameras);
+    const [direction, newUp] = navigation.planet ? [] : [usualDirection(all, isTerrain, up), up];
     navigation.onTaken();
-    this.keep(() => navigation.frame(all.clone().applyMatrix4(world.matrixWorld), direction), all);
+    this.keep(() => navigation.frame(all.clone().applyMatrix4(world.matrixWorld), direction, newUp), all);
   }
 
   /** After another clip is chosen, which may go elsewhere. */
