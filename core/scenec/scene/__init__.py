@@ -38,7 +38,7 @@ from scenec.scene.ops.faces import triangulate_polygon
 from scenec.scene.ops.normals import corner_normals
 from scenec.scene.ops.phong import Phong, from_phong, to_phong
 from scenec.scene.ops.plane import Plane, cell_size
-from scenec.scene.ops.reshaping import morphed, transformed
+from scenec.scene.ops.reshaping import morphed, skinned, transformed
 from scenec.scene.ops.small_polygons import tessellate_small
 from scenec.scene.ops.solids import Box, Cone, Cylinder, Sphere
 from scenec.scene.ops.terrain_meshes import natural_colors
@@ -139,6 +139,7 @@ __all__ = [
     "quads_of",
     "renumber",
     "rough_tin",
+    "skinned",
     "tessellate",
     "tessellate_small",
     "tin_mesh",

@@ -70,6 +70,17 @@ class Scene:
                     stack += node.children[::-1]
         return iter(found)
 
+    def of_clip(self, clip: Clip) -> "Scene":
+        """The roots that this clip moves anything under, and those with a skin on such joints. Nothing is copied."""
+        under = {root: set(Scene([root]).nodes()) for root in self.roots}
+        moved = {channel.node for channel in clip.channels}
+        moved = {node for nodes in under.values() if not nodes.isdisjoint(moved) for node in nodes}
+
+        def belongs(node: Node) -> bool:
+            return node in moved or (node.skin is not None and not moved.isdisjoint(node.skin.joints))
+
+        return Scene([root for root in self.roots if any(map(belongs, under[root]))] or self.roots, [clip])
+
     def bottom_up(self) -> list[Node]:
         """Each node once, after all that it has under it or holds."""
         done: dict[Node, None] = {}

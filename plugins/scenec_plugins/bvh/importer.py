@@ -39,11 +39,16 @@ def read_bvh(path: Path) -> Scene:
     if not (0 < step < 1e9 or count < 2):
         raise InputError(f"Frame Time must be positive, not {step:g}", path, first_line)
     table = _table(text[motion.end() :], count, sum(len(channels) for _, channels in joints), path, first_line)
+    table = table if step > 0 else table[:count]
+    count = len(table)
     times = np.arange(count) * (step if count > 1 else 0.0)
     channels = list[Channel]()
     column = 0
     for node, names in joints if count else ():
-        channels += _channels(node, names, table[:, column : column + len(names)], times)
+        own = list(_channels(node, names, table[:, column : column + len(names)], times))
+        if own and own[0].property == "translation" and node.transform == IDENTITY and node not in roots:
+            node.transform = Transform(tuple(own[0].values[0].tolist()))  # Some files have a bone's length only here.
+        channels += own
         column += len(names)
     return Scene(roots, [Clip(path.stem, channels)] if channels else [])
 
@@ -102,6 +107,8 @@ def _are_real(numbers: Floats) -> bool:
 
 def _table(text: str, count: int, width: int, path: Path, first_line: int) -> Floats:
     numbers = parse_numbers(text if "." in text else text.replace(",", "."), path, lambda line: first_line + line)
+    if width and len(numbers) == (count + 1) * width:  # Some programs count the steps between frames.
+        count += 1
     if len(numbers) != count * width or not _are_real(numbers):
         rows = ((number, line.split()) for number, line in enumerate(text.split("\n"), first_line) if line.strip())
         unreal = np.flatnonzero(~(np.abs(numbers) < _LARGEST))

@@ -24,7 +24,7 @@ def _write(scene: Scene, path: Path, options: Options, context: Context) -> None
     from scenec_plugins.gltf.writing.document import build_document
 
     builder = build_document(scene)
-    write_file(builder.document, builder.buffer, path, context)
+    write_file(builder, path, context)
     context.warn_of_left_out(builder.left_out, path)
 
 
@@ -34,17 +34,17 @@ def scenec_stages() -> list[Stage]:
     return [
         Importer(
             name="gltf",
-            summary="glTF 2.0, with skins, morphs and animation. Extras and extensions are kept for glTF outputs.",
+            summary="glTF 2.0 and VRM, with skins, morphs and animation. Extras and extensions are kept for glTF.",
             options=Options,
-            suffixes=(".glb", ".gltf"),
+            suffixes=(".glb", ".gltf", ".vrm"),
             recognise=_recognise,
             read=_read,
         ),
         Exporter(
             name="gltf",
-            summary="glTF 2.0: one .glb file, or a .gltf with its data in a .bin beside it.",
+            summary="glTF 2.0: one .glb or .vrm file, or a .gltf with its data in a .bin beside it.",
             options=Options,
-            suffixes=(".glb", ".gltf"),
+            suffixes=(".glb", ".gltf", ".vrm"),
             write=_write,
             holds=Capabilities(~_LACKS, "gltf"),
         ),

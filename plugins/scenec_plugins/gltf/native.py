@@ -12,6 +12,8 @@ LIGHTS = "KHR_lights_punctual"
 UNLIT = "KHR_materials_unlit"
 SPECULAR = "KHR_materials_specular"
 TEXTURE_TRANSFORM = "KHR_texture_transform"
+VRM_0 = "VRM"
+VRM_1 = "VRMC_vrm"
 ROOT_LISTS = {"variants": "KHR_materials_variants", "packets": "KHR_xmp_json_ld"}
 """Lists that stand in an extension, and not at the top of the document."""
 
@@ -46,6 +48,34 @@ class NodeData(GltfData):
 
     matrix: tuple[Transform, list[float]] | None = None
     """If the node was given a matrix: the transform that it was read as, and that."""
+    bone: str = ""
+    morphs_by_expression: dict[str, dict[int, float]] = field(default_factory=dict)
+
+    @property
+    def human_bone(self) -> str:
+        """From a VRM's table."""
+        return self.bone
+
+    @property
+    def expressions(self) -> dict[str, dict[int, float]]:
+        """A VRM's, by VRM 1's names."""
+        return self.morphs_by_expression
+
+
+class NodeLink:
+    """It stands in JSON where the index of a node stood, or of that node's mesh. The node is known by its data."""
+
+    def __init__(self, data: NodeData, *, to_mesh: bool = False) -> None:
+        self.data = data
+        self.to_mesh = to_mesh
+
+
+class ByMaterial:
+    """It stands in JSON for a list that has an entry for each of the document's materials, in their order."""
+
+    def __init__(self, entries: dict[Part, Json], default: Json) -> None:
+        self.entries = entries
+        self.default = default
 
 
 @dataclass(eq=False)

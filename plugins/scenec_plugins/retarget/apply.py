@@ -1,23 +1,22 @@
 """Retargets each clip of a scene."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from scenec.errors import InputError, ScenecError, UsageError
-from scenec.scene import IDENTITY, Channel, Clip, Mesh, Motion, Poses, Scene
+from scenec.errors import InputError, ScenecError
+from scenec.scene import IDENTITY, Clip, Motion, Node, Scene
 from scenec.spatial.rotation import Floats
 from scenec.stages import Context
+from scenec_plugins.retarget.bodies import SOURCE, matches, source_body, standing_body, target_roles
 from scenec_plugins.retarget.body import Body, joint_named
 from scenec_plugins.retarget.errors import Errors, plot, summary
+from scenec_plugins.retarget.faces import face_channels, face_of
 from scenec_plugins.retarget.names import role_named
 from scenec_plugins.retarget.options import RetargetOptions
+from scenec_plugins.retarget.skin import Skin
 from scenec_plugins.retarget.to_lengths import stretched, to_lengths
 from scenec_plugins.retarget.to_target import to_target
-
-_SOURCE = "the source"
 
 Runs = list[tuple[Floats, Errors, Errors]]
 
@@ -40,12 +39,23 @@ def retarget(scene: Scene, options: RetargetOptions, context: Context) -> Scene:
 
 
 def _to_lengths(scene: Scene, given: Mapping[str, float], options: RetargetOptions) -> tuple[Scene, Runs]:
+    """Each skeleton that a clip moves gets the lengths."""
+    by_skeleton: dict[tuple[Node, ...], list[Clip]] = {}
+    for clip in scene.clips:
+        by_skeleton.setdefault(tuple(scene.of_clip(clip).roots), []).append(clip)
+    runs: dict[Clip, tuple[Floats, Errors, Errors]] = {}
+    for roots, clips in by_skeleton.items():
+        runs |= dict(zip(clips, _lengthen(Scene(list(roots), clips), given, options), strict=True))
+    return scene, [runs[clip] for clip in scene.clips]
+
+
+def _lengthen(scene: Scene, given: Mapping[str, float], options: RetargetOptions) -> Runs:
     rest = Motion.of(scene)
     named = {
-        role_named(name) or "": joint_named(rest, own, whose=_SOURCE) for name, own in (options.bones or {}).items()
+        role_named(name) or "": joint_named(rest, own, whose=SOURCE) for name, own in (options.bones or {}).items()
     }
-    body = Body(rest, _SOURCE, named)
-    lengths = {joint_named(rest, name, whose=_SOURCE): size for name, size in given.items()}
+    body = Body(rest, SOURCE, named)
+    lengths = {joint_named(rest, name, whose=SOURCE): size for name, size in given.items()}
     results = [to_lengths(Motion.of(scene, clip), body, lengths, options.method) for clip in scene.clips]
     changes = stretched(rest, body, lengths).local.positions[:, 0] - rest.local.positions[:, 0]
     for node, change in zip(rest.nodes, changes, strict=True):
@@ -56,62 +66,34 @@ def _to_lengths(scene: Scene, given: Mapping[str, float], options: RetargetOptio
     for clip, (motion, *_) in zip(scene.clips, results, strict=True):
         others = [c for c in clip.channels if c.node not in joints or c.property not in ("translation", "rotation")]
         clip.channels = [*motion.channels(), *others]
-    return scene, [(motion.times, *errors) for motion, *errors in results]  # type: ignore[misc]
+    return [(motion.times, *errors) for motion, *errors in results]  # type: ignore[misc]
 
 
 def _to_target(scene: Scene, path: Path, options: RetargetOptions, context: Context) -> tuple[Scene, Runs]:
     result = context.read(path)
+    bones = options.bones or {}
     try:
-        target_rest = Motion.of(result)
+        rest = Motion.of(result)
     except ScenecError as error:
         error.file = path
         raise
-    source, target, pairs = _bodies(Motion.of(scene), target_rest, options.bones or {}, path.name)
-    if not (source.stands and target.stands):
-        rests = (body.rest if body.stands else _first_frame(own) for body, own in ((source, scene), (target, result)))
-        source, target, pairs = _bodies(next(rests), next(rests), options.bones or {}, path.name)
-    result.clips, runs = [], []
+    target = standing_body(result, path.name, target_roles(rest, bones, path.name))
+    skin = Skin.of(result, target)
+    clips = []
+    runs = []
+    lines: dict[str, None] = {}
     for clip in scene.clips:
-        motion, errors, copied = to_target(Motion.of(scene, clip), source, target, pairs, options.method)
-        result.clips.append(replace(clip, channels=[*motion.channels(), *_face_channels(clip, result)]))
+        own = scene.of_clip(clip)
+        source, pairs = source_body(own, rest, bones)
+        moving = Motion.of(own, clip)
+        motion, errors, copied = to_target(moving, source, target, skin, pairs, options.method)
+        face = face_of(clip, source, moving, with_gaze="left eye" not in target.roles)
+        morphs, unused = face_channels(face, result, options.face or {}) if face else ([], [])
+        clips.append(replace(clip, channels=[*motion.channels(), *morphs]))
         runs.append((motion.times, errors, copied))
+        lacking = f"; it has no morph for {', '.join(unused)}" if unused and skin else ""
+        lines[f"retarget: {matches(source, target, path.name)}{lacking}"] = None
+    for line in lines:
+        context.report(line)
+    result.clips = clips
     return result, runs
-
-
-def _first_frame(scene: Scene) -> Motion:
-    motion = Motion.of(scene, next(iter(scene.clips), None))
-    return replace(motion, times=motion.times[:1], local=Poses(*(part[:, :1] for part in motion.local)))
-
-
-def _bodies(
-    source_rest: Motion, target_rest: Motion, bones: Mapping[str, str], target_name: str
-) -> tuple[Body, Body, dict[int, int]]:
-    """A pair in `bones` gives each side the role that either has by its name. With none, it is simply a pair."""
-    source_roles = dict[str, int]()
-    target_roles = dict[str, int]()
-    pairs = dict[int, int]()
-    for name, other in bones.items():
-        own = joint_named(target_rest, other, whose=target_name)
-        role = role_named(name) or role_named(other)
-        try:
-            theirs = joint_named(source_rest, name, whose=_SOURCE)
-        except UsageError:
-            if not role_named(name):
-                raise
-        else:
-            source_roles |= {role: theirs} if role else {}
-            pairs |= {} if role else {own: theirs}
-        target_roles |= {role: own} if role else {}
-    return Body(source_rest, _SOURCE, source_roles), Body(target_rest, target_name, target_roles), pairs
-
-
-def _face_channels(clip: Clip, scene: Scene) -> Iterator[Channel]:
-    """A face morph drives the character's morph of the same name."""
-    if not (face := clip.face):
-        return
-    for node in scene.nodes():
-        names = next((item.morph_names for item in node.content if isinstance(item, Mesh) and item.morph_names), ())
-        if driven := [number for number, name in enumerate(names) if name in face.names]:
-            weights = np.tile(node.weights or np.zeros(len(names)), (len(face.times), 1))
-            weights[:, driven] = face.weights[:, [face.names.index(names[number]) for number in driven]]
-            yield Channel(node, "weights", face.times, weights)

@@ -8,10 +8,12 @@ from itertools import islice
 import numpy as np
 
 from scenec.errors import InputError, UsageError, quoted
-from scenec.scene import Motion
+from scenec.scene import Motion, Poses
 from scenec.spatial import rotation
 from scenec.spatial.rotation import NO_ROTATION, Floats
-from scenec_plugins.retarget.names import FINGERS, NAMES, SIDES, plain
+from scenec_plugins.retarget.matching import find_roles
+from scenec_plugins.retarget.names import FINGERS, SIDES, plain
+from scenec_plugins.retarget.tree import Tree
 
 _USUAL_ARM = 0.6
 _ARMS_IN_METRES = (0.15, 1.5)
@@ -43,21 +45,17 @@ def frame(primary: Floats, secondary: Floats) -> Floats:
     return rotation.from_matrix(np.stack([x, np.cross(z, x), z], axis=-1))
 
 
-class Body:
+class Body(Tree):
     """A skeleton at rest, with the role of each bone. A bone is known by its row in the `Motion`."""
 
     def __init__(self, rest: Motion, whose: str, given: Mapping[str, int] | None = None) -> None:
         """`rest` has one frame. `given` holds joints by role, for those that have no standard name."""
-        self.parents = rest.parents
-        self.children = [list[int]() for _ in rest.nodes]
-        for row, parent in enumerate(rest.parents):
-            if parent >= 0:
-                self.children[parent].append(row)
-        rows = {plain(name): row for row, name in reversed(list(enumerate(rest.names))) if rest.is_bone[row]}
-        self.roles = {
-            role: found[0] for role, names in NAMES.items() if (found := [rows[n] for n in names if n in rows])
-        }
-        self.roles |= given or {}
+        super().__init__(rest.parents)
+        self.roles = find_roles(rest, self, given or {})
+        self.tips: dict[int, Floats] = {}
+        """For a finger's last bone: its pad in its own frame, where a skin has been measured."""
+        self.eyes_from_head: Floats | None = None
+        """In the head's own frame, where a skin has been measured."""
         self.is_cas = _has_cas_axes(rest)
         self.rest = _upright(rest) if self.is_cas else rest
         self._whose = whose
@@ -71,12 +69,19 @@ class Body:
         legs = [self.places[b] - self.places[a] for a, b in thighs if a is not None and b is not None]
         return bool(np.linalg.norm(left - right) > 0.2 * self.arm_length) and all(leg @ up <= 0 for leg in legs)
 
-    def path_up(self, row: int) -> list[int]:
-        """This bone, and each above it."""
-        path = [row]
-        while self.parents[path[-1]] >= 0:
-            path.append(self.parents[path[-1]])
-        return path
+    def leg(self, side: str) -> tuple[int, int, int] | None:
+        """The hip, the knee and the ankle, if it has them."""
+        hip, knee, ankle = (self.roles.get(f"{side} {part}", -1) for part in ("thigh", "shin", "foot"))
+        is_whole = min(hip, knee, ankle) >= 0 and knee in self.path_up(ankle)[1:] and hip in self.path_up(knee)[1:]
+        return (hip, knee, ankle) if is_whole and self.length(hip, knee) and self.length(knee, ankle) else None
+
+    def is_like(self, other: "Body") -> bool:
+        """Whether the two are one skeleton."""
+        return (
+            (self.rest.names, self.parents, self.roles) == (other.rest.names, other.parents, other.roles)
+            and np.allclose(self.places, other.places, rtol=0, atol=1e-6 * self.arm_length)
+            and bool(rotation.distance(self.turns, other.turns).max() < 1e-6)
+        )
 
     def has_arm(self, side: str) -> bool:
         """Whether its `left` or `right` hand was found."""
@@ -174,6 +179,10 @@ class Body:
     def local(self, row: int, vector: Floats) -> Floats:
         """A vector of the world at rest, in a joint's own frame."""
         return rotation.rotate(rotation.invert(self.turns[row]), vector)
+
+    def carried(self, row: int, world: Poses) -> Floats:
+        """(frames, 4): left, up and forward as that bone carries them."""
+        return rotation.multiply(world.rotations[row], rotation.multiply(rotation.invert(self.turns[row]), self.facing))
 
     def hinge(self, side: str) -> Floats:
         """The elbow's axis in the world at rest. A straight arm is taken to bend forward."""

@@ -13,6 +13,8 @@ from scenec_plugins.retarget.arms import elbow_axis, plane_normals
 from scenec_plugins.retarget.body import Body, direction, frame
 from scenec_plugins.retarget.names import FINGERS, SIDES
 
+_WIDE = np.radians(14)
+
 Rule = Callable[[Floats], Floats]
 """From the world rotations that a joint would have at rest under its parent, to those that it gets."""
 
@@ -21,15 +23,18 @@ class RotationTransfer:
     """Points each bone of the target as the source's points, whatever their axes and rest poses."""
 
     def __init__(self, source: Body, motion: Motion, target: Body, pairs: Mapping[int, int]) -> None:
-        """`pairs` holds a joint of the source for further joints of the target."""
+        """`pairs` holds a joint of the source for further joints of the target.
+
+        `world` has the source's poses, facing the way that the target does.
+        """
         self._source = source
         self._target = target
         self._times = motion.times
         self.turn = rotation.multiply(target.facing, rotation.invert(source.facing))
-        self.world = Poses(
-            rotation.rotate(self.turn, motion.world.positions), rotation.multiply(self.turn, motion.world.rotations)
-        )
-        """The source's poses, facing the way that the target does."""
+        self.world = motion.world
+        if rotation.distance(self.turn, NO_ROTATION) > 1e-12:
+            positions, rotations = motion.world
+            self.world = Poses(rotation.rotate(self.turn, positions), rotation.multiply(self.turn, rotations))
         self.is_alike = source.is_cas and target.is_cas
         self._rules: dict[int, Rule] = {}
         self._follow_from_rest(pairs)
@@ -40,22 +45,16 @@ class RotationTransfer:
             self._follow_the_leg(side)
 
     def motion(self) -> Motion:
-        """The target's motion, as it now stands."""
-        target = self._target
-        count = len(self._times)
-        local = Poses(*(part.repeat(count, axis=1) for part in target.rest.local))
-        worlds = np.empty_like(local.rotations)
-        for row, parent in enumerate(target.parents):
-            above = worlds[parent] if parent >= 0 else np.array(NO_ROTATION)
-            worlds[row] = rotation.multiply(above, local.rotations[row])
+        """The target's motion, with its hips still in their place."""
+        rest = self._target.rest
+        local = Poses(*(part.repeat(len(self._times), axis=1) for part in rest.local))
+        worlds: dict[int, Floats] = {-1: np.array(NO_ROTATION)}
+        for row in sorted({above for ruled in self._rules for above in self._target.path_up(ruled)}):
+            above = worlds[rest.parents[row]]
+            worlds[row] = rotation.multiply(above, rest.local.rotations[row])
             if rule := self._rules.get(row):
                 worlds[row] = rule(worlds[row])
                 local.rotations[row] = rotation.multiply(rotation.invert(above), worlds[row])
-            if row == target.spine[0]:
-                hips = self.world.positions[self._source.spine[0]]
-                steps = (hips - hips[0]) * (target.arm_length / self._source.arm_length)
-                local.positions[row] += rotation.rotate(rotation.invert(above), steps) / target.rest.scales[row]
-        rest = target.rest
         return Motion(rest.nodes, rest.parents, rest.is_bone, self._times, local, rest.scales)
 
     def _fix(self, row: int, worlds: Floats) -> None:
@@ -79,7 +78,7 @@ class RotationTransfer:
     def _follow_the_torso(self) -> None:
         """Torsos stand alike in every rest pose, so they can be matched by their change from it."""
         source, target = self._source, self._target
-        parts = [f"{side} {part}" for side in SIDES for part in ("eye", "thigh", "shin", "foot")]
+        parts = [f"{side} {part}" for side in SIDES for part in ("eye", "thigh", "shin", "foot", "toes")]
         pairs = {
             target.roles[part]: source.roles[part] for part in parts if part in source.roles and part in target.roles
         }
@@ -96,13 +95,15 @@ class RotationTransfer:
         """Some skeletons stand with their legs apart at rest, so their change from it is not enough."""
         source = self._source
         target = self._target
-        roles = [f"{side} {part}" for part in ("thigh", "shin", "foot")]
-        if self.is_alike or not all(role in source.roles and role in target.roles for role in roles):
+        theirs, own = source.leg(side), target.leg(side)
+        if self.is_alike or not theirs or not own:
             return
-        wanted = np.diff(self.world.positions[[source.roles[role] for role in roles]], axis=0)
-        for (row, child), way in zip(pairwise(target.roles[role] for role in roles), wanted, strict=True):
-            own = target.local(row, target.places[child] - target.places[row])
-            self._fix(row, _aimed(own, way, self._rules[row](np.array(NO_ROTATION))))
+        for role in (f"{side} foot", f"{side} toes"):
+            if role in source.roles and role in target.roles:
+                self._match(target.roles[role], _sole(target, own), source.roles[role], _sole(source, theirs))
+        for (row, child), way in zip(pairwise(own), np.diff(self.world.positions[list(theirs)], axis=0), strict=True):
+            bone = target.local(row, target.places[child] - target.places[row])
+            self._fix(row, _aimed(bone, way, self._rules[row](np.array(NO_ROTATION))))
 
     def _follow_the_arm(self, side: str) -> None:
         source = self._source
@@ -137,10 +138,7 @@ class RotationTransfer:
             along = body.toward(outward) if body.is_cas else body.places[body.arm(side)[0]] - body.places[collar]
             return rotation.rotate(rotation.invert(body.facing), along)
 
-        chest = rotation.multiply(
-            self.world.rotations[source.chest],
-            rotation.multiply(rotation.invert(source.turns[source.chest]), source.facing),
-        )
+        chest = source.carried(source.chest, self.world)
         now = rotation.rotate(
             rotation.invert(chest), self.world.positions[source.arm(side)[0]] - self.world.positions[theirs]
         )
@@ -162,6 +160,12 @@ class RotationTransfer:
                 self._rules[own[number]] = partial(_aimed, bone, wanted)
                 if self.is_alike:  # Then its roll can be kept too.
                     self._fix(own[number], _aimed(bone, wanted, self.world.rotations[theirs[number]]))
+
+
+def _sole(body: Body, leg: tuple[int, int, int]) -> Floats:
+    """Left, up and forward for a foot at rest. Where legs are spread wide, as CMU's are, the feet lean too."""
+    spread = rotation.between(body.toward((0, -1, 0)), body.places[leg[2]] - body.places[leg[0]])
+    return rotation.multiply(spread, body.facing) if rotation.distance(spread, NO_ROTATION) > _WIDE else body.facing
 
 
 def phalanx(body: Body, finger: list[int], number: int) -> Floats:

@@ -41,28 +41,42 @@ class Landmarks(NamedTuple):
         return cls(hands * metres, shoulders * metres, _eyes(body, world, shoulders) * metres, body.arm_length * metres)
 
 
+def tip_of(body: Body, finger: list[int]) -> Floats:
+    """In the frame of its last bone."""
+    number = len(finger[:3]) - 1
+    return body.tips[finger[number]] if finger[number] in body.tips else phalanx(body, finger, number)
+
+
 def _hand(body: Body, side: str, world: Poses) -> Floats:
     wrist = body.arm(side)[2]
     along = body.local(
         wrist, rotation.rotate(body.hand_frame(side, body.knuckles(side)), (_HAND * body.arm_length, 0, 0))
     )
     origin = world.positions[wrist]
-    mitten = rotation.rotate(world.rotations[wrist], along)
-    rows = []
-    for name in FINGERS:
-        if finger := body.finger(side, name):
+    mitten = rotation.rotate(world.rotations[wrist], body.tips.get(wrist, along))
+    found = {}
+    for number, name in enumerate(FINGERS):
+        finger = body.finger(side, name)
+        if finger and (not body.tips or finger[:3][-1] in body.tips):
             last = finger[:3][-1]
-            tip = world.positions[last] + rotation.rotate(
-                world.rotations[last], phalanx(body, finger, finger.index(last))
-            )
-            rows.append([tip, world.positions[finger[:2][-1]], world.positions[finger[0]]])
-        else:
-            rows.append([origin + mitten * share for share in (1, 0.75, 0.5)])
+            tip = world.positions[last] + rotation.rotate(world.rotations[last], tip_of(body, finger))
+            found[number] = [tip, world.positions[finger[:2][-1]], world.positions[finger[0]]]
+    # A finger that the hand lacks goes with the nearest that it has.
+    fingers = [number for number in found if number] if len(found) > 2 else []
+    rows = [
+        found.get(number)
+        or (found[min(fingers, key=lambda own: abs(own - number))] if fingers else None)
+        or [origin + mitten * share for share in (1, 0.75, 0.5)]
+        for number in range(TIPS)
+    ]
     tips, middles, knuckles = zip(*rows, strict=True)
     return np.stack([*tips, *middles, *knuckles, (origin + np.mean(knuckles[1:], axis=0)) / 2, origin], axis=1)
 
 
 def _eyes(body: Body, world: Poses, shoulders: Floats) -> Floats:
+    if body.eyes_from_head is not None:
+        head = body.neck[-1]
+        return np.asarray(world.positions[head] + rotation.rotate(world.rotations[head], body.eyes_from_head))
     if len(eyes := [body.roles[f"{side} eye"] for side in SIDES if f"{side} eye" in body.roles]) == 2:
         return np.asarray(world.positions[eyes].mean(axis=0))
     joint, offset = (body.neck[-1], _EYES_FROM_HEAD) if body.neck else (body.chest, _EYES_FROM_SHOULDERS)

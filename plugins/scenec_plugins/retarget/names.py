@@ -30,6 +30,37 @@ NAMES |= {
 }
 
 
+VRM_BONES = {"hips": "hips", "head": "head"} | {
+    f"{side} {part}": side + bone
+    for side in SIDES
+    for part, bone in {
+        "upper arm": "UpperArm",
+        "forearm": "LowerArm",
+        "hand": "Hand",
+        "eye": "Eye",
+        "thigh": "UpperLeg",
+        "shin": "LowerLeg",
+        "foot": "Foot",
+        "toes": "Toes",
+        "thumb": "ThumbMetacarpal",
+        **{finger: f"{finger.title()}Proximal" for finger in FINGERS[1:]},
+    }.items()
+}
+"""VRM 1's name for each role."""
+VRM_ROLES = {bone: role for role, bone in VRM_BONES.items()}
+
+_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_SIDE_WORDS = {"l": "left", "left": "left", "lt": "left", "r": "right", "right": "right", "rt": "right"}
+_RIG_WORDS = {"mixamorig", "bip", "j", "hanim", "cc", "def", "bind", "b", "m", "sk"}
+
+
+def side_and_word(name: str) -> tuple[str, str]:
+    """`left`, `right` or nothing; and its other letters, without a rig's prefix: `CC_Base_L_Hand` is a left `hand`."""
+    words = [word.lower() for word in _WORDS.findall(re.split(r"[:|]", name)[-1].replace("CC_Base", ""))]
+    side = next((_SIDE_WORDS[word] for word in words if word in _SIDE_WORDS), "")
+    return side, "".join(word for word in words if word not in _SIDE_WORDS and word not in _RIG_WORDS)
+
+
 def plain(name: str) -> str:
     """Without its rig's prefix, its letter case and its punctuation."""
     letters = re.sub(r"[\W_]", "", re.split(r"[:|]", name)[-1].lower())

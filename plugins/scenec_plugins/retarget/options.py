@@ -11,9 +11,12 @@ class RetargetOptions(Options):
     lengths: Annotated[dict[str, Annotated[float, Field(gt=1e-6, lt=1e6)]], Field(min_length=1)] | None = None
     """New lengths in metres, by bone name. Shoulders, wrists and the hands' turn stay, and the elbows move."""
     target: InputFile | None = None
-    """A file with the skeleton to move to: an `asd.xml`, an avatar's `.jar`, CAS, BVH or a rigged glTF."""
+    """A file with the skeleton to move to: an `asd.xml`, an avatar's `.jar`, CAS, BVH, a rigged glTF or a VRM."""
     bones: dict[str, str] | None = None
     """For bones that have no standard name: from the source's name, or any standard one, to the target's."""
+    face: dict[str, dict[str, float]] | None = None
+    """Takes the place of rows of the standard table: for a morph of the source, the weights that it gives to the
+    target's morphs or expressions."""
     method: Literal["two-link", "vector"] = "two-link"
     """How the arm's new rotations are found: by the law of cosines, or by turning each bone to its new direction.
     They agree."""

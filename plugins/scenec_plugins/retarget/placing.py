@@ -1,10 +1,11 @@
 """Finds where the wrists should go: one least-squares solve over the clip for a shift of each.
 
-Every term acts alike on X, Y and Z, and joins only neighbouring frames. So it is one banded system, solved in time
-that is linear in the clip's length.
+Every term joins only neighbouring frames. So it is a banded system, solved in time that is linear in the clip's length.
+The body and the arm's reach are walls, which are found anew from each answer.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import solveh_banded
@@ -15,7 +16,12 @@ from scenec_plugins.retarget.landmarks import TIPS, Landmarks
 # Weights, against 1 for staying in the place that the shoulders give
 _TOUCH = 400.0
 _FACE = 60.0
-_REACH = 1000.0
+_WALL = 5000.0
+_FASTEST = 0.7  # lengths of the arm in a second, at which a shift may grow or fade
+_STIFFEST = 150  # times as tightly as frames are tied at first
+_ROUNDS = 12
+_LAST_ROUNDS = 3  # In these the earlier walls stay, so that a hand between two cannot swing from one to the other.
+_SETTLED = 0.0005  # metres
 _SETTLING = 0.12  # seconds over which a shift fades
 # Metres: a term has its full weight up to the first, and none from the second.
 _TOUCHING = (0.02, 0.10)
@@ -27,19 +33,53 @@ _FLESH = 0.008  # A joint lies this much deeper in the hand than a fingertip doe
 _FRAMES_AT_ONCE = 2048
 
 
-def placed_wrists(source: Landmarks, copied: Landmarks, times: Floats, nearest: Callable[[Floats], Floats]) -> Floats:
-    """(2, frames, 3). `copied` has the hands' shapes and turns, and `nearest` takes wrists to where they can reach."""
-    places = usual_places(source, copied)
+class Walls(NamedTuple):
+    """A plane for each wrist in each frame. Places along its normal are in metres."""
+
+    normals: Floats
+    """(2, frames, 3)"""
+    least: Floats
+    """The wrist must be at least so far along it."""
+    wanted: Floats
+    weights: Floats
+    """From 0 to 1: how much the wrist is drawn to `wanted`."""
+
+
+def placed_wrists(
+    source: Landmarks,
+    copied: Landmarks,
+    places: Floats,
+    times: Floats,
+    walls_near: Callable[[Floats], Iterable[Walls]],
+    head_scale: float,
+) -> Floats:
+    """(2, frames, 3), near those `places`. `copied` has the hands' shapes and turns."""
     hands = copied.hands + (places - copied.wrists)[:, :, None]
     parts = (np.s_[:, start : start + _FRAMES_AT_ONCE] for start in range(0, len(times), _FRAMES_AT_ONCE))
     touch, apart = map(np.concatenate, zip(*(_touches(source.hands[part], hands[part]) for part in parts), strict=True))
-    face, to_face = _faces(source, copied.eyes, hands)
-    shifts = _solve(times, touch, apart, face, face[..., None] * to_face)
-    short = nearest(places + shifts) - places - shifts
-    if (is_short := np.linalg.norm(short, axis=-1) > 1e-3).any():  # The other hand can then make up for it.
-        pulls = face[..., None] * to_face + (_REACH * is_short)[..., None] * (shifts + short)
-        return np.asarray(places + _solve(times, touch, apart, face + _REACH * is_short, pulls) - short)
-    return np.asarray(places + shifts)
+    face, to_face = _faces(source, copied.eyes, hands, head_scale)
+    system = _System(times, touch, apart, face, face[..., None] * to_face)
+    wrists = places + system.solve()
+    kept: list[Walls] = []
+    for number in range(_ROUNDS):
+        walls = list(walls_near(wrists))
+        before = wrists
+        system.ease(wrists - places, _FASTEST * copied.arm_length)
+        for _ in range(2):  # Leaving one wall may bring a hand to another.
+            wrists = places + system.solve([_spring(wall, places, wrists) for wall in walls + kept])
+            if np.abs(wrists - before).max() < _SETTLED:
+                return np.asarray(wrists)
+        if number >= _ROUNDS - _LAST_ROUNDS - 1:
+            kept += [wall._replace(weights=0 * wall.weights) for wall in walls]
+    return np.asarray(wrists)
+
+
+def _spring(walls: Walls, places: Floats, wrists: Floats) -> tuple[Floats, Floats, Floats]:
+    """Its normals, its stiffness, and its load along them."""
+    pushing = _WALL * (np.vecdot(walls.normals, wrists) < walls.least + _SETTLED / 10)
+    drawing = _TOUCH * walls.weights
+    start = np.vecdot(walls.normals, places)
+    return walls.normals, pushing + drawing, pushing * (walls.least - start) + drawing * (walls.wanted - start)
 
 
 def usual_places(source: Landmarks, target: Landmarks) -> Floats:
@@ -47,7 +87,7 @@ def usual_places(source: Landmarks, target: Landmarks) -> Floats:
     return np.asarray(target.shoulders + (source.wrists - source.shoulders) * (target.arm_length / source.arm_length))
 
 
-def _fade(distances: Floats, span: tuple[float, float]) -> Floats:
+def fade(distances: Floats, span: tuple[float, float]) -> Floats:
     """The weights are large, so they must fall steeply for their effect to fall evenly."""
     return np.asarray(((span[1] - distances) / (span[1] - span[0])).clip(0, 1) ** 4)
 
@@ -67,27 +107,53 @@ def _touches(source: Floats, target: Floats) -> tuple[Floats, Floats]:
     shares = _shares(distances + depths[:, None] + depths, _RIVAL_PAIRS, (1, 2))
     errors = source - target
     apart = np.vecmat(shares.sum(axis=2), errors[0]) - np.vecmat(shares.sum(axis=1), errors[1])
-    return _TOUCH * _fade(distances.min(axis=(1, 2)), _TOUCHING), apart
+    return _TOUCH * fade(distances.min(axis=(1, 2)), _TOUCHING), apart
 
 
-def _faces(source: Landmarks, eyes: Floats, hands: Floats) -> tuple[Floats, Floats]:
-    """Each hand's weight, and the shift that leaves its nearest fingertips where they were from the eyes."""
+def _faces(source: Landmarks, eyes: Floats, hands: Floats, head_scale: float) -> tuple[Floats, Floats]:
+    """Each hand's weight, and the shift that leaves its nearest fingertips where they were on the face."""
     was = source.hands[:, :, :TIPS] - source.eyes[:, None]
     now = hands[:, :, :TIPS] - eyes[:, None]
     distances = np.linalg.norm(was, axis=-1)
-    return _FACE * _fade(distances.min(axis=2), _AT_THE_FACE), np.vecmat(
-        _shares(distances, _RIVAL_TIPS, (2,)), was - now
+    # A place on the face grows with the head. The space beyond the face does not.
+    wanted = was * (1 + (head_scale - 1) * _AT_THE_FACE[0] / distances.clip(_AT_THE_FACE[0]))[..., None]
+    return _FACE * fade(distances.min(axis=2), _AT_THE_FACE), np.vecmat(
+        _shares(distances, _RIVAL_TIPS, (2,)), wanted - now
     )
 
 
-def _solve(times: Floats, touch: Floats, apart: Floats, weights: Floats, pulls: Floats) -> Floats:
-    """The unknowns run left, right, left, right through the frames."""
-    smooth = ((_SETTLING / np.diff(times).clip(1e-3)) ** 2).repeat(2)
-    bands = np.zeros((3, 2 * len(times)))
-    bands[0] = 1 + (weights + touch).T.ravel()
-    bands[0, :-2] += smooth
-    bands[0, 2:] += smooth
-    bands[1, ::2], bands[2, :-2] = -touch, -smooth
-    loads = pulls + np.multiply.outer((1, -1), touch[:, None] * apart)
-    shifts = solveh_banded(bands[: len(times) + 1], loads.swapaxes(0, 1).reshape(-1, 3), lower=True)
-    return np.asarray(shifts.reshape(-1, 2, 3).swapaxes(0, 1))
+class _System:
+    """The unknowns run through the frames: X, Y and Z of the left wrist's shift, and then of the right's."""
+
+    def __init__(self, times: Floats, touch: Floats, apart: Floats, weights: Floats, pulls: Floats) -> None:
+        self._seconds = np.diff(times).clip(1e-3)
+        self._smooth = np.tile((_SETTLING / self._seconds) ** 2, (2, 1))
+        self._stiffest = self._smooth * _STIFFEST
+        self._bands = np.zeros((7, len(times), 2, 3))
+        self._bands[0] = (1 + weights + touch).T[..., None]
+        self._bands[3, :, 0] = -touch[:, None]
+        self._loads = (pulls + np.multiply.outer((1, -1), touch[:, None] * apart)).swapaxes(0, 1)
+
+    def ease(self, shifts: Floats, fastest: float) -> None:
+        """Ties each frame more tightly to the next where these shifts change too fast, so that they start sooner."""
+        excess = np.linalg.norm(np.diff(shifts, axis=1), axis=-1) / (self._seconds * fastest)
+        self._smooth = np.minimum(self._smooth * np.where(excess > 1, 1.2 * excess**2, 1), self._stiffest)
+
+    def solve(self, springs: Iterable[tuple[Floats, Floats, Floats]] = ()) -> Floats:
+        """(2, frames, 3)"""
+        bands = self._bands.copy()
+        smooth = self._smooth.T[..., None]
+        bands[0, :-1] += smooth
+        bands[0, 1:] += smooth
+        bands[6, :-1] = -smooth
+        loads = self._loads.copy()
+        for normals, stiffness, load in springs:
+            hands, frames = np.nonzero(stiffness)
+            own = normals[hands, frames]
+            loads[frames, hands] += own * load[hands, frames, None]
+            for band in range(3):
+                bands[band, frames, hands, : 3 - band] += (
+                    stiffness[hands, frames, None] * own[:, band:] * own[:, : 3 - band]
+                )
+        shifts = solveh_banded(bands.reshape(7, -1)[: loads.size], loads.ravel(), lower=True, check_finite=False)
+        return np.asarray(shifts.reshape(-1, 2, 3).swapaxes(0, 1))

@@ -1,50 +1,94 @@
 """Retargeting to another skeleton."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from scenec.scene import Motion
+from scenec.scene import Motion, Poses
 from scenec.spatial.rotation import Floats
 from scenec_plugins.retarget.arms import Reach, bend, elbow_axis
-from scenec_plugins.retarget.body import Body
+from scenec_plugins.retarget.body import Body, direction
+from scenec_plugins.retarget.contacts import Contacts, Part
 from scenec_plugins.retarget.copying import RotationTransfer, share_the_twist
 from scenec_plugins.retarget.errors import Errors
 from scenec_plugins.retarget.landmarks import Landmarks
+from scenec_plugins.retarget.legs import travelled
 from scenec_plugins.retarget.names import SIDES
-from scenec_plugins.retarget.placing import placed_wrists, usual_places
+from scenec_plugins.retarget.pinching import pinched
+from scenec_plugins.retarget.placing import Walls, placed_wrists, usual_places
+from scenec_plugins.retarget.plain_body import plain_body
+from scenec_plugins.retarget.skin import Skin
+
+_STRETCHED = (0.88, 0.96)  # of its length. From the second, an arm keeps its bend and not its hand's place.
+_LEAST_BEND = np.radians(14)  # unless the source's is less
 
 
 def to_target(
-    motion: Motion, source: Body, target: Body, pairs: Mapping[int, int], method: str
+    motion: Motion, source: Body, target: Body, skin: Skin | None, pairs: Mapping[int, int], method: str
 ) -> tuple[Motion, Errors, Errors]:
     """The target's motion, its errors, and those of copied rotations."""
+    if source.is_like(target) and not pairs:
+        marks = Landmarks.of(source, motion.world, source.metres())
+        errors = Errors.of(marks, marks, marks.wrists, np.zeros(marks.wrists.shape[:2]))
+        return replace(motion, nodes=target.rest.nodes), errors, errors
     copy = RotationTransfer(source, motion, target, pairs)
-    copied = copy.motion()
     before = Landmarks.of(source, copy.world, source.metres())
     metres = target.metres(before.arm_length)
+    copied = travelled(copy.motion(), source, copy.world, copy.turn, target, method)
+    copied = pinched(copied, target, before, metres)
     kept = Landmarks.of(target, copied.world, metres)
-    arms = [target.arm(side) for side in SIDES]
-    reaches = [Reach.of(copied.world, arm) for arm in arms]
 
-    def nearest(wrists: Floats) -> Floats:
-        return np.stack([reach.nearest(own / metres) for reach, own in zip(reaches, wrists, strict=True)]) * metres
+    parts: Mapping[str, Part] = (
+        skin.parts(copied.world, metres) if skin else plain_body(target, copied.world, kept, metres)
+    )
+    hands = [hand * metres for hand in skin.hands(copied.world)] if skin else list(kept.hands - kept.wrists[:, :, None])
+    contacts = Contacts(
+        before, plain_body(source, copy.world, before, source.metres()), parts, hands, has_skin=bool(skin)
+    )
+    shoulders, longest = _reaches(target, copied.world, metres)
 
-    wrists = placed_wrists(before, kept, motion.times, nearest)
+    def walls_near(wrists: Floats) -> Iterator[Walls]:
+        yield from contacts.walls(wrists)
+        inward = direction(shoulders - wrists)
+        least = np.vecdot(inward, shoulders) - longest
+        yield Walls(inward, least, least, np.zeros_like(least))
+
+    places = usual_places(before, kept)
+    starts = places + _stretch(source, copy.world)[..., None] * (kept.wrists - places)
+    wrists = placed_wrists(before, kept, starts, motion.times, walls_near, skin.head_scale(metres) if skin else 1)
+    distances = np.linalg.norm(wrists - shoulders, axis=-1)
+    wrists = shoulders + direction(wrists - shoulders) * np.minimum(distances, longest)[..., None]
+
     rotations = copied.local.rotations.copy()
-    for side, arm, own in zip(SIDES, arms, wrists, strict=True):
-        bend(
-            copied,
-            arm,
-            elbow_axis(copied.world, arm, target.local(arm[0], target.hinge(side))),
-            own / metres,
-            method,
-            rotations,
-        )
+    for side, own in zip(SIDES, wrists, strict=True):
+        arm = target.arm(side)
+        axis = elbow_axis(copied.world, arm, target.local(arm[0], target.hinge(side)))
+        bend(copied, arm, axis, own / metres, method, rotations)
         if not copy.is_alike:
             share_the_twist(target, side, rotations)
+    after = kept._replace(hands=kept.hands + (wrists - kept.wrists)[:, :, None])  # A hand keeps its turn in the world.
+    short = (np.linalg.norm(starts - shoulders, axis=-1) - longest).clip(0) * (distances > longest)
     result = copied.with_local(copied.local._replace(rotations=rotations))
-    after = Landmarks.of(target, result.world, metres)
-    places = usual_places(before, kept)
-    short = np.linalg.norm(nearest(wrists) - wrists, axis=-1)
     return result, Errors.of(before, after, places, short), Errors.of(before, kept, places, 0 * short)
+
+
+def _reaches(body: Body, world: Poses, metres: float) -> tuple[Floats, Floats]:
+    """Each shoulder, and how far from it the wrist may go. An elbow that locks straight is seen at once."""
+    reaches = [Reach.of(world, body.arm(side)) for side in SIDES]
+    shoulders, upper, lower = (np.stack(parts) * metres for parts in zip(*reaches, strict=True))
+    as_copied = np.linalg.norm(world.positions[[body.arm(side)[2] for side in SIDES]] * metres - shoulders, axis=-1)
+    return shoulders, np.maximum(as_copied, np.sqrt(upper**2 + lower**2 + 2 * upper * lower * np.cos(_LEAST_BEND)))
+
+
+def _stretch(body: Body, world: Poses) -> Floats:
+    """(2, frames): from 0 for a bent arm to 1 for one that hangs or points."""
+    shares = []
+    for side in SIDES:
+        shoulder, _, wrist = arm = body.arm(side)
+        reach = Reach.of(world, arm)
+        shares.append(
+            np.linalg.norm(world.positions[wrist] - world.positions[shoulder], axis=1) / (reach.upper + reach.lower)
+        )
+    share = ((np.stack(shares) - _STRETCHED[0]) / (_STRETCHED[1] - _STRETCHED[0])).clip(0, 1)
+    return np.asarray(share**2 * (3 - 2 * share))

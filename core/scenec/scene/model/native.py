@@ -1,5 +1,6 @@
 """What the model has no word for."""
 
+from collections.abc import Mapping
 from typing import ClassVar
 
 from scenec.scene.model.background import Background
@@ -24,6 +25,16 @@ class Native:
     def background(self) -> Background | None:
         """On a node: what it puts behind the scene, for the viewer to show."""
         return None
+
+    @property
+    def human_bone(self) -> str:
+        """On a node: the bone of a humanoid that the file says it is, by VRM 1's name, such as `leftHand`."""
+        return ""
+
+    @property
+    def expressions(self) -> Mapping[str, Mapping[int, float]]:
+        """On a node: for each named expression of a face, the weight that it gives to each of the node's morphs."""
+        return {}
 
 
 class _DefaultLook(Native):

@@ -14,12 +14,13 @@ from scenec.scene import IDENTITY, Channel, Clip, Mesh, Node, Scene, Skin, Trans
 from scenec.spatial import affine
 from scenec.stages import Context
 from scenec.text import LARGEST_NUMBER
-from scenec_plugins.gltf.native import LIGHTS, ROOT_LISTS, GltfData, Json, NodeData, Origin, OtherScene
+from scenec_plugins.gltf.native import LIGHTS, ROOT_LISTS, VRM_0, VRM_1, GltfData, Json, NodeData, Origin, OtherScene
 from scenec_plugins.gltf.reading.accessors import Accessors
 from scenec_plugins.gltf.reading.meshes import Meshes
 from scenec_plugins.gltf.reading.parts import INSTANCING, Parts
 from scenec_plugins.gltf.reading.source import Source, number
 from scenec_plugins.gltf.reading.viewing import camera_of, light_of, put_in_local_units
+from scenec_plugins.gltf.reading.vrm import Vrm
 from scenec_plugins.gltf.signs import take_extras
 
 _INTERPOLATIONS = {"LINEAR": "linear", "STEP": "step", "CUBICSPLINE": "cubic"}
@@ -95,8 +96,12 @@ class _Reader:
             name: value for name, value in document.get("extensions", {}).items() if name not in ROOT_LISTS.values()
         }
         assert isinstance(default.native, GltfData)
+        own = self._parts.native_fields(document | {"extensions": extensions})
+        if VRM_0 in extensions or VRM_1 in extensions:
+            with source.within("the VRM extensions"):
+                own["extensions"] = own.get("extensions", {}) | Vrm(document, self._node, self._parts).root_extensions()
         return Origin(
-            self._parts.native_fields(document | {"extensions": extensions}),
+            own,
             self._parts.native_fields(document["asset"], "copyright"),
             default.native.entry,
             document.get("extensionsRequired", []),

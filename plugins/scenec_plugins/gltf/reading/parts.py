@@ -8,14 +8,15 @@ from urllib.parse import unquote
 
 from scenec.errors import InputError, quoted
 from scenec.images import image_info, is_picture, without_metadata
-from scenec_plugins.gltf.native import LIGHTS, ROOT_LISTS, Json, Part
+from scenec_plugins.gltf.native import LIGHTS, ROOT_LISTS, VRM_0, VRM_1, Json, Part
 from scenec_plugins.gltf.reading.source import Source
 
 INSTANCING = "EXT_mesh_gpu_instancing"
-_IN_THE_MODEL = (LIGHTS, INSTANCING, "KHR_mesh_quantization")
+VRM_EXTENSIONS = (VRM_0, VRM_1, "VRMC_springBone", "VRMC_node_constraint")
+_READ_ELSEWHERE = (LIGHTS, INSTANCING, "KHR_mesh_quantization", *VRM_EXTENSIONS)
 _UNDERSTOOD = (
     *("KHR_materials_", "EXT_materials_", "ADOBE_materials_", "KHR_node_", "KHR_xmp_json_ld", "KHR_texture_transform"),
-    *("KHR_texture_basisu", "EXT_texture_webp", "EXT_texture_avif", "MSFT_texture_dds"),
+    *("KHR_texture_basisu", "EXT_texture_webp", "EXT_texture_avif", "MSFT_texture_dds", "VRMC_materials_"),
 )
 _INDICES = {"source": "images", "material": "materials", "sampler": "samplers", "packet": "packets"}
 _MARKS = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"\xabKTX": "image/ktx2", b"DDS ": "image/vnd-ms.dds"}
@@ -28,7 +29,7 @@ class Parts:
     def __init__(self, source: Source) -> None:
         self._source = source
         for name in source.document.get("extensionsRequired", []):
-            if not name.startswith((*_UNDERSTOOD, *_IN_THE_MODEL)):
+            if not (name.startswith(_UNDERSTOOD) or name in _READ_ELSEWHERE):
                 raise InputError(f"needs the extension {quoted(name)}, which scenec does not read", source.path)
         self.dropped: Counter[str] = Counter()
         self._picture = cache(_picture)  # Many images may name one file or view.
@@ -110,7 +111,7 @@ class Parts:
         return self.of[_INDICES[name]](item) if name in _INDICES else self._linked(item)
 
     def _extension(self, name: str, value: Any) -> Any:
-        if name in _IN_THE_MODEL:
+        if name in _READ_ELSEWHERE:
             return None
         if name.startswith(_UNDERSTOOD):
             return self._linked(value) or (None if value else value)

@@ -6,7 +6,7 @@ from typing import Any
 
 from scenec.scene import Native
 from scenec.text import readable
-from scenec_plugins.gltf.native import ROOT_LISTS, GltfData, Json, Part
+from scenec_plugins.gltf.native import ROOT_LISTS, ByMaterial, GltfData, Json, NodeData, NodeLink, Part
 from scenec_plugins.gltf.writing.buffer import Buffer, append
 
 
@@ -18,6 +18,8 @@ class DocumentBuilder:
         self.buffer = Buffer(self.document)
         self.extensions: set[str] = set()
         self.left_out: Counter[str] = Counter()
+        self.node_of: dict[NodeData, int] = {}
+        self._part_indices: dict[Part, int] = {}
         self.index_of = cache(self._add_part)
         self._view_of = cache(self.buffer.add_view)
 
@@ -44,6 +46,8 @@ class DocumentBuilder:
         """JSON with each reference turned back into an index."""
         if isinstance(value, Part):
             return self.index_of(value)
+        if isinstance(value, ByMaterial):
+            return ByMaterial({part: self.indexed(entry) for part, entry in value.entries.items()}, value.default)
         if isinstance(value, list):
             return list(map(self.indexed, value))
         if not isinstance(value, dict):
@@ -51,11 +55,23 @@ class DocumentBuilder:
         self.extensions.update(value["extensions"] if isinstance(value.get("extensions"), dict) else ())
         return {name: item if name == "extras" else self.indexed(item) for name, item in value.items()}
 
+    def resolved(self, link: object) -> Any:
+        """What takes the place of a link in the JSON, once the document is whole. A TypeError if nothing can."""
+        if isinstance(link, ByMaterial):
+            entries = {self._part_indices.get(part): entry for part, entry in link.entries.items()}
+            materials = enumerate(self.document.get("materials", []))
+            return [entries.get(index, link.default | named(entry.get("name", ""))) for index, entry in materials]
+        if not isinstance(link, NodeLink) or link.data not in self.node_of:
+            raise TypeError
+        index = self.node_of[link.data]
+        return self.document["nodes"][index].get("mesh", -1) if link.to_mesh else index
+
     def _add_part(self, part: Part) -> int:
         entry = self.indexed(part.entry)
         if part.data:
             entry["bufferView"] = self._view_of(part.data)
-        return self.add(part.kind, entry, ROOT_LISTS.get(part.kind))
+        self._part_indices[part] = self.add(part.kind, entry, ROOT_LISTS.get(part.kind))
+        return self._part_indices[part]
 
 
 def named(name: str) -> Json:

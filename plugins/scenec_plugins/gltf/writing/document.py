@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from scenec.scene import Camera, Light, Mesh, Node, Scene, Skin
-from scenec_plugins.gltf.native import LIGHTS, ROOT_LISTS, Json, Origin, OtherScene
+from scenec_plugins.gltf.native import LIGHTS, ROOT_LISTS, Json, NodeData, Origin, OtherScene
 from scenec_plugins.gltf.writing.animations import Animations
 from scenec_plugins.gltf.writing.buffer import append
 from scenec_plugins.gltf.writing.builder import DocumentBuilder, named
@@ -109,6 +109,8 @@ class _Writer:
             "inner": len(self._nodes) - 1,
         }
         self._targets[node].append(targets)
+        if isinstance(node.native, NodeData):
+            self._builder.node_of.setdefault(node.native, targets["inner"])
         if meshes := [item for item in node.content if isinstance(item, Mesh) and len(item.indices)]:
             self._add_meshes(meshes, node, entry, targets)
         for item in node.content:
