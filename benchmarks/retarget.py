@@ -1,6 +1,7 @@
-"""Frames a second on a skeleton of 74 bones, within one process:  python benchmarks/retarget.py
+"""Frames a second, within one process:  python benchmarks/retarget.py
 
-The peer is SciPy doing the least that any retargeting must: one pass of forward kinematics.
+The source has 74 bones that all have keys. The peer is SciPy doing the least that any retargeting must: one pass of
+forward kinematics.
 """
 
 import sys
@@ -13,13 +14,15 @@ import numpy as np
 
 import scenec
 from measure import against
-from scenec.scene import Channel, Clip
+from scenec.scene import Channel, Clip, Mesh
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "scripts"))
+from make_character import Figure, character
 from make_sign import Build, Signer
 
 LENGTHS = {"LUPA": 0.4178, "LLRA": 0.33, "RUPA": 0.4178, "RLRA": 0.33}
 FRAMES = (3_000, 30_000)
+TARGETS = {"lengths": 20_000, "skeleton": 25_000, "skin": 1_000}  # frames a second
 
 
 def scene_of(signer, folder):
@@ -38,21 +41,28 @@ def forward_kinematics(signer, local):
 
 
 def main(folder):
-    (target := folder / "target.cas.xml").write_text(Signer(Build((0.3, 0.31), (0.3, 0.31), 0.2, 0.14, 1.3), [0]).xml())
+    (folder / "target.cas.xml").write_text(Signer(Build((0.3, 0.31), (0.3, 0.31), 0.2, 0.14, 1.3), [0]).xml())
+    stout = character(Figure(chest=1.5, head=1.4), cell=0.0115)
+    scenec.write(stout, folder / "stout.glb")
+    print(f"The character has {sum(len(mesh.points) for mesh in stout.find(Mesh)):,} vertices.")
     seconds = {}
     for frames in FRAMES:
         signer = Signer(times=np.arange(frames) / 25)
         retarget = partial(scenec.apply, scene_of(signer, folder), "retarget")
         ways = {
             "lengths": partial(retarget, lengths=LENGTHS),
-            "target": partial(retarget, target=target),
+            "skeleton": partial(retarget, target=folder / "target.cas.xml"),
+            "skin": partial(retarget, target=folder / "stout.glb"),
             "SciPy's kinematics": partial(forward_kinematics, signer, {n: signer.local_turns(n) for n in signer}),
         }
         for name, way in ways.items():
-            seconds[name, frames] = np.median(repeat(way, number=1, repeat=5))
+            seconds[name, frames] = np.median(repeat(way, number=1, repeat=3 if name == "skin" else 5))
             print(f"{name:20}{frames:7,} frames{frames / seconds[name, frames]:10,.0f} a second")
-    for name, least in (("lengths", 20_000), ("target", 6_000)):
-        against(f"{name}, seconds for {least:,} frames", least * max(seconds[name, n] / n for n in FRAMES), 1)
+    for name, least in TARGETS.items():
+        for frames in FRAMES:
+            against(
+                f"{name}, seconds for each {least:,} of {frames:,} frames", least * seconds[name, frames] / frames, 1
+            )
         against(f"{name}, time for ten times the frames", seconds[name, FRAMES[1]] / seconds[name, FRAMES[0]], 12)
 
 

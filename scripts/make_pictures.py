@@ -16,6 +16,7 @@ from PIL import Image, ImageChops, ImageDraw, ImageFont
 import scenec
 from contour_drawing import jacksboro
 from contour_plots import plot
+from make_character import Figure, character
 from make_sign import Build, Signer
 from page_shots import opened, screenshot
 from scenec.scene import Camera, Node, Scene, Transform
@@ -25,6 +26,7 @@ PROJECT = Path(__file__).resolve().parent.parent
 CONFIGS = PROJECT / "configs"
 HEIGHT = 300
 TOUCH_SECONDS = 1.0
+BROW_SECONDS = 2.2
 LONG_ARMS = {"LUPA": 0.4178, "LLRA": 0.33, "RUPA": 0.4178, "RLRA": 0.33}
 
 SOLIDS = """#VRML V2.0 utf8
@@ -142,7 +144,7 @@ def flatten() -> Image.Image:
 
 def motion() -> Image.Image:
     scene = scenec.read(CONFIGS / "data" / "sign.cas.xml")
-    moments = (0, TOUCH_SECONDS, 2.2)
+    moments = (0, TOUCH_SECONDS, BROW_SECONDS)
     return in_a_row(cropped([signer_at(scene, seconds) for seconds in moments]), [f"{time} s" for time in moments])
 
 
@@ -163,6 +165,20 @@ def retarget() -> Image.Image:
     return in_a_row(shots, ["source", "rotations copied", "retargeted"])
 
 
+def characters() -> Image.Image:
+    source = scenec.read(CONFIGS / "data" / "sign.cas.xml")
+    shots = []
+    for figure in (Figure(), Figure(chest=1.6, head=1.5, arms=0.9, legs=0.8)):
+        scenec.write(character(figure), "character.glb")
+        scene = scenec.apply(scenec.apply(source, "resample", rate=5), "retarget", target="character.glb")
+        eyes = scene.bounds()[1, 1] - 0.35
+        for turn in (0, np.pi / 2):
+            turned = Node("Turned", Transform(rotation=tuple(rotation.from_turns([turn], "y").tolist())), scene.roots)
+            scenec.write(seen_from(replace(scene, roots=[turned]), (0.1 * turn, eyes, 1.2)), "character.wrl")
+            shots.append(shot("character.wrl", BROW_SECONDS))
+    return in_a_row(cropped(shots), height=240)
+
+
 def viewer() -> Image.Image:
     with opened("view", CONFIGS / "data" / "sign.cas.xml", "--port", "0") as page:
         page.get_by_label("Seconds").fill(str(TOUCH_SECONDS))
@@ -180,7 +196,7 @@ def label() -> Image.Image:
 
 PICTURES = {
     draw.__name__: draw
-    for draw in (cover, proof, dem, outputs, globe, vrml, gltf, flatten, motion, retarget, viewer, label)
+    for draw in (cover, proof, dem, outputs, globe, vrml, gltf, flatten, motion, retarget, characters, viewer, label)
 }
 
 if __name__ == "__main__":

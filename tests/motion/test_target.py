@@ -110,7 +110,7 @@ def test_a_character_signs_whatever_its_names_axes_and_rest_pose(rig, scale, fac
         assert_allclose(found / norm(found, axis=1, keepdims=True), wanted, atol=1e-3)
 
 
-def test_the_forearm_shares_the_hands_twist():
+def test_no_wrist_is_wrung_and_no_arm_flips():
     target = character("vrm")
     rest, now = joints(scenec.read(target)), joints(scenec.apply(signing(), "retarget", target=target))
     upper, lower, hand = (now[name][1] * rest[name][1].inv() for name in ("leftUpperArm", "leftLowerArm", "leftHand"))

@@ -12,6 +12,7 @@ from pyproj import CRS
 
 import scenec
 from contour_plots import plot
+from make_character import character
 from make_sign import Build, Signer
 from support.contours import landscape
 from support.terrain import PROJECT, UTM, hills, write_raster, write_text
@@ -101,15 +102,18 @@ def vrml_files():
 def motion():
     _signs()
     write_text("walk.bvh", WALK)
+    for name in ("hello.cas.xml", "you.cas.xml"):
+        shutil.copy("sign.cas.xml", name)
+    scenec.write(character(cell=0.03), "character.glb")
 
 
 def retarget():
     _signs()
-    character = scenec.read(write_text("tall.cas.xml", Signer(Build((0.3, 0.28), (0.3, 0.28))).xml()))
-    scenec.write(character, "character.glb")
-    for node in character.nodes():
+    scenec.write(character(cell=0.03), "character.glb")
+    robot = scenec.read(write_text("tall.cas.xml", Signer(Build((0.3, 0.28), (0.3, 0.28))).xml()))
+    for node in robot.nodes():
         node.name = ROBOT_BONES.get(node.name, node.name)
-    scenec.write(character, "robot.glb")
+    scenec.write(robot, "robot.glb")
 
 
 def viewer():

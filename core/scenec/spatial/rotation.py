@@ -86,9 +86,15 @@ def distance(first: ArrayLike, second: ArrayLike) -> Floats:
 
 def multiply(outer: ArrayLike, inner: ArrayLike) -> Floats:
     """The rotation that does `inner`, then `outer`."""
-    (ax, ay, az, aw), (bx, by, bz, bw) = (np.moveaxis(np.asarray(q, float), -1, 0) for q in (outer, inner))
-    x, y = aw * bx + ax * bw + ay * bz - az * by, aw * by + ay * bw + az * bx - ax * bz
-    return np.stack([x, y, aw * bz + az * bw + ax * by - ay * bx, aw * bw - ax * bx - ay * by - az * bz], axis=-1)
+    # As pairs of complex numbers, x + iy and z + iw, it takes a third of the passes over the arrays.
+    a, b = (np.ascontiguousarray(q, float).view(complex) for q in (outer, inner))
+    product = np.empty(np.broadcast_shapes(a.shape, b.shape), complex)
+    np.subtract(a[..., 1].conj() * b[..., 0], a[..., 0] * b[..., 1], out=product[..., 0])
+    np.subtract(-(a[..., 1] * b[..., 1]), a[..., 0].conj() * b[..., 0], out=product[..., 1])
+    product *= 1j
+    parts: Floats = product.view(float)
+    parts += 0.0  # This makes -0 into 0.
+    return parts
 
 
 def rotate(quaternion: ArrayLike, vectors: ArrayLike) -> Floats:

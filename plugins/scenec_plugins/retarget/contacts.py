@@ -44,8 +44,9 @@ class Contacts:
         self._measured_at = np.full((*shape, 3), np.inf)
         self._found = {name: Clearance(np.full(shape, np.inf), np.zeros((*shape, 3))) for name in parts}
         self._aims = {}
+        outlines = source.outlines
         for name in parts:
-            gaps, normals = _clearances(source_parts[name], source.hands)
+            gaps, normals = _clearances(source_parts[name], outlines)
             weights = fade(gaps, _NEAR)
             if name == "torso":  # An arm that hangs beside it does not mean to touch it.
                 weights *= (2 * np.vecdot(normals, source_parts[name].axes[..., 2])).clip(0, 1)
@@ -66,11 +67,6 @@ class Contacts:
             yield Walls(
                 normals.copy(), here + np.maximum(lack, lack * _OVERSHOOT), here + wanted - gaps, weights * is_near
             )
-
-    def depths(self, wrists: Floats) -> Floats:
-        """(frames,): how far the deeper hand is within the body."""
-        self._measure(wrists)
-        return np.asarray(-np.min([gaps for gaps, _ in self._found.values()], axis=(0, 1)).clip(max=0))
 
     def _measure(self, wrists: Floats) -> None:
         for hand, points in enumerate(self._hands):

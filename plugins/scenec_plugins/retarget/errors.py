@@ -31,11 +31,17 @@ class Errors(NamedTuple):
     def of(cls, source: Landmarks, result: Landmarks, places: Floats, short: Floats) -> "Errors":
         """`places` are where the wrists belong, and `short` how far each fell short for lack of reach."""
         frames = np.arange(len(source.eyes))
-        old, new = (_gaps(marks) for marks in (source, result))
-        touch = np.where(old.min(axis=1) < _TOUCH, np.abs(new - old)[frames, old.argmin(axis=1)], np.nan)
+        gaps = _gaps(source)
+        left, right = np.divmod(gaps.argmin(axis=1), TIPS)
+        old, new = (
+            np.linalg.norm(own.hands[0, frames, left] - own.hands[1, frames, right], axis=1) for own in (source, result)
+        )
+        touch = np.where(old < _TOUCH, np.abs(new - old), np.nan)
         was, now = (marks.hands[:, :, :TIPS] - marks.eyes[:, None] for marks in (source, result))
-        distances = np.linalg.norm(was, axis=-1)
-        moved = np.take_along_axis(np.linalg.norm(now - was, axis=-1), distances.argmin(axis=2)[..., None], 2)[..., 0]
+        distances = np.sqrt(np.vecdot(was, was))
+        moved = np.linalg.norm(
+            np.take_along_axis(now - was, distances.argmin(axis=2)[..., None, None], 2)[:, :, 0], axis=-1
+        )
         face = np.fmax(*np.where(distances.min(axis=2) < _AT_THE_FACE, moved, np.nan))
         reach = np.where(short.max(axis=0) > _OUT_OF_REACH, short.max(axis=0), np.nan)
         return cls(
@@ -47,8 +53,10 @@ class Errors(NamedTuple):
 
 
 def _gaps(marks: Landmarks) -> Floats:
-    left, right = marks.hands[:, :, :TIPS]
-    return np.asarray(np.linalg.norm(left[:, :, None] - right[:, None], axis=-1).reshape(len(left), -1))
+    """Squared, between each left fingertip and each right one."""
+    left, right = marks.hands[:, :, :TIPS] - marks.hands[0, :, :1]
+    squares = np.vecdot(left, left)[:, :, None] + np.vecdot(right, right)[:, None] - 2 * left @ right.mT
+    return np.asarray(squares.reshape(len(left), -1))
 
 
 def summary(errors: Errors) -> str:

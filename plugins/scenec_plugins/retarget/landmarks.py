@@ -33,6 +33,11 @@ class Landmarks(NamedTuple):
         """(2, frames, 3): left and right."""
         return self.hands[:, :, -1]
 
+    @property
+    def outlines(self) -> Floats:
+        """(2, frames, 8, 3): those of `hands` that come first to a surface: tips, outer knuckles and wrist."""
+        return self.hands[:, :, [*range(TIPS), 2 * TIPS + 1, 3 * TIPS - 1, -1]]
+
     @classmethod
     def of(cls, body: Body, world: Poses, metres: float) -> "Landmarks":
         """In these poses. `metres` is the length of the body's unit."""

@@ -103,11 +103,13 @@ def _touches(source: Floats, target: Floats) -> tuple[Floats, Floats]:
     left, right = source - source[0, :, :1]
     squares = np.vecdot(left, left)[:, :, None] + np.vecdot(right, right)[:, None] - 2 * left @ right.mT
     depths = _FLESH * (np.arange(left.shape[1]) >= TIPS)
-    distances = np.sqrt(squares.clip(0))
-    shares = _shares(distances + depths[:, None] + depths, _RIVAL_PAIRS, (1, 2))
-    errors = source - target
-    apart = np.vecmat(shares.sum(axis=2), errors[0]) - np.vecmat(shares.sum(axis=1), errors[1])
-    return _TOUCH * fade(distances.min(axis=(1, 2)), _TOUCHING), apart
+    weights = _TOUCH * fade(np.sqrt(squares.min(axis=(1, 2)).clip(0)), _TOUCHING)
+    near = np.flatnonzero(weights)
+    shares = _shares(np.sqrt(squares[near].clip(0)) + (depths[:, None] + depths), _RIVAL_PAIRS, (1, 2))
+    errors = source[:, near] - target[:, near]
+    apart = np.zeros((len(weights), 3))
+    apart[near] = np.vecmat(shares.sum(axis=2), errors[0]) - np.vecmat(shares.sum(axis=1), errors[1])
+    return weights, apart
 
 
 def _faces(source: Landmarks, eyes: Floats, hands: Floats, head_scale: float) -> tuple[Floats, Floats]:

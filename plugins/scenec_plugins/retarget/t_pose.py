@@ -1,5 +1,7 @@
 """A body in VRM's T-pose: arms out, palms down, and thumbs at half a right angle forward."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from scenec.scene import Motion, Poses, Scene, bones_in
@@ -29,7 +31,7 @@ def _model() -> Scene:
     parents = []
     offsets = []
 
-    def add_chain(parent: str, side: str, bones: dict[str, tuple[float, float, float]]) -> None:
+    def add_chain(parent: str, side: str, bones: Mapping[str, tuple[float, float, float]]) -> None:
         for name, (x, y, z) in bones.items():
             parents.append(names.index(parent) if parent else -1)
             offsets.append((-x if side == "right" else x, y, z))

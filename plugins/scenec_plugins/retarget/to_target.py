@@ -20,7 +20,7 @@ from scenec_plugins.retarget.placing import Walls, placed_wrists, usual_places
 from scenec_plugins.retarget.plain_body import plain_body
 from scenec_plugins.retarget.skin import Skin
 
-_STRETCHED = (0.88, 0.96)  # of its length. From the second, an arm keeps its bend and not its hand's place.
+_HANGING = (0.68, 0.9)  # of its length below the shoulder. From the second, an arm keeps its bend and not its place.
 _LEAST_BEND = np.radians(14)  # unless the source's is less
 
 
@@ -42,7 +42,9 @@ def to_target(
     parts: Mapping[str, Part] = (
         skin.parts(copied.world, metres) if skin else plain_body(target, copied.world, kept, metres)
     )
-    hands = [hand * metres for hand in skin.hands(copied.world)] if skin else list(kept.hands - kept.wrists[:, :, None])
+    hands = (
+        [hand * metres for hand in skin.hands(copied.world)] if skin else list(kept.outlines - kept.wrists[:, :, None])
+    )
     contacts = Contacts(
         before, plain_body(source, copy.world, before, source.metres()), parts, hands, has_skin=bool(skin)
     )
@@ -55,7 +57,7 @@ def to_target(
         yield Walls(inward, least, least, np.zeros_like(least))
 
     places = usual_places(before, kept)
-    starts = places + _stretch(source, copy.world)[..., None] * (kept.wrists - places)
+    starts = places + _hanging(source, copy.world, target.toward((0, 1, 0)))[..., None] * (kept.wrists - places)
     wrists = placed_wrists(before, kept, starts, motion.times, walls_near, skin.head_scale(metres) if skin else 1)
     distances = np.linalg.norm(wrists - shoulders, axis=-1)
     wrists = shoulders + direction(wrists - shoulders) * np.minimum(distances, longest)[..., None]
@@ -81,14 +83,9 @@ def _reaches(body: Body, world: Poses, metres: float) -> tuple[Floats, Floats]:
     return shoulders, np.maximum(as_copied, np.sqrt(upper**2 + lower**2 + 2 * upper * lower * np.cos(_LEAST_BEND)))
 
 
-def _stretch(body: Body, world: Poses) -> Floats:
-    """(2, frames): from 0 for a bent arm to 1 for one that hangs or points."""
-    shares = []
-    for side in SIDES:
-        shoulder, _, wrist = arm = body.arm(side)
-        reach = Reach.of(world, arm)
-        shares.append(
-            np.linalg.norm(world.positions[wrist] - world.positions[shoulder], axis=1) / (reach.upper + reach.lower)
-        )
-    share = ((np.stack(shares) - _STRETCHED[0]) / (_STRETCHED[1] - _STRETCHED[0])).clip(0, 1)
+def _hanging(body: Body, world: Poses, up: Floats) -> Floats:
+    """(2, frames): from 0 for a hand that signs to 1 for one that hangs at the side."""
+    shoulders, _, wrists = world.positions[np.transpose([body.arm(side) for side in SIDES])]
+    drops = (shoulders - wrists) @ up / body.arm_length
+    share = ((drops - _HANGING[0]) / (_HANGING[1] - _HANGING[0])).clip(0, 1)
     return np.asarray(share**2 * (3 - 2 * share))

@@ -1,0 +1,158 @@
+"""Signs on a skinned character. Its flesh is capsules round its bones, so the true distance to it is a formula."""
+
+import logging
+from functools import cache
+
+import numpy as np
+import pytest
+from numpy.linalg import norm
+from numpy.testing import assert_allclose
+from scipy.spatial.transform import Rotation
+
+import scenec
+from make_character import Figure, capsules_of, character, distances, joints_of
+from make_sign import Signer
+from scenec.scene import Channel, Face
+from support.motion import joints, signing
+from support.outside import gltf_faults
+
+FIGURES = {"usual": Figure(), "stout": Figure(chest=2, head=1.6, arms=1.1, thumb=0.8)}
+PINCH = {"LTH1": (0.0, -0.8, -0.54), "LIF1": (0.0, -0.9, 0.0), "LIF2": (0.0, -1.25, 0.0)}
+ROOF, BROW = 20, 56  # frames
+
+
+@cache
+def drawn(name, morphs=()):
+    return character(FIGURES[name], cell=0.022, morphs=morphs)
+
+
+def retargeted(scene, name="usual", morphs=(), **options):
+    scenec.write(drawn(name, morphs), "character.glb")
+    return scenec.apply(scene, "retarget", target="character.glb", **options)
+
+
+def flesh(scene, name, is_wanted):
+    """The capsules of those bones, for each frame."""
+    rest, now = joints_of(FIGURES[name]), joints(scene)
+    moved = [
+        (bone, *(now[bone][0] + now[bone][1].apply(end - rest[bone].place) for end in ends), radius)
+        for bone, *ends, radius in capsules_of(FIGURES[name], rest)
+        if is_wanted(bone)
+    ]
+    return [[(bone, start[f], end[f], radius) for bone, start, end, radius in moved] for f in range(len(moved[0][1]))]
+
+
+def gaps(first, second):
+    """In each frame; negative where they overlap."""
+    return np.array(
+        [
+            min(distances(np.linspace(start, end, 8), others).min() - radius for _, start, end, radius in own)
+            for own, others in zip(first, second, strict=True)
+        ]
+    )
+
+
+def with_keys(scene, bone, turns):
+    """The sign, with that bone's local rotations followed by these."""
+    (clip,) = scene.clips
+    node = next(node for node in scene.nodes() if node.name == bone)
+    signer = Signer()
+    clip.channels = [c for c in clip.channels if (c.node, c.property) != (node, "rotation")]
+    clip.channels.append(Channel(node, "rotation", signer.times, (signer.local_turns(bone) * turns).as_quat()))
+    return scene
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_hands_stay_out_of_the_body_and_keep_their_touches_with_no_jump(name):
+    turn = Signer()["HEAD"].turns[0]
+    nod = turn.inv() * Rotation.from_rotvec((0.25, 0, 0)) * turn  # The brow comes to meet the finger.
+    scene = retargeted(with_keys(signing(), "HEAD", nod), name)
+    left, right = (
+        flesh(scene, name, lambda bone, side=side: bone.startswith(f"{side}Hand")) for side in ("Left", "Right")
+    )
+    head = flesh(scene, name, lambda bone: bone == "Head")
+    trunk = flesh(scene, name, lambda bone: bone in ("Hips", "Spine", "Spine1", "Neck", "Head"))
+    assert min(gaps(hand, trunk).min() for hand in (left, right)) > -0.006
+    assert gaps(right, head)[BROW] < 0.015
+    assert gaps(left, head).min() > 0.03
+    assert -0.016 < gaps(left, right)[ROOF] < 0.005
+    steps = [
+        norm(np.diff(places, axis=0), axis=1) for places in (Signer()["RWRI"].places, joints(scene)["RightHand"][0])
+    ]
+    assert (steps[1] - 1.3 * steps[0]).max() < 0.03
+    scenec.write(scene, "out.glb")
+    assert gltf_faults("out.glb") == []
+
+
+def test_a_hand_that_would_lie_within_a_large_chest_comes_out_in_front():
+    scene = signing()
+    for side in "LR":  # The forearms fold in, toward the chest.
+        with_keys(scene, f"{side}LRA", Rotation.from_rotvec((0, 0.75, 0)))
+    scene = retargeted(scene, "stout")
+    hand = flesh(scene, "stout", lambda bone: bone.startswith("LeftHand"))
+    assert gaps(hand, flesh(scene, "stout", lambda bone: bone in ("Hips", "Spine"))).min() > -0.006
+    assert joints(scene)["LeftHandMiddle4"][0][0, 2] > 0.1
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_a_pinch_stays_closed(name):
+    source = signing()
+    for bone, turn in PINCH.items():
+        with_keys(source, bone, Rotation.from_rotvec(turn))
+    was = joints(source)
+    tips = [was[next(n for n in source.nodes() if n.name == last).children[0].name][0] for last in ("LTH3", "LIF3")]
+    assert norm(tips[0] - tips[1], axis=1)[ROOF] < 0.015
+    scene = retargeted(source, name)
+    thumb, index = (flesh(scene, name, lambda bone, own=own: bone == f"LeftHand{own}3") for own in ("Thumb", "Index"))
+    assert gaps(thumb, index)[ROOF] < 0.003
+
+
+def test_the_forearm_takes_half_of_the_hands_twist():
+    twists = []
+    for turn in (0, 1.2):
+        now = joints(retargeted(with_keys(signing(), "LWRI", Rotation.from_rotvec((turn, 0, 0)))))
+        pairs = (("LeftArm", "LeftForeArm"), ("LeftForeArm", "LeftHand"))
+        x, w = np.array([(now[a][1].inv() * now[b][1]).as_quat(canonical=True)[0, [0, 3]] for a, b in pairs]).T
+        twists.append(2 * np.arctan2(x, w))
+    forearm, wrist = np.abs(twists[1] - twists[0])
+    assert_allclose([forearm, wrist], (forearm + wrist) / 2, atol=0.1)
+    assert forearm > 0.4
+
+
+@pytest.mark.parametrize(
+    ("morphs", "table", "expected"),
+    [
+        (("viseme_O", "jawOpen", "eyeBlinkLeft"), None, [0.8, 0, 1]),
+        (("blendShape1.mouthFunnel", "jawOpen", "eyeBlink_L"), None, [0.64, 0.2, 1]),
+        (("vrc.v_oh", "other", "ooo"), None, [0, 0, 0.8]),
+        (("viseme_O", "Round", "eyeBlinkLeft"), {"ooo": {"Round": 0.5}, "eylc": {}}, [0, 0.4, 0]),
+    ],
+)
+def test_the_face_drives_whichever_morphs_the_character_has(morphs, table, expected):
+    source = signing()
+    source.clips[0].face = Face(("ooo", "eylc"), np.array([0.0, 3]), np.array([[0, 0], [0.8, 1]]))
+    (clip,) = retargeted(source, morphs=morphs, face=table).clips
+    (weights,) = (channel.values for channel in clip.channels if channel.property == "weights")
+    assert_allclose(weights[[0, -1]], [[0, 0, 0], expected], atol=1e-6)
+
+
+def test_a_gaze_drives_morphs_where_there_are_no_eye_bones():
+    source = signing()
+    for eye in ("LEYE", "REYE"):
+        left = Rotation.from_rotvec((0, np.radians(15), 0))
+        turn = Signer()[eye].turns[0]
+        with_keys(source, eye, turn.inv() * left * turn)
+    (clip,) = retargeted(source, morphs=("eyeLookOutLeft", "eyeLookInLeft")).clips
+    (weights,) = (channel.values for channel in clip.channels if channel.property == "weights")
+    assert_allclose(weights[0], [0.5, 0], atol=0.01)
+
+
+def test_one_line_says_what_was_matched(caplog):
+    source = signing()
+    source.clips[0].face = Face(("ooo",), np.zeros(1), np.ones((1, 1)))
+    with caplog.at_level(logging.INFO, "scenec"):
+        retargeted(source)
+    assert caplog.messages[0] == (
+        "retarget: matched spine, arms, head, legs, 10 fingers; character.glb has no eye; the source has no toes; "
+        "it has no morph for ooo"
+    )

@@ -1,0 +1,71 @@
+"""`join-clips`, and subtitles."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.linalg import norm
+from numpy.testing import assert_allclose
+
+import scenec
+from make_sign import Build, Signer
+from scenec.scene import Channel, Clip, Face, Marker, Node, Scene, Transform
+from support.motion import places, signing
+from support.terrain import write_text
+
+
+def twice(build=Build()):  # noqa: B008
+    names = [write_text(name, Signer(own).xml()) for name, own in (("a.cas.xml", Build()), ("b.cas.xml", build))]
+    return scenec.read(names)
+
+
+def test_two_signs_become_one_clip_with_no_rest_between_them():
+    scene = twice()
+    scene.clips[1].face = Face(("ooo",), np.zeros(1), np.ones((1, 1)))
+    joined = scenec.apply(scene, "join-clips")
+    (clip,), (_,) = joined.clips, joined.roots
+    assert [marker.label for marker in clip.markers] == ["roof", "think"] * 2
+    assert np.all(np.diff([marker.time for marker in clip.markers]) > 0.5)
+    assert 4.5 < clip.duration < 5.6
+    assert clip.face.weights[[0, -1], 0].tolist() == [0, 1]
+
+    alone, wrist = Signer()["RWRI"].places, places(joined)["RWRI"]
+    is_at_rest = norm(wrist - alone[0], axis=1) < 0.05
+    assert np.count_nonzero(np.diff(is_at_rest)) == 2  # It leaves once, and comes back once.
+    assert norm(np.diff(wrist, axis=0), axis=1).max() < 1.5 * norm(np.diff(alone, axis=0), axis=1).max()
+    for frame in (20, 56):  # Each hold is there, twice.
+        assert np.count_nonzero(np.diff(norm(wrist - alone[frame], axis=1) < 0.002)) == 4
+    scenec.write(joined, "sentence.cas.xml", strict=True)
+
+
+def test_with_the_rest_kept_each_clip_is_whole():
+    (clip,) = scenec.apply(twice(), "join-clips", skip_rest=False, transition=1).clips
+    assert clip.duration == pytest.approx(7)
+
+
+def test_signs_of_different_bodies_must_be_retargeted_first():
+    scene = twice(Build((0.3, 0.3), (0.3, 0.3)))
+    with pytest.raises(scenec.InputError, match="another skeleton"):
+        scenec.apply(scene, "join-clips")
+    assert len(scenec.apply(scenec.apply(scene, "retarget", target="a.cas.xml"), "join-clips").clips) == 1
+
+
+def test_a_second_walk_starts_where_the_first_ended():
+    hips = Node("hips", Transform(), [Node("head", Transform((0, 1, 0)), is_bone=True)], is_bone=True)
+    walk = Channel(hips, "translation", np.arange(3.0), np.outer(np.arange(3.0), (0, 0, 1)))
+    scene = scenec.apply(Scene([hips], [Clip("a", [walk]), Clip("b", [walk])]), "join-clips")
+    along = places(scene)["hips"][:, 2]
+    assert np.all(np.diff(along) >= 0)
+    assert_allclose(along[[0, -1]], [0, 4])
+
+
+def test_glosses_as_subtitles_stay_text():
+    scene = signing()
+    scene.clips[0].markers = [Marker(0, "a --> <b>\n\n& c"), Marker(1, ""), Marker(1.6, "think")]
+    scenec.write(scene, "a.vtt", strict=True)
+    assert Path("a.vtt").read_text() == (
+        "WEBVTT\n\n00:00:00.000 --> 00:00:01.000\na --&gt; &lt;b&gt; &amp; c\n\n00:00:01.600 --> 00:00:03.000\nthink\n"
+    )
+    scene.clips[0].markers = []
+    with pytest.raises(scenec.OutputError, match="has none"):
+        scenec.write(scene, "a.vtt")
