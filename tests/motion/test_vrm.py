@@ -135,7 +135,7 @@ def test_only_a_vrm_can_be_written_as_one():
 
 def test_a_vrm_animation_is_in_t_pose_and_has_the_signs_own_joints():
     source = signing()
-    source.clips[0].face = Face(("ooo",), np.array([0.0, 3]), np.array([[0], [0.7]]))
+    source.clips[0].face = Face(("ooo",), Signer().times, Signer().times[:, None] * 0.7 / 3)
     scenec.write(source, "a.vrma")
     document = document_of(Path("a.vrma").rename("a.glb"))
     extension = document["extensions"]["VRMC_vrm_animation"]
