@@ -2,17 +2,19 @@
 
 import logging
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pytest
 from numpy.linalg import norm
 from numpy.testing import assert_allclose
+from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 import scenec
 from make_character import Figure, capsules_of, character, distances, joints_of
 from make_sign import Signer
-from scenec.scene import Channel, Face
+from scenec.scene import Channel, Face, Mesh, Node, Transform
 from support.motion import joints, signing
 from support.outside import gltf_faults
 
@@ -156,3 +158,27 @@ def test_one_line_says_what_was_matched(caplog):
         "retarget: matched spine, arms, head, legs, 10 fingers; character.glb has no eye; the source has no toes; "
         "it has no morph for ooo"
     )
+
+
+def dressed(low, high):
+    """With a box on its head, that has no telling name."""
+    scene = character(cell=0.022)
+    corners = np.array(list(product(*zip(low, high, strict=True))))
+    head = next(node for node in scene.nodes() if node.name == "Head")
+    head.content.append(Mesh(corners, ConvexHull(corners).simplices))
+    return scene
+
+
+@pytest.mark.parametrize("box", [((-0.2, 0.22, -0.2), (0.2, 0.4, 0.25)), ((0.12, -0.25, 0.08), (0.14, 0.1, 0.12))])
+def test_a_hat_or_a_braid_is_no_part_of_the_face(box):
+    scenec.write(dressed(*box), "dressed.glb")
+    found = joints(scenec.apply(signing(), "retarget", target="dressed.glb"))["RightHand"][0]
+    assert norm(found[BROW] - joints(retargeted(signing()))["RightHand"][0][BROW]) < 0.01
+
+
+def test_a_doll_signs_as_a_person_does():
+    doll = character(cell=0.022)
+    doll.roots = [Node("doll", Transform(scale=(0.3,) * 3), doll.roots)]
+    scenec.write(doll, "doll.glb")
+    found = joints(scenec.apply(signing(), "retarget", target="doll.glb"))["RightHand"][0] / 0.3
+    assert norm(found - joints(retargeted(signing()))["RightHand"][0], axis=1).max() < 0.025

@@ -69,3 +69,24 @@ def test_glosses_as_subtitles_stay_text():
     scene.clips[0].markers = []
     with pytest.raises(scenec.OutputError, match="has none"):
         scenec.write(scene, "a.vtt")
+
+
+def swinging(name, angles):
+    """A figure of one arm and one leg, of which that one swings."""
+    limbs = {own: Node(own, Transform(), [Node(f"{own} end", Transform((0, -1, 0)))]) for own in ("arm", "leg")}
+    chest = Node("chest", Transform((0, 1, 0)), [limbs["arm"]])
+    hips = Node("hips", Transform((0, 1, 0)), [chest, limbs["leg"]], is_bone=True)
+    turns = np.outer(np.sin(angles / 2), (1, 0, 0, 0)) + np.outer(np.cos(angles / 2), (0, 0, 0, 1))
+    keys = Channel(limbs[name], "rotation", np.linspace(0, 1, len(angles)), turns)
+    return Scene([hips], [Clip(own, [keys], markers=[Marker(0, own)]) for own in "ab"])
+
+
+def test_a_sign_that_never_slows_does_not_go_back_to_rest():
+    joined = scenec.apply(swinging("arm", np.linspace(0, 1, 26) ** 2), "join-clips")
+    assert np.all(np.diff(places(joined)["arm end"][:, 1]) > -1e-9)
+    assert [marker.label for marker in joined.clips[0].markers] == ["a", "b"]
+
+
+def test_the_loop_of_a_walk_stays_whole():
+    joined = scenec.apply(swinging("leg", 0.5 * np.sin(np.linspace(0, 2 * np.pi, 26))), "join-clips")
+    assert joined.clips[0].duration == pytest.approx(2.3)

@@ -11,7 +11,8 @@ from scipy.spatial.transform import Rotation
 
 import scenec
 from make_character import Figure, joints_of
-from scenec.scene import Channel, Clip, Node, Scene, Transform
+from scenec.scene import Channel, Clip, Motion, Node, Scene, Transform
+from scenec_plugins.retarget.body import Body
 from support.motion import furthest, places
 from support.terrain import write_text
 
@@ -139,3 +140,99 @@ def test_a_bvh_may_have_a_row_more_and_its_lengths_in_its_channels():
     assert [node.transform.translation for node in scene.nodes()][:2] == [(0, 0, 0), (0, 2, 0)]
     with pytest.raises(scenec.InputError, match="says that it has 1 frames, but has 3"):
         scenec.read(write_text("a.bvh", Path("a.bvh").read_text() + "7 0 2 0\n"))
+
+
+def test_a_walk_on_the_spot_stays_on_the_floor():
+    scene, nodes = skeleton()
+    swing = 0.5 * np.sin(2 * np.pi * TIMES)  # The left foot sweeps the floor, while the right is held up.
+    angles = {"LeftUpLeg": swing, "RightUpLeg": 0 * swing - 0.7, "RightLeg": 0 * swing + 1.4}
+    turns = {name: Rotation.from_rotvec(np.outer(own, (1, 0, 0))).as_quat() for name, own in angles.items()}
+    scene.clips = [Clip("march", [Channel(nodes[name], "rotation", TIMES, own) for name, own in turns.items()])]
+    target = skeleton(Figure(legs=0.8))[0]
+    lowest = places(onto(scene, target))["LeftFoot"][:, 1].min()
+    assert lowest == pytest.approx(places(target)["LeftFoot"][0, 1], abs=0.003)
+
+
+def with_handles(nodes):
+    for side in ("Left", "Right"):
+        nodes["Hips"].children.insert(0, Node(f"Hand.{side[0]}", Transform((0.5, 0.4, 0)), is_bone=True))
+        nodes["Hips"].children.insert(0, Node(f"{side}Eye", Transform((0, 0.6, 0.6)), is_bone=True))
+        nodes[f"{side}Hand"].children.insert(0, Node(f"index_ik_{side[0]}", Transform((0, 0.1, 0)), is_bone=True))
+        nodes[f"{side}HandIndex2"].children.append(Node(f"socket{len(side)}", Transform((0, 0, 0.1)), is_bone=True))
+        nodes[f"{side}Hand"].name = f"wrist.{side[0]}"
+
+
+def with_loose_feet(nodes):
+    rest = places(Scene([nodes["Hips"]]))
+    for side in ("Left", "Right"):
+        nodes[f"{side}Leg"].name = f"LowerLeg.{side[0]}"
+        foot = nodes[f"{side}Leg"].children.pop()
+        foot.transform = Transform(tuple((rest[foot.name] - rest["Hips"])[0].tolist()))
+        nodes["Hips"].children.append(foot)
+
+
+def as_makehuman(nodes):
+    """Its thumbs are as long as its fingers, so only their names tell."""
+    for side, sign in (("Left", 1), ("Right", -1)):
+        for number, finger in enumerate(("Thumb", "Index", "Middle", "Ring", "Pinky"), 1):
+            for joint in range(1, 5):
+                nodes[f"{side}Hand{finger}{joint}"].name = f"finger{number}-{joint}.{side[0]}"
+        nodes[f"{side}HandThumb4"].transform = Transform((0.2 * sign, 0, 0))
+
+
+def as_rigify(nodes):
+    nodes["Head"].children = []
+    nodes["Head"].name = "DEF-spine.006"
+    nodes["Neck"].children = [Node("DEF-spine.005", Transform(), [nodes["Head"]], is_bone=True)]
+
+
+def with_nameless_legs(nodes):
+    for number, name in enumerate(name for name in nodes if re.search("Leg|Foot|Toe", name)):
+        nodes[name].name = f"bone{number}"
+
+
+@pytest.mark.parametrize("change", [with_handles, with_loose_feet, as_makehuman, with_nameless_legs])
+def test_odd_rigs_give_the_same_motion(change):
+    figure = Figure(legs=0.8, arms=1.1)
+    expected = places(onto(lunge(), skeleton(figure)[0]))
+    target, nodes = skeleton(figure)
+    change(nodes)
+    found = places(onto(lunge(), target))
+    for name in ("LeftFoot", "RightToeBase", "LeftHand", "LeftHandIndex4", "RightHandPinky4"):
+        assert_allclose(found[nodes[name].name], expected[name], atol=1e-4, err_msg=name)
+
+
+def test_a_source_may_have_loose_feet():
+    source = lunge()
+    was = places(source)
+    nodes = {node.name: node for node in source.nodes()}
+    with_loose_feet(nodes)
+    for foot in ("LeftFoot", "RightFoot"):
+        source.clips[0].channels.append(Channel(nodes[foot], "translation", TIMES, was[foot] - was["Hips"]))
+    target = skeleton(Figure(legs=0.8))[0]
+    assert_allclose(places(onto(source, target))["RightLeg"], places(onto(lunge(), target))["RightLeg"], atol=1e-4)
+
+
+def test_the_head_of_rigify_is_the_last_of_its_spine():
+    target, nodes = skeleton()
+    as_rigify(nodes)
+    assert Body(Motion.of(target), "").roles["head"] == Motion.of(target).nodes.index(nodes["Head"])
+
+
+def test_a_character_that_is_turned_a_little_moves_its_own_way():
+    figure = Figure(legs=0.8)
+    expected = places(onto(lunge(), skeleton(figure)[0]))
+    target, nodes = skeleton(figure)
+    turn = Rotation.from_euler("y", 20, degrees=True)
+    nodes["Hips"].transform = nodes["Hips"].transform._replace(rotation=tuple(turn.as_quat().tolist()))
+    found = places(onto(lunge(), target))
+    for name in ("LeftHand", "RightFoot"):
+        assert_allclose(found[name], turn.apply(expected[name]), atol=1e-4)
+
+
+def test_a_nameless_collar_is_not_taken_for_a_short_upper_arm():
+    target, nodes = skeleton(rename=numbered)
+    for side, sign in (("Left", 1), ("Right", -1)):
+        nodes[f"{side}ForeArm"].transform = Transform((0.19 * sign, 0, 0))
+    rest = Motion.of(target)
+    assert rest.nodes[Body(rest, "").arm("left")[0]] is nodes["LeftArm"]

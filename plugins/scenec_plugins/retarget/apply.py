@@ -12,6 +12,7 @@ from scenec_plugins.retarget.bodies import SOURCE, matches, source_body, standin
 from scenec_plugins.retarget.body import Body, joint_named
 from scenec_plugins.retarget.errors import Errors, plot, summary
 from scenec_plugins.retarget.faces import face_channels, face_of
+from scenec_plugins.retarget.loose_ends import attach_loose_ends
 from scenec_plugins.retarget.names import role_named
 from scenec_plugins.retarget.options import RetargetOptions
 from scenec_plugins.retarget.skin import Skin
@@ -38,14 +39,18 @@ def retarget(scene: Scene, options: RetargetOptions, context: Context) -> Scene:
     return result
 
 
+def _by_skeleton(scene: Scene) -> list[Scene]:
+    clips: dict[tuple[Node, ...], list[Clip]] = {}
+    for clip in scene.clips:
+        clips.setdefault(tuple(scene.of_clip(clip).roots), []).append(clip)
+    return [Scene(list(roots), own) for roots, own in clips.items()]
+
+
 def _to_lengths(scene: Scene, given: Mapping[str, float], options: RetargetOptions) -> tuple[Scene, Runs]:
     """Each skeleton that a clip moves gets the lengths."""
-    by_skeleton: dict[tuple[Node, ...], list[Clip]] = {}
-    for clip in scene.clips:
-        by_skeleton.setdefault(tuple(scene.of_clip(clip).roots), []).append(clip)
     runs: dict[Clip, tuple[Floats, Errors, Errors]] = {}
-    for roots, clips in by_skeleton.items():
-        runs |= dict(zip(clips, _lengthen(Scene(list(roots), clips), given, options), strict=True))
+    for part in _by_skeleton(scene):
+        runs |= dict(zip(part.clips, _lengthen(part, given, options), strict=True))
     return scene, [runs[clip] for clip in scene.clips]
 
 
@@ -77,6 +82,10 @@ def _to_target(scene: Scene, path: Path, options: RetargetOptions, context: Cont
     except ScenecError as error:
         error.file = path
         raise
+    attach_loose_ends(result, target_roles(rest, bones, path.name))
+    rest = Motion.of(result)
+    for part in _by_skeleton(scene):
+        attach_loose_ends(part, {})
     target = standing_body(result, path.name, target_roles(rest, bones, path.name))
     skin = Skin.of(result, target)
     clips = []

@@ -18,6 +18,7 @@ from scenec_plugins.retarget.tree import Tree
 _USUAL_ARM = 0.6
 _ARMS_IN_METRES = (0.15, 1.5)
 _NEARLY_AN_AXIS = 0.9  # a cosine
+_PARALLEL = 0.9998  # likewise
 _CAS_TORSO = ("SPI1", "SPI2", "SPI3", "NEC1", "HEAD")
 
 
@@ -145,7 +146,9 @@ class Body(Tree):
         """Up to three joints and the tip, as far as it has them."""
         chain = [self.roles[f"{side} {name}"]] if f"{side} {name}" in self.roles else []
         while 0 < len(chain) < 4 and self.children[chain[-1]]:
-            chain.append(max(self.children[chain[-1]], key=lambda child: self.length(chain[-1], child)))
+            # A prop's socket may hang from it too, but has no joints of its own.
+            children = self.children[chain[-1]]
+            chain.append(max(children, key=lambda child: (len(self.below(child)), self.length(chain[-1], child))))
         return chain[:-1] if len(chain) > 1 and self.length(*chain[-2:]) < 1e-4 * self.arm_length else chain
 
     def length(self, first: int, second: int) -> float:
@@ -167,8 +170,12 @@ class Body(Tree):
         """The rotation from left, up and forward to X, Y and Z of its own world, at rest."""
         left, right = (self.places[self.arm(side)[0]] for side in SIDES)
         up = (left + right) / 2 - self.places[self.spine[0]]
+        # Shoulders that are askew belong to a pose. With the hips as askew, the whole body is turned.
+        thighs = [self.roles[f"{side} thigh"] for side in SIDES if f"{side} thigh" in self.roles]
+        across = direction(left - right)
+        is_square = len(thighs) == 2 and direction(np.subtract(*self.places[thighs])) @ across > _PARALLEL
         return frame(
-            _snapped(left - right),
+            across if is_square and np.abs(across).max() < _PARALLEL else _snapped(across),
             _snapped(up if np.linalg.norm(up) > 0.2 * self.arm_length else np.array([0, 1.0, 0])),
         )
 

@@ -14,7 +14,9 @@ from scenec_plugins.retarget.names import SIDES
 # All in lengths of the leg
 _PLANTED = (0.15, 0.7)  # a second. An ankle is planted up to the first speed, and free from the second.
 _LIFTED = 0.3
+_LEVEL = 0.02
 _SAME_FLOOR = 0.15
+_HIGHEST_ANKLE = 0.3
 _HOLDING = 10.0  # seconds over which a planted foot would give way
 _STOOPING = 0.2  # seconds over which the hips sink, to let a foot reach
 
@@ -35,7 +37,8 @@ def travelled(copied: Motion, source: Body, world: Poses, turn: Floats, target: 
     origin = rotation.rotate(turn, _footing(source, theirs))
     heights = (ankles - origin) @ up / _length(source, theirs)
     planted = _planted(ankles, copied.times, _length(source, theirs))
-    floor = _floor(heights, planted)
+    rests_on_the_ground = 0 <= origin @ up / _length(source, theirs) < _HIGHEST_ANKLE
+    floor = _floor(heights, planted, rests_on_the_ground=bool(rests_on_the_ground))
     origin = origin + floor * _length(source, theirs) * up
     heights = heights - floor
 
@@ -73,12 +76,15 @@ def _planted(ankles: Floats, times: Floats, length: float) -> Floats:
     return np.asarray(((_PLANTED[1] - speeds) / (_PLANTED[1] - _PLANTED[0])).clip(0, 1) ** 4)
 
 
-def _floor(heights: Floats, planted: Floats) -> float:
+def _floor(heights: Floats, planted: Floats, *, rests_on_the_ground: bool) -> float:
     """Where its ankles stand, above their height at rest. A rest pose need not stand on the floor of its clip."""
-    if (standing := heights[:, 1:][planted > 0.5]).size:
-        return float(np.quantile(standing, 0.25))
-    lowest = float(heights.min())
-    return lowest if abs(lowest) > _SAME_FLOOR else 0.0
+    # In a walk on the spot, the slow foot is the lifted one.
+    is_low = heights < heights.min(axis=0) + _LEVEL
+    standing = heights[:, 1:][(planted > 0.5) & is_low[:, 1:]]
+    found = float(np.quantile(standing, 0.25) if standing.size else heights.min())
+    if rests_on_the_ground:  # It may kneel, jump or swim.
+        return found if found < -_SAME_FLOOR else 0.0
+    return found if standing.size or abs(found) > _SAME_FLOOR else 0.0
 
 
 def _held(values: Floats, planted: Floats, times: Floats) -> Floats:

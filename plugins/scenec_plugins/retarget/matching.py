@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
@@ -20,6 +20,8 @@ _LIMBS = {
 }
 _FINGER_WORDS = {"thumb": "thumb", "index": "index", "middle": "mid", "ring": "ring", "little": "pinky|pinkie|little"}
 _IN_THE_PALM = "carpal|palm|inhand"
+_HANDLES = "pole|target|ik|end$"
+_NARROWEST = 0.12  # from the body's middle to a shoulder, as a share of the arm
 _USUAL_RATIO = 1.1  # of a limb's upper bone to its lower
 
 
@@ -41,10 +43,11 @@ class _Matcher:
         self._sides, self._words = zip(*map(side_and_word, rest.names), strict=True)
         rows = {plain(rest.names[row]): row for row in reversed(self._bones)}
         self._named = {role: rows[name] for role, names in NAMES.items() for name in names[::-1] if name in rows}
+        self._rigify_head = rows.get("spine006")
         self.roles = {role: self._named[role] for role in ("hips", "head") if role in self._named} | dict(given)
         for end in _ENDS:
             self._add_pair(end)
-        if not any(f"{side} hand" in self.roles for side in SIDES):
+        if not all(any(f"{side} {end}" in self.roles for side in SIDES) for end in _LIMBS):
             self._add_by_shape()
         for side in SIDES:
             for end in _LIMBS:
@@ -52,6 +55,7 @@ class _Matcher:
             self._add_fingers(side)
             self._add_toes(side)
         self._add_head()
+        self._drop_eye_handles(given)
 
     def _add_pair(self, end: str) -> None:
         """Of several by one name, such as an arm's and its IK handle's, the deepest is the body's own."""
@@ -63,6 +67,8 @@ class _Matcher:
             outermost = [row for row in alike if self._tree.parents[row] not in alike]
             deepest = max(outermost, key=lambda row: len(self._tree.path_up(row)), default=None)
             found = self._named.get(role, deepest)
+            if found is not None and deepest is not None and found not in self._tree.path_up(deepest):
+                found = max(found, deepest, key=lambda row: len(self._tree.path_up(row)))
             if found is not None:
                 self.roles.setdefault(role, found)
 
@@ -81,9 +87,19 @@ class _Matcher:
         if chest is None or hips is None or chest == hips or hips not in tree.path_up(chest):
             return
         faces_back = (places[toes, 2] - places[ankles, 2]).sum() < 0
+        for end in _LIMBS:  # A name knows better.
+            if (left := self.roles.get(f"left {end}")) is not None:
+                faces_back = places[left, 0] < middle
+        if any(f"{side} hand" in self.roles for side in SIDES) and not self._are_legs(hips, ankles, chest):
+            return
         for side, hand, ankle in zip(SIDES[::-1] if faces_back else SIDES, hands, ankles, strict=True):
             self.roles.setdefault(f"{side} hand", hand)
             self.roles.setdefault(f"{side} foot", ankle)
+
+    def _are_legs(self, hips: int, ankles: list[int], chest: int) -> bool:
+        """An upper body's lowest joints may be those of a coat."""
+        torso = self._places[chest, 1] - self._places[hips, 1]
+        return bool((self._places[hips, 1] - self._places[ankles, 1] > torso).all())
 
     def _ankle_above(self, toe: int) -> int:
         """The lowest joint that ends a long bone."""
@@ -118,8 +134,17 @@ class _Matcher:
             if all(own in (None, row) for own, row in zip(known, pair, strict=True))
         ]
         if pairs and (other is not None or None not in known):
+            if end == "hand" and other is not None and known[0] is None:
+                pairs = [pair for pair in pairs if not self._is_a_collar(pair[0], last, other)] or pairs
             best = max(pairs, key=lambda pair: self._evenness([*pair, last]))
             self.roles |= {f"{side} {part}": row for part, row in zip(_LIMBS[end], best, strict=True)}
+
+    def _is_a_collar(self, row: int, hand: int, other_hand: int) -> bool:
+        """It starts near the body's middle. With a short upper arm, it would part the limb more evenly."""
+        start, own, other = self._places[[row, hand, other_hand]]
+        span = np.linalg.norm(own - other)
+        aside = (start - (own + other) / 2) @ (own - other)
+        return bool(abs(aside) < _NARROWEST * span * np.linalg.norm(own - start))
 
     def _evenness(self, joints: list[int]) -> float:
         upper, lower = np.linalg.norm(np.diff(self._places[joints], axis=0), axis=1).tolist()
@@ -136,7 +161,8 @@ class _Matcher:
             rows = [row for row in rows if finger == "thumb" or not re.search(_IN_THE_PALM, self._words[row])]
             named = self._named.get(f"{side} {finger}")
             if rows or named in below:
-                found[finger] = rows[0] if rows else named
+                # An IK handle may share the finger's name, but not its joints.
+                found[finger] = max(rows, key=lambda row: len(self._tree.below(row))) if rows else named
         if len(found) < len(FINGERS) and not any(
             re.search(word, self._words[row]) for row in below for word in _FINGER_WORDS.values()
         ):
@@ -178,9 +204,45 @@ class _Matcher:
         arms = {row for hand in hands for row in self._tree.path_up(hand)}
         above = [row for child in self._tree.children[chest] if child not in arms for row in self._tree.below(child)]
         above = [row for row in above if self._places[row, 1] > self._places[chest, 1]]
-        named = [row for row in above if self._words[row].startswith("head")]
+        named = [row for row in above if self._words[row].startswith("head") or row == self._rigify_head]
         if above:
             path = self._tree.path_up(max(above, key=lambda row: self._places[row, 1]))
             path = path[: path.index(chest)][::-1]
             forks = [row for row in path if len(self._tree.children[row]) > 1]
             self.roles["head"] = (named or forks or [path[-2] if len(path) > 2 else path[-1]])[0]
+
+    def _drop_eye_handles(self, given: Mapping[str, int]) -> None:
+        """What the eyes look at may be named as they are."""
+        if "head" not in self.roles:
+            return
+        for role in (f"{side} eye" for side in SIDES):
+            if (
+                role in self.roles
+                and role not in given
+                and self.roles["head"] not in self._tree.path_up(self.roles[role])
+            ):
+                del self.roles[role]
+
+
+def loose_ends(rest: Motion, roles: Mapping[str, int]) -> dict[int, int]:
+    """The shin or forearm of each foot or hand that does not hang from it, as in a rig that is moved by IK."""
+    tree = Tree(rest.parents)
+    names = list(map(side_and_word, rest.names))
+    found = {}
+    for side, (end, part) in product(SIDES, (("hand", "forearm"), ("foot", "shin"))):
+        last = roles.get(f"{side} {end}")
+        rows = [
+            row
+            for row, (own, word) in enumerate(names)
+            if own == side
+            and re.search(_LIMBS[end][part], word)
+            and not re.search(_HANDLES, word)
+            and rest.is_bone[row]
+        ]
+        if last is None or rest.parents[last] < 0:
+            continue
+        if rows and set(rows).isdisjoint(tree.path_up(last) + tree.below(last)):
+            lowest = max(rows, key=lambda row: len(tree.path_up(row)))
+            if len(tree.path_up(lowest)) > len(tree.path_up(last)):
+                found[last] = lowest
+    return found

@@ -14,11 +14,12 @@ _SIDED = {
     "thigh": "Lthg Leftupleg Leftupperleg Lupperleg upperlegL thighL Lthigh Lhip Lefthip",
     "shin": "Lclf Leftleg Leftlowerleg Llowerleg lowerlegL shinL calfL Lcalf Lknee Leftknee",
     "foot": "Lfot Leftfoot Lfoot footL Lankle Ltalocrural Leftankle",
-    "thumb": "Lth1 Lefthandthumb1 Leftthumbmetacarpal Leftthumbproximal Lthumb1 thumb01L Lcarpometacarpal1 Lfinger0",
+    "thumb": "Lth1 Lefthandthumb1 Leftthumbmetacarpal Leftthumbproximal Lthumb1 thumb01L Lcarpometacarpal1 Lfinger0 "
+    "finger11L",
 }
 _SIDED |= {
     finger: f"L{letter}f1 Lefthand{other}1 Left{finger}proximal L{finger}1 L{other}1 {other}01L f{other}01L "
-    f"Lmetacarpophalangeal{number + 1} Lfinger{number}"
+    f"Lmetacarpophalangeal{number + 1} Lfinger{number} finger{number + 1}1L"
     for number, (finger, letter, other) in enumerate(zip(FINGERS[1:], "imrp", (*FINGERS[1:4], "pinky"), strict=True), 1)
 }
 NAMES = {"head": ["head", "chead", "skullbase"], "hips": ["hips", "chips", "pelvis", "humanoidroot"]}

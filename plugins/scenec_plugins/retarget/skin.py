@@ -4,6 +4,8 @@ import re
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from scenec.scene import Integers, Mesh, Motion, Node, Poses, Scene, Shape, skinned, tessellate
 from scenec.spatial import affine, rotation
@@ -20,6 +22,9 @@ _CELL = 1 / 75
 _FURTHEST = 1.1  # from the spine, sideways. What lies beyond, such as wings or a sword, is no obstacle.
 _THINNEST = 0.07  # A torso with less depth than this is a stick figure's.
 _NEAR = 0.08
+_LONGEST_HAND = 0.6  # unless its joints reach further. What lies beyond is something that it holds.
+_MIDDLE = 0.02
+_LOWEST_SKULL = 0.2  # above the head's joint
 _PROBES = 160  # on each hand
 _EYES_OVER_NOSE = 1.6  # times as high above the chin
 _EYES_APART = 0.27  # from the middle, as a share of their height above the chin
@@ -183,6 +188,9 @@ def _parts_of(body: Body) -> tuple[list[int], Integers]:
 def _probes(body: Body, surface: _Surface, wrist: int) -> dict[int, Floats]:
     """By bone, in its own frame. Each is the point of the hand that is furthest from those before it."""
     own = np.flatnonzero(np.isin(surface.owners, body.below(wrist)))
+    reaches = np.linalg.norm(surface.points[own] - body.places[wrist], axis=1)
+    joints = max(body.length(wrist, row) for row in body.below(wrist))
+    own = own[reaches <= max(_LONGEST_HAND * body.arm_length, 1.5 * joints, float(np.quantile(reaches, 0.75)))]
     points = surface.points[own]
     distances = np.linalg.norm(points - body.places[wrist], axis=1)
     chosen = []
@@ -214,11 +222,42 @@ def _pads(body: Body, surface: _Surface, side: str) -> dict[int, Floats]:
     return pads
 
 
+def _bare_head(body: Body, surface: _Surface) -> Integers:
+    """Its points, without the loose pieces that would pass for a chin or a nose: braids beside it, and a hat."""
+    head = body.neck[-1]
+    is_own = np.isin(surface.owners, body.below(head))
+    own, corners = np.unique(surface.triangles[is_own[surface.triangles].any(axis=1)], return_inverse=True)
+    if not len(own):
+        return own
+    local = rotation.rotate(rotation.invert(body.facing), surface.points[own] - body.places[head]) / body.arm_length
+    pieces = _pieces(local, corners.reshape(-1, 3))
+    lows = np.full((pieces.max() + 1, 3), np.inf)
+    highs = -lows
+    np.minimum.at(lows, pieces, local)
+    np.maximum.at(highs, pieces, local)
+    is_central = (lows[:, 0] < _MIDDLE) & (highs[:, 0] > -_MIDDLE)
+    could_be_the_face = is_central & (highs[:, 1] - lows[:, 1].clip(0) > _LOWEST_SKULL) & (highs[:, 2] > 0)
+    if not could_be_the_face.any():
+        return own[is_own[own]]
+    face = np.where(could_be_the_face, lows[:, 1], np.inf).argmin()
+    is_a_hat = lows[:, 1] > (max(lows[face, 1], 0) + highs[face, 1]) / 2
+    is_a_braid = ~is_central & (lows[:, 1] < lows[face, 1])
+    return np.asarray(own[is_own[own] & ~(is_a_hat | is_a_braid)[pieces]])
+
+
+def _pieces(points: Floats, triangles: Integers) -> Integers:
+    """The connected piece that each point is in. Points in one place are joined, as along a texture's seam."""
+    spots, homes = np.unique(points.round(5) + 0.0, axis=0, return_inverse=True)
+    corners = homes[triangles]
+    edges = corners[:, :2].ravel(), corners[:, 1:].ravel()
+    graph = coo_array((np.ones(len(edges[0])), edges), shape=(len(spots), len(spots)))
+    return np.asarray(connected_components(graph, directed=False)[1][homes])
+
+
 def _measure_the_head(body: Body, surface: _Surface) -> float | None:
     """Gives the body its eyes, and returns their height above the chin. Hair may be part of the head's own mesh."""
     head = body.neck[-1]
-    shown = np.unique(surface.triangles)
-    own = shown[np.isin(surface.owners[shown], body.below(head))]
+    own = _bare_head(body, surface)
     if len(own) < 8:
         return None
     across, up, ahead = rotation.rotate(rotation.invert(body.facing), surface.points[own] - body.places[head]).T

@@ -21,6 +21,7 @@ from scenec_plugins.retarget.plain_body import plain_body
 from scenec_plugins.retarget.skin import Skin
 
 _HANGING = (0.68, 0.9)  # of its length below the shoulder. From the second, an arm keeps its bend and not its place.
+_LIKE_SIZES = (0.6, 1.5)  # of the source's arm
 _LEAST_BEND = np.radians(14)  # unless the source's is less
 
 
@@ -35,6 +36,8 @@ def to_target(
     copy = RotationTransfer(source, motion, target, pairs)
     before = Landmarks.of(source, copy.world, source.metres())
     metres = target.metres(before.arm_length)
+    if skin and not _LIKE_SIZES[0] < target.arm_length * metres / before.arm_length < _LIKE_SIZES[1]:
+        metres = before.arm_length / target.arm_length  # A gap that is a touch on a person is wide open on a doll.
     copied = travelled(copy.motion(), source, copy.world, copy.turn, target, method)
     copied = pinched(copied, target, before, metres)
     kept = Landmarks.of(target, copied.world, metres)
