@@ -231,6 +231,8 @@ def loose_ends(rest: Motion, roles: Mapping[str, int]) -> dict[int, int]:
     found = {}
     for side, (end, part) in product(SIDES, (("hand", "forearm"), ("foot", "shin"))):
         last = roles.get(f"{side} {end}")
+        if last is None or rest.parents[last] < 0:
+            continue
         rows = [
             row
             for row, (own, word) in enumerate(names)
@@ -239,8 +241,6 @@ def loose_ends(rest: Motion, roles: Mapping[str, int]) -> dict[int, int]:
             and not re.search(_HANDLES, word)
             and rest.is_bone[row]
         ]
-        if last is None or rest.parents[last] < 0:
-            continue
         if rows and set(rows).isdisjoint(tree.path_up(last) + tree.below(last)):
             lowest = max(rows, key=lambda row: len(tree.path_up(row)))
             if len(tree.path_up(lowest)) > len(tree.path_up(last)):

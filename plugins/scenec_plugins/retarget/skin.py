@@ -190,9 +190,10 @@ def _probes(body: Body, surface: _Surface, wrist: int) -> dict[int, Floats]:
     own = np.flatnonzero(np.isin(surface.owners, body.below(wrist)))
     reaches = np.linalg.norm(surface.points[own] - body.places[wrist], axis=1)
     joints = max(body.length(wrist, row) for row in body.below(wrist))
-    own = own[reaches <= max(_LONGEST_HAND * body.arm_length, 1.5 * joints, float(np.quantile(reaches, 0.75)))]
+    is_hand = reaches <= max(_LONGEST_HAND * body.arm_length, 1.5 * joints, float(np.quantile(reaches, 0.75)))
+    own = own[is_hand]
     points = surface.points[own]
-    distances = np.linalg.norm(points - body.places[wrist], axis=1)
+    distances = reaches[is_hand]
     chosen = []
     for _ in range(_PROBES):
         chosen.append(int(distances.argmax()))
@@ -222,6 +223,11 @@ def _pads(body: Body, surface: _Surface, side: str) -> dict[int, Floats]:
     return pads
 
 
+def _from_the_head(body: Body, points: Floats) -> Floats:
+    """How far each is to the left of the head's joint, above it and ahead of it."""
+    return rotation.rotate(rotation.invert(body.facing), points - body.places[body.neck[-1]])
+
+
 def _bare_head(body: Body, surface: _Surface) -> Integers:
     """Its points, without the loose pieces that would pass for a chin or a nose: braids beside it, and a hat."""
     head = body.neck[-1]
@@ -229,7 +235,7 @@ def _bare_head(body: Body, surface: _Surface) -> Integers:
     own, corners = np.unique(surface.triangles[is_own[surface.triangles].any(axis=1)], return_inverse=True)
     if not len(own):
         return own
-    local = rotation.rotate(rotation.invert(body.facing), surface.points[own] - body.places[head]) / body.arm_length
+    local = _from_the_head(body, surface.points[own]) / body.arm_length
     pieces = _pieces(local, corners.reshape(-1, 3))
     lows = np.full((pieces.max() + 1, 3), np.inf)
     highs = -lows
@@ -260,7 +266,7 @@ def _measure_the_head(body: Body, surface: _Surface) -> float | None:
     own = _bare_head(body, surface)
     if len(own) < 8:
         return None
-    across, up, ahead = rotation.rotate(rotation.invert(body.facing), surface.points[own] - body.places[head]).T
+    across, up, ahead = _from_the_head(body, surface.points[own]).T
     is_in_front = (
         ahead >= max(ahead.max() / 2, np.quantile(ahead, 0.5)) if ahead.max() > 0 else ahead >= np.median(ahead)
     )
