@@ -28,9 +28,13 @@ def compose(
     center: ArrayLike = (0, 0, 0),
 ) -> Floats:
     """The 4 x 4 matrices of these `Parts`, with the scale and the rotation about `center`."""
-    axes = rotations.to_matrix(scale_orientation)
     offset = np.asarray(translation, float)
-    linear = rotations.to_matrix(rotation) @ (axes * np.asarray(scale, float)[..., None, :]) @ axes.mT
+    scales = np.asarray(scale, float)[..., None, :]
+    if np.all(np.equal(scale_orientation, NO_ROTATION)):
+        linear = rotations.to_matrix(rotation) * scales
+    else:
+        axes = rotations.to_matrix(scale_orientation)
+        linear = rotations.to_matrix(rotation) @ (axes * scales) @ axes.mT
     offset = offset + (center - np.matvec(linear, np.asarray(center, float)))
     matrix = np.zeros((*np.broadcast_shapes(linear.shape[:-2], offset.shape[:-1]), 4, 4))
     matrix[..., :3, :3] = linear

@@ -1,9 +1,13 @@
 """The base of every stage's options."""
 
+import ast
+import inspect
+import textwrap
 from collections.abc import Iterator
-from typing import Literal, get_args, get_origin
+from itertools import pairwise
+from typing import Any, Literal, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, GetJsonSchemaHandler, ValidationInfo, field_validator, model_validator
 
 
 def plain_key(key: object) -> str:
@@ -14,9 +18,18 @@ def plain_key(key: object) -> str:
 class Options(BaseModel):
     """Subclass it with a field for each option, and a docstring under each field: that is its help."""
 
-    model_config = ConfigDict(
-        extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True, frozen=True, defer_build=True
-    )
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True, defer_build=True)
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core_schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        """Adds the docstrings. pydantic's own way reads every plugin's source at each start, a tenth of a small job."""
+        schema = handler(core_schema)
+        properties = handler.resolve_ref_schema(schema).get("properties", {})
+        for owner in cls.__mro__[: cls.__mro__.index(Options)]:
+            for name, text in _field_docstrings(owner):
+                if name in cls.model_fields:
+                    properties.get(cls.model_fields[name].alias or name, {}).setdefault("description", text)
+        return schema
 
     @model_validator(mode="before")
     @classmethod
@@ -35,6 +48,18 @@ class Options(BaseModel):
         if isinstance(value, str):
             return next((word for word in allowed if isinstance(word, str) and word == value.lower()), value)
         return value
+
+
+def _field_docstrings(owner: type) -> Iterator[tuple[str, str]]:
+    try:
+        source = textwrap.dedent(inspect.getsource(owner))
+        definition = ast.parse(source).body[0]
+    except (OSError, TypeError, IndentationError):  # It was typed at a prompt, or made by a function.
+        return
+    for statements in pairwise(getattr(definition, "body", ())):
+        match statements:
+            case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):
+                yield name, inspect.cleandoc(text)
 
 
 def _leaves(annotation: object) -> Iterator[object]:

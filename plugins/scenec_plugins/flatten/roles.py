@@ -38,7 +38,7 @@ class Roles:
         self.reasons = reasons
         self.nodes = list(scene.nodes())
         """Each comes before those that stand under it alone."""
-        self.uses = Counter(chain(scene.roots, scene.held, *(node.children for node in self.nodes)))
+        self.uses = Counter(chain(scene.roots, scene.held, [child for node in self.nodes for child in node.children]))
         self.uses.update(other for node in self.nodes if node.held for other in node.held)
 
     def is_private(self, node: Node) -> bool:

@@ -54,7 +54,7 @@ def transforms_of(matrices: Floats) -> list[Transform]:
     """For (n, 4, 4) matrices. Digits that hold nothing but rounding are dropped, so that a pure turn has no scale."""
     translation, rotation, scale, axes = affine.decompose(matrices)
     parts = _tidied(translation), rotation, _tidied(scale, each=True), axes
-    return [Transform(*row) for row in zip(*(map(tuple, part.tolist()) for part in parts), strict=True)]
+    return list(map(Transform, *(map(tuple, part.tolist()) for part in parts)))
 
 
 def _tidied(rows: Floats, *, each: bool = False) -> Floats:

@@ -18,6 +18,7 @@ from scenec.scene.ops.faces import Faces
 from scenec.scene.whole.arrays import Freezer
 
 _WIDTHS = {"points": (3,), "normals": (3,), "colors": (3, 4), "texture_coordinates": (2,), "tangents": (4,)}
+_FEW = 30  # Many files are thousands of tiny shapes, for whose numbers plain Python is the quicker.
 _NO_UVS = "the shape has a texture and no texture coordinates for it"
 
 
@@ -94,7 +95,7 @@ def _are_valid(transforms: list[Transform]) -> bool:
     except (TypeError, ValueError, struct.error):
         return False
     are_turns = all((np.abs(np.linalg.norm(part, axis=1) - 1) < 1e-2).all() for part in parts[1::2])
-    return are_turns and all(np.isfinite(part).all() for part in parts)
+    return are_turns and all(np.isfinite(part).all() for part in parts[::2])
 
 
 def channel_errors(channel: Channel) -> Iterator[str]:
@@ -129,7 +130,7 @@ def _polygons_errors(shape: Polygons | Polylines, valid_tables: set[int]) -> Ite
     valid_tables.add(id(shape.points))
     if not _is_array(shape.corners, "i") or shape.corners.ndim != 1:
         yield "the corners are not one run of signed integers"
-    if np.maximum.reduce(shape.corners, initial=-1) >= len(shape.points):
+    if _highest(shape.corners) >= len(shape.points):
         yield "a corner names a point that the shape does not have"
     for name in ("colors", "normals", "texture_coordinates"):
         attribute = getattr(shape, name, None)
@@ -200,6 +201,10 @@ def _field_errors(field: HeightField) -> Iterator[str]:
             yield "the grid's own shading does not cover it"
 
 
+def _highest(indices: np.ndarray) -> int:
+    return int(max(indices.tolist(), default=-1) if indices.size < _FEW else indices.max())
+
+
 def _is_array(values: object, kinds: str) -> bool:
     return isinstance(values, np.ndarray) and values.dtype.kind in kinds
 
@@ -209,5 +214,4 @@ def _is_table(values: object, widths: tuple[int, ...]) -> bool:
         return False
     if values.ndim != 2 or values.shape[1] not in widths:
         return False
-    # Many files are thousands of tiny shapes, for which plain Python is the quicker.
-    return all(map(math.isfinite, values.ravel().tolist())) if values.size < 30 else bool(np.isfinite(values).all())
+    return all(map(math.isfinite, values.ravel().tolist())) if values.size < _FEW else bool(np.isfinite(values).all())

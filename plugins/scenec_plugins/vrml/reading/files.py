@@ -213,4 +213,5 @@ def _body(text: str, path: Path) -> tuple[str, int]:
     version = 1 if number.startswith("1") or family.lower() == "inventor" else 97
     end = header.start(4)
     remark = "#" if rest.strip() else " "
-    return re.sub(r"[^\n]", " ", text[: end - 1]) + remark + text[end:], version
+    blank = re.sub(r"[^\n]", " ", text[: end - 1]) + remark
+    return text.replace(text[:end], blank, 1), version  # One copy of a large text, where joining slices makes two

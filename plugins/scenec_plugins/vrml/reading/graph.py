@@ -157,10 +157,12 @@ def _hold(node: Node, source: Source, item: Content | None) -> None:
 def _transform(element: Element) -> Transform:
     given = element.fields.get
     rotation, axes = given("rotation"), given("scaleOrientation")
-    return Transform(
-        given("translation", IDENTITY.translation),
-        turn_of(rotation) if rotation else IDENTITY.rotation,
-        given("scale", IDENTITY.scale),
-        turn_of(axes) if axes else IDENTITY.rotation,
-        given("center", IDENTITY.center),
+    no_translation, no_rotation, no_scale, _, origin = IDENTITY
+    parts = (
+        given("translation", no_translation),
+        turn_of(rotation) if rotation else no_rotation,
+        given("scale", no_scale),
+        turn_of(axes) if axes else no_rotation,
+        given("center", origin),
     )
+    return tuple.__new__(Transform, parts)  # in half the time that its constructor takes

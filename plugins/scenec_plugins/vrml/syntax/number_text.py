@@ -65,12 +65,18 @@ def long_list(array: NDArray[Any], indent: bytes) -> Iterator[bytes]:
 
 def _numbers(array: NDArray[Any]) -> bytes:
     """JSON without its outer brackets, and with a comma at its end."""
-    plain = np.ascontiguousarray(array, array.dtype.newbyteorder("="))
+    plain = np.ascontiguousarray(array, None if array.dtype.isnative else array.dtype.newbyteorder("="))
     text = (
         orjson.dumps(plain, option=orjson.OPT_SERIALIZE_NUMPY)[array.ndim : -array.ndim] + b"," if array.size else b""
     )
-    has_whole_floats = array.dtype.kind == "f" and (array.size <= _ON_ONE_LINE or (array == np.rint(array)).any())
-    return text.replace(b".0,", b",").replace(b".0]", b"]") if has_whole_floats else text
+    if array.dtype.kind != "f":
+        return text
+    if array.size <= _ON_ONE_LINE:
+        return text.replace(b".0,", b",").replace(b".0]", b"]")
+    is_whole = array == np.rint(array)  # Looking here is quicker than searching the text.
+    if is_whole.any():
+        text = text.replace(b".0,", b",")
+    return text.replace(b".0]", b"]") if is_whole[..., -1].any() else text
 
 
 def image(numbers: NDArray[np.int64], indent: bytes) -> bytes:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from math import hypot
+from sys import intern
 from typing import Any
 
 from scenec import limits
@@ -18,7 +19,6 @@ from scenec_plugins.vrml.syntax.values import (
     NODE_TYPES,
     NUMBER_STARTS,
     READERS,
-    VECTOR_SIZES,
     BadValueError,
     Strings,
     Verbatim,
@@ -132,7 +132,8 @@ class _Parser:
         if known.protos.maps[0] or known.proto:
             node = self._instance(token, name, start)
         else:
-            node = Element(token, {}, name, self._standard.get(token) or self._unknown_node(token), self._text, start)
+            interface = self._standard.get(token) or self._unknown_node(token)
+            node = Element(intern(token), {}, name, interface, self._text, start)
         if self._comments:
             node.comments = self._comments_before(start)
         if name:
@@ -171,7 +172,7 @@ class _Parser:
         tokens = self._tokens
         depth = len(self._stack)
         while len(self._stack) == depth:
-            name = tokens[self._at]
+            name = intern(tokens[self._at])  # Thousands of copies would each have to be kept, and compared.
             self._at += 1
             if name == closer:
                 self._stack.pop()
@@ -180,8 +181,7 @@ class _Parser:
             elif tokens[self._at] == "IS":
                 self._link(node, name)
             elif known := node.interface.get(name):
-                size = VECTOR_SIZES.get(known.type)
-                if not (size and self._plain_vector(node, name, size)):
+                if not (known.size and self._plain_vectors(node)):
                     self._value(node, name, known.type)
             elif node.type == "Script" and name in _ACCESSES:
                 node.interface = dict(node.interface)
@@ -189,22 +189,34 @@ class _Parser:
             elif not self._statement(name):
                 self._unknown_field(node, name)
 
-    def _plain_vector(self, node: Element, name: str, size: int) -> bool:
-        """The quick way for the commonest values. False if this one is not just its numbers, with spaces between."""
-        tokens, at = self._tokens, self._at
-        try:
-            if size == 3:  # `map` takes half as long again.
-                x, y, z = tokens[at].split()
-                numbers: tuple[float, ...] = float(x), float(y), float(z)
-            else:
-                numbers = tuple(map(float, tokens[at].split()))
-        except ValueError:
-            return False
-        if len(numbers) != size or not hypot(*numbers) < LARGEST_NUMBER or tokens[at + 1][:1] in NUMBER_STARTS:
-            return False
-        node.fields[name] = numbers
-        self._at = at + 1
-        return True
+    def _plain_vectors(self, node: Element) -> bool:
+        """The quick way for the commonest fields, those whose value is just its numbers with spaces between.
+
+        It reads on for as long as they come. False if the one whose name was just read is not such a field.
+        """
+        tokens = self._tokens
+        find = node.interface.get
+        start = at = self._at - 1
+        while (known := find(tokens[at])) and known.size:
+            try:
+                match tokens[at + 1].split():  # `map` takes half as long again.
+                    case x, y, z if known.size == 3:
+                        numbers: tuple[float, ...] = float(x), float(y), float(z)
+                    case x, y, z, angle if known.size == 4:
+                        numbers = float(x), float(y), float(z), float(angle)
+                    case _:
+                        break
+            except ValueError:
+                break
+            if not hypot(*numbers) < LARGEST_NUMBER:
+                break
+            node.fields[intern(tokens[at])] = numbers
+            at += 2
+        if at > start and tokens[at][:1] in NUMBER_STARTS:  # The last one goes on, after a comment.
+            at -= 2
+        if at > start:
+            self._at = at
+        return at > start
 
     def _value(self, node: Element, name: str, kind: str) -> None:
         start = self._at

@@ -96,8 +96,9 @@ class Printer:
             waiting[route.source].append(route)
         early, last = ([partial(self._routes_so_far, waiting, depth)], []) if waiting else ([], routes)
         tasks: list[_Task] = [partial(self._proto, proto, depth) for proto in scope.protos]
+        indent = _indent(depth)
         for node in scope.nodes:
-            tasks += self._comments_on(node, _indent(depth)) + _indent(depth), (node, depth), b"\n", *early
+            tasks += self._comments_on(node, indent) + indent if node.comments else indent, (node, depth), b"\n", *early
         return [*tasks, partial(self._last_routes, last, waiting, depth)]
 
     def _start_scope(self) -> None:
@@ -207,15 +208,14 @@ class Printer:
                     tasks.append(b"%s %s\n" % (start, single(value)))
             elif known.access or not _is_default(value, known.default):
                 refers = not is_standard or name == "proxy" or not known.type
-                tasks += self._value(start + b" ", value, known.type, depth, refers=refers)
+                tasks += self._value(start + b" ", value, known.type, depth, indent, refers)
         return tasks
 
-    def _value(self, start: bytes, value: Any, kind: str, depth: int, *, refers: bool) -> list[_Task]:
-        indent = _indent(depth)
+    def _value(self, start: bytes, value: Any, kind: str, depth: int, indent: bytes, refers: bool) -> list[_Task]:
         form = type(value)
         if form is Element:
             value = self._replaced.get(value, value) if refers else value
-            return [self._comments_on(value, indent) + start, (value, depth), b"\n"]
+            return [self._comments_on(value, indent) + start if value.comments else start, (value, depth), b"\n"]
         if form is list and value:
             tasks: list[_Task] = [start + b"[\n"]
             inner = _indent(depth + 1)
@@ -233,7 +233,7 @@ class Printer:
 
     def _comments_on(self, node: Element, indent: bytes) -> bytes:
         """Where it first stands."""
-        if not node.comments or node in self._commented:
+        if node in self._commented:
             return b""
         self._commented.add(node)
         return _comments(node.comments, indent)
@@ -259,6 +259,8 @@ def _comments(comments: tuple[str, ...], indent: bytes) -> bytes:
 
 
 def _is_default(value: Any, default: Any) -> bool:
+    if type(value) is Element:
+        return False
     if type(value) is np.ndarray:
         return (
             type(default) is np.ndarray

@@ -1,19 +1,24 @@
 """The fields of the standards' nodes, with their types and defaults."""
 
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from sys import intern
+from typing import Any
 
-from scenec_plugins.vrml.syntax.values import READERS
+from scenec_plugins.vrml.syntax.values import READERS, VECTOR_SIZES
 
 
-class Field(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Field:
     """One field of a node's interface."""
 
     type: str
     default: Any = None
     access: str = ""
     """`field`, `exposedField`, `eventIn` or `eventOut`, where a PROTO or a Script declares it."""
+    size: int = 0
+    """How many numbers its value has, if it is a standard node's single vector."""
 
 
 Interface = dict[str, Field]
@@ -25,10 +30,11 @@ def nodes_of(version: int) -> dict[str, Interface]:
     nodes: dict[str, Interface] = {}
     for line in Path(__file__).with_name(f"nodes-{version}.txt").read_text("utf-8").splitlines()[1:]:
         if not line.startswith(" "):
-            interface = nodes[line] = {}
+            interface = nodes[intern(line)] = {}
             continue
         kind, name, default = line.split(maxsplit=2)
-        interface[name] = Field(kind, READERS[kind](default) if kind in READERS else () if kind == "MFNode" else None)
+        value = READERS[kind](default) if kind in READERS else () if kind == "MFNode" else None
+        interface[intern(name)] = Field(intern(kind), value, size=VECTOR_SIZES.get(kind, 0))
     return nodes
 
 

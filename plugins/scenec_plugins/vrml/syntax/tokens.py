@@ -14,7 +14,7 @@ _GAP = rf"(?:[\s,]++|{_COMMENT})++"
 NAME = r'[^\s,{}\[\]#"]++'
 _EVENT = r'([^\s,{}\[\]#"]+?)\s*+\.\s*+([^\s,.{}\[\]#"]++)(?![^\s,#])'
 ROUTE = re.compile(rf"ROUTE{_GAP}{_EVENT}{_GAP}TO{_GAP}{_EVENT}", re.ASCII)
-_PLAIN = r"[-+.\d\s,]*+"
+_PLAIN = r"[-+.0-9 \t-\r,]*+"  # Ranges are quicker to match than \d and \s.
 _TOKENS = (
     r"[{}\]]",
     rf"[-+.\d]{_PLAIN}(?:(?:(?<=[\d.])[eE](?=[-+]?\d)|(?<=0)[xX][\da-fA-F]++){_PLAIN})*+",
@@ -29,7 +29,7 @@ _WHOLE_LIST = r"\[[\s,]*+[-+.\d][^\]]*+\]?"
 
 
 def _pattern(*tokens: str) -> re.Pattern[str]:
-    return re.compile(rf"[\s,]*+({'|'.join(tokens)}|\Z)", re.ASCII | re.DOTALL)
+    return re.compile(rf"[ \t-\r,]*+({'|'.join(tokens)}|\Z)", re.ASCII | re.DOTALL)
 
 
 _QUICK = _pattern(_WHOLE_LIST, *_TOKENS)
@@ -47,7 +47,7 @@ class Text:
         """The tokens, closed by `END`; and each comment with the number of the token after it."""
         tokens: list[str] = self._pattern.findall(self._text)
         tokens += END, END
-        marked = _with_a_hash(tokens, self._text.count("#"))
+        marked = _with_a_hash(tokens, self._text.count("#", 0, self._text.rfind("#") + 1))
         if self._pattern is _QUICK and any(tokens[number][0] == "[" for number in marked):
             # Skipping to a list's `]` is several times faster, but blind to comments.
             self._pattern = _pattern(*_TOKENS)

@@ -17,6 +17,7 @@ from scenec_plugins.vrml.writing.shapes import Shapes
 from scenec_plugins.vrml.writing.viewing import is_written_at_the_top, viewer_element
 
 _PARTS = ("translation", "rotation", "scale", "scaleOrientation", "center")
+_NO_TURN = (0.0, 0.0, 1.0, 0.0)
 _HINTS = ("bboxCenter", "bboxSize")
 
 
@@ -166,9 +167,11 @@ def _rounded(number: float) -> float:
 
 def axis_and_angle(quaternion: tuple[float, ...]) -> tuple[float, ...]:
     """In plain Python, as there is one for each Transform. The last digit of each is only rounding, and goes."""
+    if quaternion is IDENTITY.rotation:
+        return _NO_TURN
     x, y, z, w = quaternion
     sine = math.copysign(math.hypot(x, y, z), w)
     if abs(sine) > 1e-15:
         angle = 2 * math.atan2(abs(sine), abs(w))
         return _rounded(x / sine), _rounded(y / sine), _rounded(z / sine), _rounded(angle)
-    return 0.0, 0.0, 1.0, 0.0
+    return _NO_TURN
