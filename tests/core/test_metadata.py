@@ -75,3 +75,14 @@ def test_a_secret_is_no_buffer(name, cause):
     file = Builder().with_triangle()
     with pytest.raises(scenec.InputError, match=cause):
         scenec.read(Builder.write(file | {"buffers": [{"uri": name, "byteLength": 36}]}, "a.gltf"))
+
+
+def test_a_tga_loses_its_author():
+    stream = io.BytesIO()
+    pixels = np.arange(48, dtype=np.uint8).reshape(4, 4, 3)
+    Image.fromarray(pixels).save(stream, "TGA", id_section=b"Jo's camera")
+    body = stream.getvalue()[:-26]
+    extension = (495).to_bytes(2, "little") + b"Jo Author".ljust(493, b"\0")
+    bare = without_metadata(body + extension + len(body).to_bytes(4, "little") + bytes(4) + b"TRUEVISION-XFILE.\0")
+    assert b"Jo" not in bare
+    assert np.array_equal(Image.open(io.BytesIO(bare), formats=["TGA"]), pixels)

@@ -153,3 +153,9 @@ def test_several_undeclared_marks_are_all_holes():
     heights[0, :3] = -32768, -32767, -9999
     with pytest.warns(ScenecWarning, match="taken as empty"):
         assert read_field(write_raster("a.tif", heights)).height_range == (103, 119)
+
+
+@pytest.mark.parametrize("mark", [-9999 * 0.3048, np.float32(-9999) * np.float32(0.3048), -32768 * 3.28084])
+def test_a_mark_that_was_converted_with_the_heights_is_a_hole(mark):
+    with pytest.warns(ScenecWarning, match="taken as empty"):
+        assert read_field(write_raster("a.tif", with_corner(mark))).has_holes

@@ -1,17 +1,21 @@
 """The manual's exporter, which holds bare triangles and has no code for anything else."""
 
+import io
 import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 import trimesh
+from PIL import Image
 
 import scenec
+from scenec.images import texture_of
 from scenec.scene import (
     Box,
     Camera,
     Light,
+    Material,
     Mesh,
     Node,
     Polygons,
@@ -19,6 +23,7 @@ from scenec.scene import (
     Scene,
     Skin,
     Sphere,
+    TextureMap,
     Transform,
     tessellate,
     tessellate_small,
@@ -109,3 +114,17 @@ def test_small_shapes_come_out_the_same_together_as_alone(crease_angle):
     for shape, mesh in together.items():
         for part in ("points", "indices", "normals"):
             assert np.array_equal(getattr(mesh, part), getattr(tessellate(shape), part))
+
+
+@pytest.mark.parametrize("suffix", ["obj", "ply", "wrl"])
+def test_a_masked_surface_is_whole_or_gone(suffix):
+    pixels = np.full((1, 4, 4), 200, np.uint8)
+    pixels[..., 3] = 0, 100, 200, 255
+    leaves = TextureMap(texture_of(Image.fromarray(pixels)))
+    material = Material(opacity=0.8, blending="mask", alpha_cutoff=0.5, color_map=leaves)
+    scenec.write(
+        scene_of(Mesh(np.eye(3), [[0, 1, 2]], texture_coordinates=np.eye(3, 2), material=material)), f"a.{suffix}"
+    )
+    pictures = [Image.open(io.BytesIO(path.read_bytes())) for path in Path().rglob("*.png")]
+    alphas = [np.asarray(picture.split()[-1]).tolist() for picture in pictures if picture.mode != "RGB"]
+    assert alphas == [[[0, 0, 255, 255]]]

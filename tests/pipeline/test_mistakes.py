@@ -110,3 +110,11 @@ def test_a_name_keeps_its_leading_zeros(cli):
     done = cli("run", write_text("job.yaml", f"inputs: [a.obj]\n{passes}\noutputs: [b.obj]"), "--strict")
     assert done.exit_code == 0
     assert "v 10.0 0.0 0.0" in Path("b.obj").read_text()
+
+
+def test_a_name_keeps_its_trailing_zeros(cli):
+    write_text("a.obj", "o 1.10\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3")
+    passes = "passes: [{type: flatten, keep: [1.10]}, {type: transform, scale: 2.50}]"
+    done = cli("run", write_text("job.yaml", f"inputs: [a.obj]\n{passes}\noutputs: [b.obj]"), "--strict")
+    assert done.exit_code == 0
+    assert "v 2.5 0.0 0.0" in Path("b.obj").read_text()

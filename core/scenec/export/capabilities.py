@@ -30,6 +30,8 @@ class Feature(Flag):
     COLOR = auto()
     """A material's colour. Otherwise it goes into the vertex colours, if those are held."""
     OPACITY = auto()
+    ALPHA_CUTOFF = auto()
+    """Otherwise the cut is made in the alpha of the colour map."""
     HIGHLIGHTS = auto()
     """Roughness, metal and the colour of highlights."""
     EMISSION = auto()

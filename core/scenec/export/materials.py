@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from scenec.export.capabilities import Feature
-from scenec.images import mean_color, with_opacity
+from scenec.images import cut_out, mean_color, with_opacity
 from scenec.scene import Color, Material, TextureMap
 
 _NEEDS = {"color_map": Feature.COLOR_MAP, "opacity_map": Feature.OPACITY_MAP, "occlusion_map": Feature.OCCLUSION_MAP}
@@ -36,9 +36,13 @@ class MaterialLowering:
         self._features = features
         self._mean = cache(mean_color)
         self._with_opacity = cache(with_opacity)
+        self._cut_out = cache(cut_out)
         self.lowered = cache(self._lowered)
 
     def _lowered(self, material: Material) -> Material:
+        lacks_the_cutoff = Feature.OPACITY in self._features and Feature.ALPHA_CUTOFF not in self._features
+        if material.blending == "mask" and lacks_the_cutoff and not material.opacity_map:
+            material = self._cut(material)
         maps = material.maps
         kept = kept_maps(material, self._features)
         if self._features & (Feature.COLOR | Feature.VERTEX_COLORS):
@@ -50,6 +54,17 @@ class MaterialLowering:
             texture = self._with_opacity(color and color.texture, (opacity.texture, opacity.channel))
             kept["color_map"] = replace(color or opacity, texture=texture)
         return material if kept == maps else material.with_maps(kept)
+
+    def _cut(self, material: Material) -> Material:
+        """Blending would show a masked surface half clear, where it should be whole or gone."""
+        color = material.color_map
+        if not color or not material.opacity:
+            opacity = float(material.opacity >= material.alpha_cutoff)
+            return material if opacity == material.opacity else replace(material, opacity=opacity)
+        texture = self._cut_out(color.texture, material.alpha_cutoff / material.opacity)
+        if texture is color.texture and material.opacity == 1:
+            return material
+        return replace(material, opacity=1.0, color_map=replace(color, texture=texture))
 
     def _with_mean(self, material: Material, name: str, dropped: TextureMap) -> Material:
         """A factor that a map multiplies is an upper bound, and would be wrong for the surface as a whole."""

@@ -2,6 +2,7 @@
 
 from scenec.images.channels import (
     channel_texture,
+    cut_out,
     is_cut_out,
     mean_color,
     normals_from_heights,
@@ -17,6 +18,7 @@ from scenec.images.textures import ImageInfo, image_info, texture_of
 __all__ = [
     "ImageInfo",
     "channel_texture",
+    "cut_out",
     "holds_heights",
     "image_info",
     "in_mode",

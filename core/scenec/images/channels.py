@@ -50,6 +50,18 @@ def is_cut_out(texture: Texture, channel: ImageChannel) -> bool:
     return sum(counts[32:224]) < 0.05 * sum(counts)
 
 
+def cut_out(texture: Texture, cutoff: float) -> Texture:
+    """The texture with no alpha but 0, below `cutoff`, and 1; the texture itself if it is so already."""
+    with opened(texture.data) as image:
+        colors = in_mode(image, "RGBA").copy()
+    alpha = colors.getchannel("A")
+    cut = alpha.point([255 if shade / 255 >= cutoff else 0 for shade in range(256)])
+    if cut == alpha:
+        return texture
+    colors.putalpha(cut)
+    return texture_of(colors, texture.name)
+
+
 def packed_texture(bands: Mapping[ImageChannel, Band]) -> Texture:
     """An RGB picture with these channels of other textures in its own. Those that are not given are white."""
     from PIL import Image

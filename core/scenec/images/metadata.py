@@ -19,11 +19,13 @@ _JPEG_APPLICATIONS = range(0xE0, 0xF0)
 _WEBP_METADATA_FLAGS = 0b1100
 _GIF_NOTE = re.compile(rb"!\xfe|!\xff(?!\x0b(?:NETSCAPE2|ANIMEXTS1|ICCRGBG1))")
 _AVIF_NOTES = (b"Exif", b"mime")
+_TGA_SIGNATURE = b"TRUEVISION-XFILE.\0"
+_TGA_FOOTER_BYTES = 26
 _AVIF_ITEM_BYTES = 6  # The least that an item takes in the list of their places
 
 
 def without_metadata(data: bytes) -> bytes:
-    """A PNG, JPEG, WebP, TIFF, GIF or AVIF picture with no EXIF, XMP, IPTC or comments. Other bytes stay."""
+    """A PNG, JPEG, WebP, TIFF, GIF, AVIF or TGA 2 picture with no EXIF, XMP, IPTC or comments. Other bytes stay."""
     kind = picture_format(data[:16])
     if kind == "TIFF":
         return _bare_tiff(data)
@@ -36,7 +38,7 @@ def without_metadata(data: bytes) -> bytes:
         return _blanked_avif(data)
     if kind in ("PNG", "JPEG"):
         return b"".join(_png_chunks(data) if kind == "PNG" else _jpeg_segments(data))
-    return data
+    return _bare_tga(data) if data.endswith(_TGA_SIGNATURE) else data
 
 
 def _png_chunks(data: bytes) -> Iterator[bytes]:
@@ -152,6 +154,13 @@ def _avif_extents(places: bytes, inner_data: int) -> Iterator[tuple[int, int, in
         for _ in range(min(take(2), 1 + (len(places) - stream.tell()) * bool(length_size))):
             take(index_size if version else 0)
             yield item, base + take(offset_size), take(length_size)
+
+
+def _bare_tga(data: bytes) -> bytes:
+    """Its author and notes are in the field after its header, and in the two areas after its pixels."""
+    footer = len(data) - _TGA_FOOTER_BYTES
+    areas = [int.from_bytes(data[at : at + 4], "little") or footer for at in (footer, footer + 4)]
+    return b"\0" + data[1:18] + data[18 + data[0] : min(areas)]
 
 
 def _bare_tiff(data: bytes) -> bytes:

@@ -24,6 +24,15 @@ _HALF_A_LETTER = re.compile(r"[\ud800-\udc7f\udd00-\udfff]")  # The other surrog
 _MOST_DIGITS = 100
 
 
+class _AsTyped(float):
+    """A number that may be a name, such as 1.10: as text, it is what was typed."""
+
+    text = ""
+
+    def __str__(self) -> str:
+        return self.text
+
+
 def load(path: Path) -> Document:
     """A pipeline's file."""
     require_file(path)
@@ -124,9 +133,13 @@ def _plain(node: Node, location: Location, document: Document, yaml: YAML) -> An
     if _HALF_A_LETTER.search(node.value):
         raise UsageError(f"{quoted(node.value)} has an escape that is no letter", document.file, line)
     try:
-        return yaml.constructor.construct_object(node)
+        value = yaml.constructor.construct_object(node)
     except (ValueError, LookupError):
         raise UsageError(f"{quoted(node.value)} is not what its tag says", document.file, line) from None
+    if isinstance(value, float) and str(value) != node.value:
+        value = _AsTyped(value)
+        value.text = node.value
+    return value
 
 
 def _syntax_message(error: MarkedYAMLError) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from types import GenericAlias
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, PlainValidator, PositiveFloat, PositiveInt, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, PositiveFloat, PositiveInt, ValidationInfo
 from pydantic_core import PydanticCustomError
 
 from scenec.errors import InputError, quoted
@@ -88,5 +88,7 @@ ColorName = Annotated[Color, BeforeValidator(_color, json_schema_input_type=str)
 StepPair = Annotated[tuple[PositiveInt, PositiveInt], one_or(2, PositiveInt)]
 """Whole steps across and down, or one for both."""
 
-SizePair = Annotated[tuple[PositiveFloat, PositiveFloat], one_or(2, PositiveFloat)]
+_Size = Annotated[PositiveFloat, Field(lt=1e12)]
+
+SizePair = Annotated[tuple[_Size, _Size], one_or(2, PositiveFloat)]
 """Lengths across and down, or one for both."""

@@ -8,6 +8,8 @@ from scenec_plugins.dem.grid import Grid, Values
 _NINES = [round(10**digits - 10**-decimals, decimals) for digits in range(3, 11) for decimals in range(4)]
 _TYPE_LIMITS = (-(2**31), 1 - 2**31, -32768, -32767, 32767, 65535, 2**31 - 1, 2**32 - 1)
 _USUAL_MARKS = np.array([*np.negative(_NINES), *(nines for nines in _NINES if nines > 1000), *_TYPE_LIMITS, -8888])
+_RESCALED = np.array([-9999, -32767, -32768, -99999])  # by a raster calculator that turned feet into metres, or back
+_FOOT_FACTORS = np.array([0.3048, 1 / 0.3048, 3.28084, 3.2808, 3.281, 3.28])
 _STEEP = 10  # times the usual step between neighbours
 # metres. Some coasts are cliffs of the first height all along, and none of the second.
 _NO_BEACH = 20
@@ -16,7 +18,9 @@ _NO_COAST = 150
 
 def empty_usual_marks(values: Values, grid: Grid, context: Context) -> None:
     """A usual mark is a hole only where it stands far from all other values: the sea can be 9999 m deep."""
-    marks = np.append(_USUAL_MARKS, _USUAL_MARKS.astype(np.float32))
+    marks = np.append(_USUAL_MARKS, np.outer(_RESCALED, _FOOT_FACTORS))
+    in_single_precision = np.multiply.outer(_RESCALED, _FOOT_FACTORS, dtype=np.float32)
+    marks = np.concatenate([marks, marks.astype(np.float32), in_single_precision.ravel()])
     if not np.isin([np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)], marks).any():
         return
     ground = (np.abs(values) < 999) | np.isnan(values)

@@ -7,7 +7,7 @@ from pathlib import Path
 from scenec.scene import Scene
 from scenec.stages import Capabilities, Context, Exporter, Feature, FrameOptions, Importer, Stage, hookimpl
 
-_MAPS = Feature.OPACITY_MAP | Feature.SURFACE_MAPS | Feature.OCCLUSION_MAP | Feature.UV_SETS
+_MAPS = Feature.OPACITY_MAP | Feature.SURFACE_MAPS | Feature.OCCLUSION_MAP | Feature.UV_SETS | Feature.ALPHA_CUTOFF
 _LACKS = _MAPS | Feature.POINT_DATA | Feature.MIRRORS | Feature.CURVES | Feature.FACE
 
 
