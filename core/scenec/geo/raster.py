@@ -5,6 +5,7 @@ and a private folder that holds only what it may read, under plain names.
 """
 
 import html
+import mmap
 import re
 import shutil
 import warnings
@@ -60,6 +61,8 @@ class RasterFile:
             with gdal_settings(), DatasetReader(self._private, driver=self._drivers) as dataset:
                 if dataset.get_tag_item("OVERVIEW_FILE", "OVERVIEWS"):
                     raise InputError("names another file for its overviews, which scenec does not follow", self.path)
+                if dataset.driver == "HFA" and _names_a_spill_file(self._private):
+                    raise InputError("keeps its cells in another file, which scenec does not follow", self.path)
                 yield dataset
         except (RasterioError, CPLE_BaseError) as error:
             raise InputError(self._reason(error), self.path) from error
@@ -107,6 +110,12 @@ class RasterFile:
 def _refuse_links(text: str, path: Path) -> None:
     if crs.names_a_file(text):
         raise InputError("its coordinate system refers to another file, which scenec does not follow", path)
+
+
+def _names_a_spill_file(path: Path) -> bool:
+    """An ERDAS file of over 2 GB has its cells in one, under a name that it is free to choose."""
+    with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        return data.find(b"ExternalRasterDMS\0") >= 0
 
 
 def _is_tiff(path: Path) -> bool:

@@ -80,16 +80,17 @@ class Job:
         with context, _without_collection():
             self._name_files(context.files)
             scene = self._read(context) if scene is None else scene
-            if not any(isinstance(step.stage, Exporter) for step in self.steps):
-                for terrain in scene.find(HeightField):  # The scene is the result, and must outlive the job's files.
-                    terrain.grid = terrain.grid if isinstance(terrain.grid, np.ndarray) else terrain.heights
-                freeze_arrays(scene)
+
             for step in self.steps:
                 if isinstance(step.stage, Pass):
                     with self._running(step, step.stage.name, context):
                         scene = self._validated(step.stage.apply(_with_own_lists(scene), step.options, context), step)
                 elif isinstance(step.stage, Exporter):
                     self._write(scene, step, context)
+            if not any(isinstance(step.stage, Exporter) for step in self.steps):
+                for terrain in scene.find(HeightField):  # The scene is the result, and must outlive the job's files.
+                    terrain.grid = terrain.grid if isinstance(terrain.grid, np.ndarray) else terrain.heights
+                freeze_arrays(scene)
         return scene
 
     def _name_files(self, files: JobFiles) -> None:

@@ -56,11 +56,15 @@ class Exporter(_Declaration[Chosen]):
     """Writes through `Context.create`, and leaves the scene as it was."""
     holds: Capabilities | Callable[[Path, Chosen], Capabilities | None] | None = None
     """What its format can hold, or a function of path and options that tells. With None, nothing is lowered."""
+    prepare: Callable[[Scene, Path, Chosen, Context], Scene] | None = None
+    """Gives the scene to lower in the place of the job's own, which it leaves as it was."""
 
     def export(self, scene: Scene, path: Path, options: Chosen, context: Context) -> None:
         """Lowers the scene to what the format holds, writes it, and gives one warning for all that is left out."""
         holds = self.holds(path, options) if callable(self.holds) else self.holds
         with context.gathering_left_out(path):
+            if self.prepare:
+                scene = self.prepare(scene, path, options, context)
             if holds:
                 scene, left_out = lower(scene, holds)
                 context.warn_of_left_out(left_out, path)

@@ -67,7 +67,9 @@ class LineOptions(Options):
     """Of the `contour-lines` importer."""
 
     attribute: str | None = None
-    """The attribute that holds each line's height. If not given, a usual name, or GeoJSON's third coordinate."""
+    """The attribute that holds each line's height. If not given, a usual name, or the lines' own Z."""
+    layer: str | None = None
+    """The layer of a GeoPackage or a drawing, the folder of a KML file, or the file in an archive."""
     height_unit: Unit | None = None
     """If not given, what the attribute's name or the coordinate system says; or else metres."""
     crs: Crs | None = None
@@ -76,8 +78,15 @@ class LineOptions(Options):
     """Metres between samples. If not given, about a 24th of the usual distance between lines."""
 
 
-class GeoJsonOptions(Options):
-    """Of the `geojson` exporter."""
+class IsolineOptions(Options):
+    """Of the exporters of contour lines."""
 
     interval: PositiveFloat | None = None
     """Draws new lines at this many metres apart, on any terrain. If not given, the scene's own lines are written."""
+
+
+class SvgOptions(IsolineOptions):
+    """Of the `svg` exporter."""
+
+    width: PositiveFloat = 200
+    """The drawing's longer side, in millimetres."""

@@ -1,14 +1,17 @@
 """Declares the stages. They are not in `__init__`, so that `scenec --help` need not load them."""
 
 import re
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from scenec.images import holds_heights, picture_format
 from scenec.scene import Scene
 from scenec.stages import Capabilities, Context, Exporter, Feature, Importer, Stage, hookimpl
-from scenec_plugins.contours.options import PDF_MARK, ContourOptions, GeoJsonOptions, LineOptions
+from scenec_plugins.contours.options import PDF_MARK, ContourOptions, IsolineOptions, LineOptions, SvgOptions
 
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".gif", ".webp", ".pdf")
+_VECTORS = (".geojson", ".shp", ".gpkg", ".dxf", ".kml")
 _TERRAIN_AND_LINES = Feature.TERRAIN | Feature.LINES | Feature.POLYGONS | Feature.HIERARCHY | Feature.MIRRORS
 
 
@@ -29,18 +32,35 @@ def _read_lines(path: Path, options: LineOptions, context: Context) -> Scene:
 
 
 def _is_lines(path: Path, head: bytes) -> bool:
+    if head.startswith(b"PK\3\4"):
+        import zipfile
+
+        with suppress(zipfile.BadZipFile, ValueError, NotImplementedError), zipfile.ZipFile(path) as archive:
+            return any(name.lower().endswith(_VECTORS) for name in archive.namelist())
     return bool(re.match(rb'(?s)(\xef\xbb\xbf)?\s*\{.{0,300}"FeatureCollection"', head))
 
 
-def _write(scene: Scene, path: Path, options: GeoJsonOptions, context: Context) -> None:
+def _write_geojson(scene: Scene, path: Path, options: IsolineOptions, context: Context) -> None:
     from scenec_plugins.contours.vectors.geojson import write_geojson
 
     write_geojson(scene, path, options.interval, context)
 
 
+def _write_drawing(name: str, scene: Scene, path: Path, options: IsolineOptions, context: Context) -> None:
+    from scenec_plugins.contours.vectors import drawings
+
+    getattr(drawings, f"write_{name}")(scene, path, options, context)
+
+
 @hookimpl
 def scenec_stages() -> list[Stage]:
-    """The `contours` and `contour-lines` importers, and the `geojson` exporter."""
+    """The `contours` and `contour-lines` importers, and the exporters of contour lines."""
+    holds = Capabilities(_TERRAIN_AND_LINES | Feature.COLOR)
+    drawings = {
+        "gpkg": "Terrain's contour lines as a GeoPackage, each with its `height`. It needs the extra `gis`.",
+        "dxf": "Terrain's contour lines as a DXF drawing, at their Z and with a layer to each level.",
+        "svg": "Terrain's contour lines as SVG, with a layer to each level, for a laser cutter.",
+    }
     return [
         Importer(
             name="contours",
@@ -53,19 +73,30 @@ def scenec_stages() -> list[Stage]:
         ),
         Importer(
             name="contour-lines",
-            summary="Terrain from GeoJSON or Shapefile lines that have heights.",
+            summary="Terrain from lines that have heights, in GeoJSON, Shapefile, GeoPackage, DXF or KML.",
             options=LineOptions,
-            suffixes=(".geojson", ".shp"),
-            common_suffixes=(".geojson", ".shp", ".json"),
+            suffixes=(*_VECTORS, ".kmz"),
+            common_suffixes=(*_VECTORS, ".kmz", ".json", ".zip"),
             recognise=_is_lines,
             read=_read_lines,
         ),
         Exporter(
             name="geojson",
             summary="Terrain's contour lines as GeoJSON, each with its `height`.",
-            options=GeoJsonOptions,
+            options=IsolineOptions,
             suffixes=(".geojson",),
-            write=_write,
-            holds=Capabilities(_TERRAIN_AND_LINES | Feature.COLOR),
+            write=_write_geojson,
+            holds=holds,
+        ),
+        *(
+            Exporter(
+                name=name,
+                summary=summary,
+                options=SvgOptions if name == "svg" else IsolineOptions,
+                suffixes=(f".{name}",),
+                write=partial(_write_drawing, name),
+                holds=holds,
+            )
+            for name, summary in drawings.items()
         ),
     ]

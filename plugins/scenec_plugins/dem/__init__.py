@@ -21,10 +21,10 @@ def scenec_stages() -> list[Stage]:
     return [
         Importer(
             name="dem",
-            summary="Elevation grids and height pictures, in true metres. Neighbouring tiles become one field.",
+            summary="Elevation grids, height pictures and survey points, in true metres. Neighbouring tiles join.",
             options=DemOptions,
             suffixes=(*SUFFIXES, ".hgt.zip", ".hgt.gz"),
-            common_suffixes=(".png", ".csv", ".txt", ".zip", ".gz"),
+            common_suffixes=(".png", ".jp2", ".img", ".csv", ".txt", ".zip", ".gz"),
             recognise=recognise,
             read=lambda path, options, context: _read([path], options, context),
             read_together=_read,

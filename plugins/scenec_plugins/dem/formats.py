@@ -11,11 +11,15 @@ NETCDF = "netcdf"
 ZIP = "zip"
 GZIP = "gzip"
 RAW = "raw"
+LIDAR = "lidar"
 
-# Formats are GDAL's driver names, but for those above. No driver here follows a name or an address in a file.
+# Formats are GDAL's driver names, but for those above. Only HFA follows a name in a file, and that is refused.
 _BY_PICTURE = {"TIFF": "GTiff", "PNG": "PNG", "JPEG": "JPEG", "BMP": "BMP", "GIF": "GIF", "WEBP": "WEBP"}
 _BY_START = {
     NETCDF: (b"CDF\x01", b"CDF\x02", b"\x89HDF\r\n"),
+    LIDAR: (b"LASF",),
+    "HFA": (b"EHFA_HEADER_TAG",),
+    "JP2OpenJPEG": (b"\0\0\0\x0cjP  \r\n",),
     "DTED": (b"UHL1",),
     "GSAG": (b"DSAA",),
     "GSBG": (b"DSBB",),
@@ -33,6 +37,9 @@ _BY_SUFFIX = {
     ASCII_GRID: (".asc",),
     XYZ: (".xyz", ".csv", ".txt"),
     NETCDF: (".nc", ".cdf", ".grd"),
+    LIDAR: (".las", ".laz"),
+    "HFA": (".img",),
+    "JP2OpenJPEG": (".jp2",),
     "BT": (".bt",),
     "Terragen": (".ter",),
     ZIP: (".zip",),

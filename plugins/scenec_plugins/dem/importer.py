@@ -20,6 +20,7 @@ from scenec_plugins.dem.beside import with_sidecars
 from scenec_plugins.dem.grid import Grid
 from scenec_plugins.dem.heights import in_metres
 from scenec_plugins.dem.joining import join
+from scenec_plugins.dem.lidar import open_lidar
 from scenec_plugins.dem.mosaic import Mosaic
 from scenec_plugins.dem.netcdf import open_netcdf
 from scenec_plugins.dem.options import DemOptions, Edges
@@ -79,7 +80,9 @@ def _open_plain(path: Path, kind: str | None, options: DemOptions, context: Cont
     if kind == formats.ASCII_GRID:
         return with_sidecars(open_ascii_grid(path, context), context)
     if kind == formats.XYZ:
-        return with_sidecars(open_xyz(path, context), context)
+        return with_sidecars(open_xyz(path, options.resolution, context), context)
+    if kind == formats.LIDAR:
+        return open_lidar(path, options.resolution, context)
     if kind == formats.NETCDF:
         return open_netcdf(path, options)
     return open_raster(path, kind, options, context)

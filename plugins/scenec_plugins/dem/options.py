@@ -1,6 +1,6 @@
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, NonNegativeInt, PositiveInt, model_validator
+from pydantic import AfterValidator, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from scenec.stages import Crs, Options, SizePair, StepPair, Unit
 
@@ -29,6 +29,8 @@ class DemOptions(Options):
     """Places the grid: its outer west, south, east and north edges on the map."""
     cell_size: SizePair | None = None
     """Ground distance between columns and between rows, in place of what the file says."""
+    resolution: PositiveFloat | None = None
+    """For scattered points: the size of the cells to make, in the map's unit. About their spacing, if not given."""
     ground_unit: Unit | None = None
     """The unit of `cell_size`, and of coordinates that have no coordinate system. Metres, if not given."""
     height_unit: Unit | None = None

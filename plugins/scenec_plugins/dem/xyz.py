@@ -1,6 +1,7 @@
-"""Lines of x, y and height, in any order, for the points of a regular grid."""
+"""Lines of x, y and height, in any order: the points of a regular grid, or scattered ones."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from scenec.scene import Place
 from scenec.stages import Context
 from scenec.text import Table, read_table
 from scenec_plugins.dem.grid import FURTHEST, MOST_STRAY, Grid
+from scenec_plugins.dem.scattered import gridded
 
 _COLUMNS = {
     "x": ("easting", "east", "longitude", "lon", "long", "lng", "e", "rechtswert", "ost", "este", "est"),
@@ -27,11 +29,15 @@ _COLUMNS = {
         *("höhe", "hoehe", "tiefe", "altura", "cota", "quota", "grid", "gridcode", "rastervalu"),
     ),
 }
-_SCATTERED = "its points do not lie on a regular grid; grid them first, as with gdal_grid"
+_NEARLY_ALL = 0.8  # of the points
 
 
-def open_xyz(path: Path, context: Context) -> Grid:
-    """The grid that the file's points lie on."""
+class _ScatteredError(Exception):
+    """The points lie on no grid."""
+
+
+def open_xyz(path: Path, resolution: float | None, context: Context) -> Grid:
+    """The grid that the file's points lie on. If there is none, or with a `resolution`, one is made."""
     table = read_table(path, _COLUMNS, last_may_be_empty=True)
     if table.unknown_headings:
         headings = ", ".join(map(quoted, table.unknown_headings))
@@ -45,9 +51,9 @@ def open_xyz(path: Path, context: Context) -> Grid:
     system, factor = _system(table, path, context)
     if factor == 1 and np.abs(y).max() <= 90 and (system is None or crs.is_geographic(system)):
         x = crs.across_the_antimeridian(x)
-    grid = _gridded(x, y, table, path)
+    grid = _gridded(x, y, table, resolution, path)
     if system is None and not table.names and np.abs(x).max() <= 90 < np.abs(y).max() <= 180:
-        swapped = _gridded(crs.across_the_antimeridian(y), x, table, path)  # as latitude and longitude
+        swapped = _gridded(crs.across_the_antimeridian(y), x, table, resolution, path)  # as latitude and longitude
         grid = swapped if _is_in_degrees(swapped) else grid
     assert grid.place is not None
     heading = table.names[2] if table.names else ""
@@ -60,7 +66,15 @@ def _is_in_degrees(grid: Grid) -> bool:
     return judge(grid.place, grid.shape, lambda rows: grid.read(rows, range(grid.shape[1]))) == InDegrees.CERTAIN
 
 
-def _gridded(x: NDArray[np.float64], y: NDArray[np.float64], table: Table, path: Path) -> Grid:
+def _gridded(x: NDArray[np.float64], y: NDArray[np.float64], table: Table, cell: float | None, path: Path) -> Grid:
+    if cell is None:
+        with suppress(_ScatteredError):
+            return _on_their_lattice(x, y, table, path)
+    points = np.column_stack([x, y, table.values[:, 2]])
+    return gridded(points[np.isfinite(points[:, 2])], cell, path)
+
+
+def _on_their_lattice(x: NDArray[np.float64], y: NDArray[np.float64], table: Table, path: Path) -> Grid:
     z = table.values[:, 2]
     west, across, columns = _lattice(x, table, path)
     north, down, rows = _lattice(-y, table, path)
@@ -68,7 +82,7 @@ def _gridded(x: NDArray[np.float64], y: NDArray[np.float64], table: Table, path:
     cells = rows * shape[1] + columns
     # Scattered points fit some fine lattice too, but have no neighbours on it.
     if len(cells) < shape[0] * shape[1] / 2 and np.mean(np.diff(np.sort(cells)) <= 1) < 0.5:
-        raise InputError(_SCATTERED, path)
+        raise _ScatteredError
     limits.CELLS.check(shape[0] * shape[1], path)
     values = np.full(shape, np.nan)
     values.flat[cells] = z
@@ -94,9 +108,11 @@ def _lattice(coordinates: NDArray[np.float64], table: Table, path: Path) -> tupl
     offsets = np.abs(position - index)
     if offsets.max() > MOST_STRAY:
         rough = (coordinates - np.median(coordinates)) / usual
-        raise InputError(
-            _SCATTERED, path, table.lines[int(np.maximum(offsets, np.abs(rough - np.rint(rough))).argmax())]
-        )
+        misses = np.abs(rough - np.rint(rough))
+        if np.mean(misses < MOST_STRAY / 5) < _NEARLY_ALL or len(levels) > len(coordinates) / 2:
+            raise _ScatteredError
+        message = "this point is off the regular grid of the others; mend it, or give `resolution`"
+        raise InputError(message, path, table.lines[int(np.maximum(offsets, misses).argmax())])
     return float(levels[0]), float(step), index.astype(np.int64)
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from scenec import limits
 from scenec.errors import InputError, OutputError
 from scenec.scene import Scene, find_error
-from scenec.stages import Capabilities, Context, Exporter, Feature, FrameOptions, Importer, Stage, hookimpl
+from scenec.stages import Capabilities, Context, Exporter, Feature, FrameOptions, Importer, Options, Stage, hookimpl
 
 _SHAPES = Feature.TRIANGLES | Feature.LINES | Feature.POINTS | Feature.NORMALS
 _LOOKS = Feature.VERTEX_COLORS | Feature.OPACITY | Feature.COLOR_MAP
@@ -58,15 +58,45 @@ def _read(name: str, path: Path, options: FrameOptions, context: Context) -> Sce
 
 
 def _write(name: str, scene: Scene, path: Path, options: FrameOptions, context: Context) -> None:
-    if not scene.roots:
-        raise OutputError("holds only surfaces, and the scene shows none", path)
+    _refuse_nothing(scene, path)
     write = getattr(import_module(f"{__name__}.{name}_writing"), f"write_{name}")
     write(options.to_file(scene), path, context)
 
 
+def _refuse_nothing(scene: Scene, path: Path) -> None:
+    if not scene.roots:
+        raise OutputError("holds only surfaces, and the scene shows none", path)
+
+
+def _for_a_printer() -> FrameOptions:
+    return FrameOptions(unit="mm", up="z")
+
+
+def _as_a_print(scene: Scene, path: Path, options: Options, context: Context) -> Scene:
+    """Terrain becomes a solid that fits a bed, unless the user has said what the file's numbers are to mean."""
+    is_stl = isinstance(options, FrameOptions)
+    if options.model_fields_set:
+        return scene
+    from scenec.terrain import as_a_print
+
+    if not (found := as_a_print(scene)):
+        return scene
+    printed, size = found
+    if size:
+        context.report(f"{path.name}: {size}")
+    return _for_a_printer().to_file(printed) if is_stl else printed
+
+
+def _write_3mf(scene: Scene, path: Path, options: Options, context: Context) -> None:
+    from scenec_plugins.meshes.three_mf import write_3mf
+
+    _refuse_nothing(scene, path)
+    write_3mf(_for_a_printer().to_file(scene), path, context)
+
+
 @hookimpl
 def scenec_stages() -> list[Stage]:
-    """An importer and an exporter for each of `stl`, `obj` and `ply`."""
+    """An importer and an exporter for each of `stl`, `obj` and `ply`; and the `3mf` exporter."""
     stages: list[Stage] = []
     for name, summary, recognise, holds in _FORMATS:
         suffixes = (f".{name}",)
@@ -82,6 +112,18 @@ def scenec_stages() -> list[Stage]:
                 suffixes=suffixes,
                 write=write,
                 holds=Capabilities(holds, name),
+                prepare=_as_a_print if name == "stl" else None,
             ),
         )
+    stages.append(
+        Exporter(
+            name="3mf",
+            summary="3MF for a 3D printer: an object for each shape, in millimetres with Z up.",
+            options=Options,
+            suffixes=(".3mf",),
+            write=_write_3mf,
+            holds=Capabilities(Feature.TRIANGLES),
+            prepare=_as_a_print,
+        )
+    )
     return stages

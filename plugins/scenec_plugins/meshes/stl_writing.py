@@ -1,22 +1,37 @@
 """Writes triangles as binary STL."""
 
+import re
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
 from scenec.errors import OutputError
-from scenec.scene import Scene, world_meshes
+from scenec.scene import Mesh, Scene, world_meshes
 from scenec.spatial.precision import local_origin
 from scenec.spatial.vectors import normalize
 from scenec.stages import Context
 from scenec_plugins.meshes.stl_reading import FACET, HEADER_BYTES
 
+_PIECE = re.compile(r"piece (\d+-\d+)")
 _FACETS_AT_ONCE = 2**18
 
 
 def write_stl(scene: Scene, path: Path, context: Context) -> None:
-    """Writes all of the scene's triangles as one solid."""
-    meshes = [mesh for _, mesh in world_meshes(scene)]
+    """Writes all of the scene's triangles as one solid. Each piece of a print gets a file of its own too."""
+    shapes = list(world_meshes(scene))
+    _write_meshes([mesh for _, mesh in shapes], path, context)
+    pieces = defaultdict(list)
+    for node, mesh in shapes:
+        if piece := _PIECE.fullmatch(node.name):
+            pieces[path.with_stem(f"{path.stem}-{piece[1]}")].append(mesh)
+    for own, meshes in pieces.items():
+        _write_meshes(meshes, own, context)
+    if pieces:
+        context.report(f"{path.name}: its pieces are {', '.join(own.name for own in pieces)}")
+
+
+def _write_meshes(meshes: list[Mesh], path: Path, context: Context) -> None:
     low = np.min([mesh.points.min(axis=0) for mesh in meshes], axis=0)
     high = np.max([mesh.points.max(axis=0) for mesh in meshes], axis=0)
     if max(-low.min(), high.max()) > np.finfo(np.float32).max:

@@ -4,7 +4,15 @@ from pathlib import Path
 
 from scenec.scene import HeightField, Scene
 from scenec.stages import Capabilities, Context, Exporter, Feature, Options, Pass, Stage, hookimpl
-from scenec_plugins.terrain.options import DrapeOptions, ReliefOptions, SimplifyOptions, SolidOptions
+from scenec_plugins.terrain.options import (
+    ClipTerrainOptions,
+    DrapeOptions,
+    FillOptions,
+    HeightmapOptions,
+    ReliefOptions,
+    SimplifyOptions,
+    SolidOptions,
+)
 
 _HEIGHTS = Feature.TERRAIN | Feature.HIERARCHY | Feature.MIRRORS
 _COLORS = Feature.VERTEX_COLORS | Feature.COLOR | Feature.COLOR_MAP
@@ -26,9 +34,32 @@ def _drape(scene: Scene, options: DrapeOptions, context: Context) -> Scene:
 
 
 def _close(scene: Scene, options: SolidOptions, context: Context) -> Scene:
-    from scenec_plugins.terrain.solid import close
+    from scenec.terrain import USUAL_WIDTH, close_terrain
 
-    return close(scene, options, context)
+    width = options.width or (USUAL_WIDTH if options.base_mm or options.tiles != (1, 1) else None)
+    if not scene.find(HeightField):
+        context.warn("solid found no terrain")
+    elif size := close_terrain(scene, base=options.base, width=width, base_mm=options.base_mm, tiles=options.tiles):
+        context.report(f"solid: {size}")
+    return scene
+
+
+def _clip(scene: Scene, options: ClipTerrainOptions, context: Context) -> Scene:
+    from scenec_plugins.terrain.clip import clip
+
+    return clip(scene, options, context)
+
+
+def _fill_voids(scene: Scene, options: FillOptions, context: Context) -> Scene:
+    from scenec_plugins.terrain.voids import fill_voids
+
+    return fill_voids(scene, options, context)
+
+
+def _write_heightmap(scene: Scene, path: Path, options: HeightmapOptions, context: Context) -> None:
+    from scenec_plugins.terrain.heightmap import write_heightmap
+
+    write_heightmap(scene, path, options, context)
 
 
 def _write_heights(scene: Scene, path: Path, options: Options, context: Context) -> None:
@@ -45,8 +76,28 @@ def _write_relief(scene: Scene, path: Path, options: ReliefOptions, context: Con
 
 @hookimpl
 def scenec_stages() -> list[Stage]:
-    """The passes on terrain, and the `geotiff` and `relief` exporters."""
+    """The passes on terrain, and the exporters that write it as a raster."""
     return [
+        Pass(
+            name="clip",
+            summary="Keeps the terrain within bounds or a polygon. Only that part of a DEM is read.",
+            options=ClipTerrainOptions,
+            apply=_clip,
+        ),
+        Pass(
+            name="fill-voids",
+            summary="Fills the holes in terrain from the ground round them.",
+            options=FillOptions,
+            apply=_fill_voids,
+        ),
+        Exporter(
+            name="heightmap",
+            summary="Terrain as 16-bit heights for Unity, Unreal or Godot: raw, or for a .png path a grey picture.",
+            options=HeightmapOptions,
+            suffixes=(".r16", ".raw"),
+            write=_write_heightmap,
+            holds=Capabilities(_HEIGHTS),
+        ),
         Pass(
             name="simplify-terrain",
             summary="Gives terrain few triangles, within a stated error. Holes stay holes.",
@@ -55,7 +106,7 @@ def scenec_stages() -> list[Stage]:
         ),
         Pass(
             name="drape",
-            summary="Lays a picture over terrain, or colours it by height.",
+            summary="Lays a picture or a track over terrain, or colours it by height.",
             options=DrapeOptions,
             apply=_drape,
         ),

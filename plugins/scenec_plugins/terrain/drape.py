@@ -1,4 +1,4 @@
-"""Lays colours or a picture over terrain."""
+"""Lays colours, a picture or lines over terrain."""
 
 from dataclasses import replace
 
@@ -10,6 +10,7 @@ from scenec.scene import ColorRamp, HeightField, Scene, height_range, natural_co
 from scenec.stages import Context
 from scenec.terrain import drape_picture, without_own_look
 from scenec_plugins.terrain.options import DrapeOptions
+from scenec_plugins.terrain.tracks import lay_lines
 
 
 def drape(scene: Scene, options: DrapeOptions, context: Context) -> Scene:
@@ -18,6 +19,10 @@ def drape(scene: Scene, options: DrapeOptions, context: Context) -> Scene:
     if not fields:
         context.warn("drape found no terrain; it must come before `solid`")
         return scene
+    if options.lines:
+        lay_lines(scene, options.lines, options.layer, options.line_color, context)
+        if not (options.picture or options.colors):
+            return scene
     low, high = height_range(fields)
     ramp = natural_colors(low, high)
     if options.colors:

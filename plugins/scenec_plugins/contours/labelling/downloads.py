@@ -27,10 +27,7 @@ def download(suffix: str, pipeline: Path, picture: Picture) -> Download:
     scene, _ = scenec.load(pipeline, reporter=_Silent())
     with TemporaryDirectory(prefix="scenec-") as folder, warnings.catch_warnings(action="ignore"):
         path = Path(folder, "terrain", f"{picture.path.stem}{suffix}")
-        if suffix == ".stl":
-            scenec.write(scenec.apply(scene, "solid"), path, up="z")
-        else:
-            scenec.write(_draped(scene, picture) if suffix == ".glb" else scene, path)
+        scenec.write(_draped(scene, picture) if suffix == ".glb" else scene, path)
         return Download(suffix, path.read_bytes()) if len(list(path.parent.iterdir())) == 1 else _zipped(path.parent)
 
 

@@ -1,24 +1,18 @@
-"""Lines with heights, from GeoJSON and Shapefiles."""
+"""Lines with heights, from a vector file."""
 
 import re
-import struct
-import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import orjson
 
-from scenec import limits
 from scenec.errors import InputError, quoted, suggestion
-from scenec.geo import crs
+from scenec.geo.features import blamed_on, parts_of, read_layer
 from scenec.geo.units import UnitName, unit_named, words_of
 from scenec.spatial.rotation import Floats
 from scenec.stages import Context
-from scenec.text import read_text, readable
 
 _HEIGHTS = (
     *("height", "elevation", "elev", "ele", "contour", "contourele", "contourelevation"),
@@ -50,13 +44,12 @@ class _Part(NamedTuple):
     properties: dict[str, Any]
 
 
-def read_lines(path: Path, attribute: str | None, context: Context) -> Lines:
-    """The lines of a GeoJSON file or a Shapefile. With no `attribute`, heights are looked for under the usual names."""
-    limits.BYTES.check(path.stat().st_size, path)
-    features, system, unit = _shapefile(path, context) if path.suffix.lower() == ".shp" else (*_geojson(path), None)
+def read_lines(path: Path, attribute: str | None, layer: str | None, context: Context) -> Lines:
+    """With no `attribute`, heights are looked for under the usual names, and then in the third coordinate."""
+    features, system, unit = read_layer(path, layer, context)
     parts = []
     for number, feature in enumerate(features, 1):
-        with _blamed_on(number, path):
+        with blamed_on(number, path):
             properties = dict(feature.get("properties") or {})
             parts += [_Part(number, *found, properties) for found in _parts(feature.get("geometry") or {})]
     strokes = [part for part in parts if part.kind == "LineString"]
@@ -67,7 +60,7 @@ def read_lines(path: Path, attribute: str | None, context: Context) -> Lines:
     names = set()
     # Rings and points count only if they have their heights as the lines do. A building has a height too.
     for part in strokes + [part for part in parts if part.kind != "LineString"]:
-        with _blamed_on(part.feature, path):
+        with blamed_on(part.feature, path):
             name, height = _height(part, attribute, misleading, relief)
             if part.kind == "LineString":
                 names.add(name)
@@ -86,29 +79,9 @@ def read_lines(path: Path, attribute: str | None, context: Context) -> Lines:
     return lines
 
 
-@contextmanager
-def _blamed_on(feature: int, path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, TypeError, LookupError, AttributeError) as error:
-        raise InputError(f"in feature {feature}, {str(error)[:200]}", path) from None
-
-
 def _parts(geometry: dict[str, Any]) -> Iterator[tuple[str, Floats]]:
     """The kind and the points of each line, point and plain ring. A polygon with holes is a band between levels."""
-    whole = geometry.get("type") or ""
-    kind = whole.removeprefix("Multi")
-    if kind == "GeometryCollection":
-        yield from (part for member in geometry["geometries"] if "geometries" not in member for part in _parts(member))
-    if kind not in ("LineString", "Point", "Polygon"):
-        return
-    for part in geometry["coordinates"] if whole != kind else [geometry["coordinates"]]:
-        if not len(part) or (kind == "Polygon" and len(part) > 1):
-            continue
-        points = np.array({"Point": [part], "Polygon": part[0]}.get(kind, part), float)
-        if points.ndim != 2 or points.shape[1] < 2:
-            raise ValueError("a line must be a list of points, each with x and y")
-        yield kind, points
+    return ((kind, runs[0]) for kind, runs in parts_of(geometry) if len(runs) == 1)
 
 
 def _relief(strokes: list[_Part]) -> float:
@@ -162,45 +135,3 @@ def _stated_unit(properties: dict[str, Any]) -> str:
     if name.lower().startswith("contour"):
         text = _USGS_UNITS.get(text.removesuffix(".0"), text)
     return unit_named(text) or ""
-
-
-def _geojson(path: Path) -> tuple[list[Any], str | None]:
-    try:
-        document = orjson.loads(readable(read_text(path)))
-        name = (document.get("crs") or {}).get("properties", {}).get("name")  # before RFC 7946
-        return list(document["features"]), crs.to_wkt(name or "EPSG:4326")
-    except orjson.JSONDecodeError as error:
-        raise InputError(f"is not valid JSON: {error.msg}", path, error.lineno, error.colno) from None
-    except (KeyError, TypeError, AttributeError, ValueError) as error:
-        raise InputError(f"is no FeatureCollection of GeoJSON ({str(error)[:200]})", path) from None
-
-
-def _shapefile(path: Path, context: Context) -> tuple[list[Any], str | None, UnitName | None]:
-    import shapefile
-
-    from scenec.geo.raster import height_unit_in_prj, read_prj
-
-    table, projection = (context.find_file(path.with_suffix(suffix).name, path) for suffix in (".dbf", ".prj"))
-    if not table:
-        raise InputError("has no .dbf beside it, which would hold its heights", path)
-    try:
-        with path.open("rb") as shapes, table.open("rb") as records, warnings.catch_warnings(action="ignore"):
-            reader = shapefile.Reader(shp=shapes, dbf=records, encodingErrors="replace")
-            features = list(filter(None, (_feature(shape, reader.record(shape.oid)) for shape in reader.iterShapes())))
-    except (shapefile.ShapefileException, struct.error, ValueError, LookupError, OverflowError) as error:
-        raise InputError(f"is damaged or cut short ({str(error)[:120]})", path) from error
-    system = read_prj(projection, context)[0] if projection else None
-    return features, system, unit_named(height_unit_in_prj(projection) or "")
-
-
-def _feature(shape: Any, record: Any) -> dict[str, Any] | None:
-    """None if it is deleted. pyshp's own pairing then goes out of step, and its GeoJSON has no third coordinate."""
-    if record is None:
-        return None
-    geometry = shape.__geo_interface__ if shape.points else None
-    if geometry and len(heights := getattr(shape, "z", ())):
-        points = np.column_stack([np.array(shape.points)[:, :2], heights])
-        geometry = {"type": "MultiPoint", "coordinates": points}
-        if len(shape.parts):
-            geometry = {"type": "MultiLineString", "coordinates": np.split(points, list(shape.parts)[1:])}
-    return {"type": "Feature", "properties": record.as_dict(), "geometry": geometry}

@@ -28,8 +28,8 @@ _SIDES = (200, 2000)  # the fewest and the most on the longer side
 
 
 def read_vectors(path: Path, options: LineOptions, context: Context) -> Scene:
-    """The terrain under the lines of a GeoJSON file or a Shapefile."""
-    lines = read_lines(path, options.attribute, context)
+    """The terrain under the lines of a vector file."""
+    lines = read_lines(path, options.attribute, options.layer, context)
     heights = _in_metres(lines, options, path, context)
     system = crs.for_heights_in_metres(options.crs or lines.crs)
     every = np.concatenate(lines.points)

@@ -1,42 +1,37 @@
-"""Closes terrain into a solid, for 3D printing."""
+"""Closes a height field into a solid, with walls and a flat base."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from scenec.errors import UsageError
-from scenec.scene import DEFAULT_LOOK, HeightField, Mesh, Scene, height_range, natural_colors, tessellate
+from scenec.scene import HeightField, Mesh, Plane, tessellate, triangulate
 from scenec.spatial import affine
-from scenec.stages import Context
-from scenec.terrain import without_own_look
-from scenec_plugins.terrain.options import SolidOptions
-
-_USUAL_BASE = 0.02  # of the longer side
+from scenec.terrain.grids import cropped
 
 
-def close(scene: Scene, options: SolidOptions, context: Context) -> Scene:
-    """The pass. Each height field becomes a mesh, and all have their floors at one height."""
-    fields = scene.find(HeightField)
-    if any(field.surface for field in fields):
-        raise UsageError("solid needs flat terrain, and `globe` has put it on a planet")
-    for field in fields:
-        without_own_look(field)  # It would split points that a watertight mesh must share.
-        field.shading = None
-    if not fields:
-        context.warn("solid found no terrain")
-        return scene
-    low, high = height_range(fields)
-    floor = low - (options.base or _USUAL_BASE * max(max(field.size) for field in fields))
-    solids = {f: _solid(replace(f, colors=f.colors or natural_colors(low, high)), floor) for f in fields}
-    for field, solid in solids.items():
-        solid.native = None if field.colors else DEFAULT_LOOK
-    for node in scene.nodes():
-        node.content = [solids[item] if isinstance(item, HeightField) else item for item in node.content]
-    return scene
+def solid_of(field: HeightField, floor: float, window: tuple[range, range] | None = None) -> Mesh | None:
+    """A `window` of rows and columns keeps every sample on its edges, to meet its neighbours. None if it is empty."""
+    if window is None:
+        return _closed(field, _without_pinches(field), floor)
+    part = cropped(field, *window)
+    is_known = ~np.isnan(part.heights)
+    if not (is_known[1:, 1:] & is_known[:-1, :-1] & is_known[1:, :-1] & is_known[:-1, 1:]).any():
+        return None
+    if part.max_error is None or part.has_holes:
+        return _closed(part, _without_pinches(replace(part, max_error=None)), floor)
+    tin, _ = triangulate(Plane.of(field, np.eye(4)), field.heights, *window, part.max_error, keep_edges=True)
+    ground = affine.apply(field.grid_to_ground, np.column_stack([tin.columns, tin.rows]))
+    top = Mesh(
+        np.insert(ground, 1, field.heights[tin.rows, tin.columns], axis=1), tin.triangles, material=field.material
+    )
+    if field.material.maps:
+        top.texture_coordinates = field.texture_coordinates(tin.columns, tin.rows)
+    elif field.colors:
+        top.colors = field.colors.at(top.points[:, 1])
+    return _closed(part, top, floor)
 
 
-def _solid(field: HeightField, floor: float) -> Mesh:
-    top = _without_pinches(field)
+def _closed(field: HeightField, top: Mesh, floor: float) -> Mesh:
     count = len(top.points)
     triangles = top.triangles.astype(np.int64)
     start, end = _open_edges(triangles, count)

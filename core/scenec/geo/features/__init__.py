@@ -1,0 +1,6 @@
+"""Vector files as features of GeoJSON's shape: GeoJSON, Shapefile, GeoPackage, DXF, KML and GPX, plain or zipped."""
+
+from scenec.geo.features.layer import Layer, blamed_on, parts_of
+from scenec.geo.features.reading import read_layer
+
+__all__ = ["Layer", "blamed_on", "parts_of", "read_layer"]

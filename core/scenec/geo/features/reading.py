@@ -1,0 +1,79 @@
+"""Tells which kind of vector file it is, and reads a layer of it."""
+
+import shutil
+import zipfile
+import zlib
+from pathlib import Path, PurePosixPath
+from typing import Protocol
+
+import orjson
+
+from scenec import limits
+from scenec.errors import InputError
+from scenec.geo import crs
+from scenec.geo.features.layer import Layer, chosen
+from scenec.geo.features.ogr import read_with_ogr
+from scenec.geo.features.shapefiles import read_shapefile
+from scenec.geo.features.tracks import read_gpx, read_kml
+from scenec.geo.sidecars import Files
+from scenec.text import read_text, readable
+
+_SUFFIXES = (".shp", ".gpkg", ".dxf", ".kml", ".gpx", ".geojson")
+_BESIDE = (".dbf", ".prj")
+
+
+class Archives(Files, Protocol):
+    """What reading a vector file needs of its job."""
+
+    def scratch_folder(self, archive: Path | None = None) -> Path:
+        """An empty, private folder. Messages place its files within `archive`."""
+
+
+def read_layer(path: Path, layer: str | None, files: Archives) -> Layer:
+    """By its suffix. Anything else is taken for GeoJSON."""
+    limits.BYTES.check(path.stat().st_size, path)
+    suffix = path.suffix.lower()
+    if suffix in (".zip", ".kmz"):
+        return _from_archive(path, layer, files)
+    if suffix in (".gpkg", ".dxf"):
+        return read_with_ogr(path, layer, files)
+    if suffix == ".kml":
+        return read_kml(path, layer)
+    if suffix == ".shp":
+        return read_shapefile(path, files)
+    return read_gpx(path) if suffix == ".gpx" else _geojson(path)
+
+
+def _geojson(path: Path) -> Layer:
+    try:
+        document = orjson.loads(readable(read_text(path)))
+        name = (document.get("crs") or {}).get("properties", {}).get("name")  # before RFC 7946
+        if "geometry" in document or "coordinates" in document:
+            document = {"features": [document if "geometry" in document else {"geometry": document}]}
+        return Layer(list(document["features"]), crs.to_wkt(name or "EPSG:4326"))
+    except orjson.JSONDecodeError as error:
+        raise InputError(f"is not valid JSON: {error.msg}", path, error.lineno, error.colno) from None
+    except (KeyError, TypeError, AttributeError, ValueError) as error:
+        raise InputError(f"is no FeatureCollection of GeoJSON ({str(error)[:200]})", path) from None
+
+
+def _from_archive(path: Path, layer: str | None, files: Archives) -> Layer:
+    folder = files.scratch_folder(path)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = {PurePosixPath(info.filename.replace("\\", "/")): info for info in archive.infolist()}
+            mains = {name.stem: name for name in members if name.suffix.lower() in _SUFFIXES and name.name[0] != "."}
+            main = mains[chosen(mains, layer if len(mains) > 1 else None, path)]
+            wanted = [
+                name
+                for name in members
+                if name.with_suffix("") == main.with_suffix("")
+                and name.suffix.lower() in (main.suffix.lower(), *_BESIDE)
+            ]
+            limits.BYTES.check(sum(members[name].file_size for name in wanted), path)
+            for name in wanted:
+                with archive.open(members[name]) as packed, (folder / name.name).open("wb") as plain:
+                    shutil.copyfileobj(packed, plain)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, NotImplementedError, ValueError) as error:
+        raise InputError(f"cannot be unpacked ({str(error)[:120]})", path) from error
+    return read_layer(folder / main.name, layer if len(mains) == 1 else None, files)

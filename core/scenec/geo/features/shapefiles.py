@@ -1,0 +1,47 @@
+"""Shapefiles."""
+
+import struct
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from scenec.errors import InputError
+from scenec.geo.features.layer import Layer
+from scenec.geo.sidecars import Files
+from scenec.geo.units import unit_named
+
+
+def read_shapefile(path: Path, files: Files) -> Layer:
+    """With the `.dbf` and any `.prj` beside it."""
+    import shapefile
+
+    from scenec.geo.raster import height_unit_in_prj, read_prj
+
+    names = files.listing(path.parent)
+    beside = (path.with_suffix(suffix).name for suffix in (".dbf", ".prj"))
+    table, projection = (files.linked_file(name, path) if name.lower() in names else None for name in beside)
+    if not table:
+        raise InputError("has no .dbf beside it, which would hold its attributes", path)
+    try:
+        with path.open("rb") as shapes, table.open("rb") as records, warnings.catch_warnings(action="ignore"):
+            reader = shapefile.Reader(shp=shapes, dbf=records, encodingErrors="replace")
+            features = list(filter(None, (_feature(shape, reader.record(shape.oid)) for shape in reader.iterShapes())))
+    except (shapefile.ShapefileException, struct.error, ValueError, LookupError, OverflowError) as error:
+        raise InputError(f"is damaged or cut short ({str(error)[:120]})", path) from error
+    system = read_prj(projection, files)[0] if projection else None
+    return Layer(features, system, unit_named(height_unit_in_prj(projection) or ""))
+
+
+def _feature(shape: Any, record: Any) -> dict[str, Any] | None:
+    """None if it is deleted. pyshp's own pairing then goes out of step, and its GeoJSON has no third coordinate."""
+    if record is None:
+        return None
+    geometry = shape.__geo_interface__ if shape.points else None
+    if geometry and len(heights := getattr(shape, "z", ())):
+        points = np.column_stack([np.array(shape.points)[:, :2], heights])
+        geometry = {"type": "MultiPoint", "coordinates": points}
+        if len(shape.parts):
+            geometry = {"type": "MultiLineString", "coordinates": np.split(points, list(shape.parts)[1:])}
+    return {"type": "Feature", "properties": record.as_dict(), "geometry": geometry}

@@ -1,0 +1,120 @@
+"""Writes terrain's contour lines as a GeoPackage, a DXF drawing or an SVG picture."""
+
+import warnings
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from scenec.extras import require
+from scenec.geo import crs
+from scenec.scene import Polylines, Scene
+from scenec.spatial.rotation import Floats
+from scenec.stages import Context
+from scenec.terrain import PlacedTerrain
+from scenec_plugins.contours.options import IsolineOptions, SvgOptions
+from scenec_plugins.contours.vectors.levels import RESIZED, contours_of, map_place, places_of, runs_of
+
+Levels = dict[float, list[Floats]]
+Contours = list[tuple[PlacedTerrain, Polylines]]
+
+_NO_DATE = "1970-01-01T00:00:00.000Z"
+
+
+def write_gpkg(scene: Scene, path: Path, options: IsolineOptions, context: Context) -> None:
+    """One layer, `contours`, on the first terrain's map."""
+    require("pyogrio", "gis")
+    import pyogrio
+    import shapely
+
+    levels, system = _on_the_map(contours_of(scene, options.interval, path, context), path, context)
+    lines = shapely.to_wkb([shapely.LineString(run) for runs in levels.values() for run in runs])
+    heights = np.repeat(list(levels), list(map(len, levels.values())))
+    made = context.scratch_folder() / "contours.gpkg"
+    pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": _NO_DATE})  # so that the same job gives the same bytes
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            about = {"driver": "GPKG", "geometry_type": "LineString", "dataset_options": {"VERSION": "1.2"}}
+            pyogrio.raw.write(made, lines, [heights], ["height"], crs=system, **about)
+    finally:
+        pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": None})
+    with context.create(path) as stream:
+        stream.write(made.read_bytes())
+
+
+def write_dxf(scene: Scene, path: Path, options: IsolineOptions, context: Context) -> None:
+    """As R12 polylines, which every CAD program reads. A map in degrees gives way to the scene's metres."""
+    contours = contours_of(scene, options.interval, path, context)
+    place = contours[0][0].field.place
+    levels = (
+        _in_the_scene(contours) if place and crs.is_geographic(place.crs) else _on_the_map(contours, path, context)[0]
+    )
+    with context.create(path) as stream:
+        stream.write(b"0\nSECTION\n2\nHEADER\n9\n$ACADVER\n1\nAC1009\n0\nENDSEC\n0\nSECTION\n2\nENTITIES\n")
+        for height, runs in levels.items():
+            layer = f"8\nCONTOUR_{height:.10g}".replace(".", "_")
+            for run in runs:
+                stream.write(f"0\nPOLYLINE\n{layer}\n66\n1\n10\n0\n20\n0\n30\n0\n70\n8\n".encode())
+                vertex = f"0\nVERTEX\n{layer}\n10\n%.12g\n20\n%.12g\n30\n{height:.10g}\n70\n32\n"
+                stream.write((vertex * len(run) % tuple(run.ravel().tolist())).encode())
+                stream.write(f"0\nSEQEND\n{layer}\n".encode())
+        stream.write(b"0\nENDSEC\n0\nEOF\n")
+
+
+def write_svg(scene: Scene, path: Path, options: SvgOptions, context: Context) -> None:
+    """In millimetres with north up, and a layer to each level."""
+    contours = contours_of(scene, options.interval, path, context)
+    low, high = _edges(contours)
+    scale = options.width / float(np.max(high - low))
+    width, depth = ((high - low) * scale).tolist()
+    text = [
+        '<svg xmlns="http://www.w3.org/2000/svg" xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape"',
+        f' width="{width:.3f}mm" height="{depth:.3f}mm" viewBox="0 0 {width:.3f} {depth:.3f}"',
+        ' fill="none" stroke="black" stroke-width="0.1">\n',
+    ]
+    for height, runs in _in_the_scene(contours).items():
+        text.append(f'<g id="height_{height:.10g}" inkscape:groupmode="layer" inkscape:label="{height:.10g} m">\n')
+        for run in runs:
+            points = (run - (low[0], high[1])) * (scale, -scale)
+            steps = ("M%.3f %.3f" + "L%.3f %.3f" * (len(run) - 1)) % tuple(points.ravel().tolist())
+            text.append(f'<path d="{steps}{"Z" if np.array_equal(run[0], run[-1]) else ""}"/>\n')
+        text.append("</g>\n")
+    with context.create(path) as stream:
+        stream.write("".join([*text, "</svg>\n"]).encode())
+    context.report(f"{path.name}: {width:.0f} x {depth:.0f} mm, at 1:{1000 / scale:,.0f}")
+
+
+def _edges(contours: Contours) -> Floats:
+    """The south-west and the north-east corner of all the terrain, in the scene's metres."""
+    corners = []
+    for terrain, _ in contours:
+        rows, columns = terrain.field.shape
+        own = [[0, 0, columns - 1, columns - 1], [0, rows - 1, 0, rows - 1], [1, 1, 1, 1]]
+        corners.append((terrain.ground @ terrain.field.grid_to_ground @ own)[:2].T * (1, -1))
+    return np.array([np.min(corners, axis=(0, 1)), np.max(corners, axis=(0, 1))])
+
+
+def _in_the_scene(contours: Contours) -> Levels:
+    return _by_height(contours, [places_of(terrain, lines, None) for terrain, lines in contours])
+
+
+def _on_the_map(contours: Contours, path: Path, context: Context) -> tuple[Levels, str | None]:
+    """And that map's system. Unless all the terrain has a place, they are in the scene's metres."""
+    places = [place for terrain, _ in contours if (place := map_place(terrain))]
+    if len(places) < len(contours):
+        if any(terrain.is_on_earth for terrain, _ in contours):
+            context.warn(RESIZED, path)
+        return _in_the_scene(contours), None
+    system = places[0].crs
+    pairs = zip(contours, places, strict=True)
+    return _by_height(
+        contours, [crs.convert(places_of(*own, place), place.crs, system) for own, place in pairs]
+    ), system
+
+
+def _by_height(contours: Contours, places: list[Floats]) -> Levels:
+    levels = defaultdict(list)
+    for (terrain, lines), own in zip(contours, places, strict=True):
+        for height, run in runs_of(terrain, lines, own):
+            levels[height].append(run)
+    return dict(sorted(levels.items()))

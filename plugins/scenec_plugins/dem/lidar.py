@@ -1,0 +1,75 @@
+"""The ground returns of a LAS or LAZ file."""
+
+import struct
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from scenec import limits
+from scenec.errors import InputError
+from scenec.extras import require
+from scenec.geo import crs
+from scenec.scene import Place
+from scenec.spatial.rotation import Floats
+from scenec.stages import Context
+from scenec_plugins.dem.grid import FURTHEST, Grid
+from scenec_plugins.dem.scattered import gridded
+
+_GROUND = (2, 8)  # classes: ground, and its key points
+_UNCLASSIFIED = (0, 1)
+_VERTICAL_UNIT = 4099  # GeoTIFF's key
+_UNITS = {9001: "m", 9002: "ft", 9003: "US survey foot"}
+_POINTS_AT_ONCE = 2**20
+
+
+def open_lidar(path: Path, cell: float | None, context: Context) -> Grid:
+    """A file that has not been classified is taken whole, with a warning."""
+    require("laspy", "gis")
+    import laspy
+
+    try:
+        with laspy.open(path) as reader:
+            limits.CELLS.check(reader.header.point_count, path, "cut it into tiles")
+            system = _system(reader.header, path)
+            unit = _height_unit(reader.header)
+            points, read = _points(reader, _GROUND)
+        if read < reader.header.point_count:
+            raise InputError(f"is cut short: it has {read:,} of its {reader.header.point_count:,} points", path)
+        if not len(points):
+            with laspy.open(path) as reader:
+                points, _ = _points(reader, _UNCLASSIFIED)
+            if len(points):
+                context.warn("has no points classed as ground, so any trees and roofs are part of the terrain", path)
+    except (laspy.LaspyException, ValueError, RuntimeError, struct.error) as error:
+        raise InputError(f"is damaged or cut short ({str(error)[:120]})", path) from error
+    if not len(points) or not (np.abs(points) < FURTHEST).all():
+        raise InputError("has no ground points with a place on a map", path)
+    grid = gridded(points, cell, path)
+    assert grid.place is not None
+    return replace(grid, place=Place(grid.place.matrix, system), unit=unit)
+
+
+def _points(reader: Any, classes: tuple[int, ...]) -> tuple[Floats, int]:
+    """(n, 3) of those classes, and how many points there were in all."""
+    parts = [np.empty((0, 3))]
+    count = 0
+    for chunk in reader.chunk_iterator(_POINTS_AT_ONCE):
+        is_wanted = np.isin(np.asarray(chunk.classification), classes) & ~np.asarray(chunk.withheld, bool)
+        parts.append(np.column_stack([np.asarray(axis)[is_wanted] for axis in (chunk.x, chunk.y, chunk.z)]))
+        count += len(chunk)
+    return np.concatenate(parts), count
+
+
+def _system(header: Any, path: Path) -> str | None:
+    records = [*header.vlrs, *(header.evlrs or ())]
+    if any(crs.names_a_file(str(getattr(record, "string", ""))) for record in records):
+        raise InputError("its coordinate system refers to another file, which scenec does not follow", path)
+    found = header.parse_crs()
+    return found.to_wkt() if found else None
+
+
+def _height_unit(header: Any) -> str | None:
+    keys = {key.id: key.value_offset for record in header.vlrs for key in getattr(record, "geo_keys", ())}
+    return _UNITS.get(keys.get(_VERTICAL_UNIT, 0))

@@ -1,0 +1,55 @@
+"""Writes terrain as 16-bit heights, for a game engine."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+from scenec import limits
+from scenec.errors import OutputError
+from scenec.scene import Heights, Scene
+from scenec.stages import Context
+from scenec.terrain import filled, required_terrain
+from scenec_plugins.terrain.options import HeightmapOptions
+
+_WHITE = 65535
+_UNITY_SIZES = 2 ** np.arange(5, 13) + 1
+_UNREAL_RANGE = 512  # centimetres, at a Z scale of 1
+
+
+def write_heightmap(scene: Scene, path: Path, options: HeightmapOptions, context: Context) -> None:
+    """North first, from 0 at the lowest ground to 65535 at the highest. Its corners are the terrain's."""
+    terrain, *others = required_terrain(scene, path)
+    if others:
+        raise OutputError(f"holds one height field, and the scene has {1 + len(others)}", path)
+    is_picture = path.suffix.lower() == ".png"
+    heights = terrain.heights
+    if terrain.field.has_holes:
+        context.warn("has no holes, so the terrain's are filled from their rims", path)
+        heights = filled(heights)
+    square = int(_UNITY_SIZES[min(_UNITY_SIZES.searchsorted(max(heights.shape)), len(_UNITY_SIZES) - 1)])
+    columns, rows = options.size or (heights.shape[::-1] if is_picture else (square, square))
+    limits.CELLS.check(rows * columns, path, "give a smaller `size`")
+    heights = _resized(heights, (rows, columns))
+    low = float(heights.min())
+    span = float(heights.max()) - low
+    values = np.rint((heights - low) * (_WHITE / (span or 1))).clip(0, _WHITE).astype("<u2")
+    with context.create(path) as stream:
+        if is_picture:
+            Image.fromarray(values).save(stream, "PNG")
+        else:
+            stream.write(values.tobytes())
+    width, depth = terrain.field.size * np.linalg.norm(terrain.ground[:2, :2], axis=0)
+    unreal = f"{100 * width / (columns - 1):.6g}, {100 * depth / (rows - 1):.6g}, {100 * span / _UNREAL_RANGE:.6g}"
+    context.report(
+        f"{path.name}: {columns} x {rows} samples over {width:.6g} x {depth:.6g} m; "
+        f"0 is at {low:.6g} m, and the range is {span:.6g} m; in Unreal, the scale is {unreal}"
+    )
+
+
+def _resized(heights: Heights, shape: tuple[int, int]) -> Heights:
+    """Where it shrinks, ridges are averaged and not skipped."""
+    steps = np.subtract(heights.shape, 1) / np.subtract(shape, 1)
+    smooth = ndimage.gaussian_filter(heights, ((steps - 1) / 2).clip(0), mode="nearest")
+    return np.asarray(ndimage.affine_transform(smooth, np.diag(steps), output_shape=shape, order=1, mode="nearest"))
