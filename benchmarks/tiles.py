@@ -44,7 +44,8 @@ def main(source, folder):
     costs = measure(commands, folder, repeats=1)
     for name, cost in costs.items():
         print(f"{name:30}{cost}")
-    small, _, large = costs.values()
+    small, peer, large = costs.values()
+    against("times pydelatin's time", small.seconds / peer.seconds, 3)
     against("seconds", small.seconds, 15)
     against("megabytes", max(small.megabytes, large.megabytes), 600)
     against("time for ten times the cells", large.seconds / small.seconds, 12)

@@ -62,9 +62,6 @@ def test_xyz_headings_give_degrees_units_and_depths():
     assert field.spacing == pytest.approx((459, 928), rel=0.01)
 
 
-SCATTERED = "".join(f"{x:.2f} {y:.2f} 5\n" for x, y in np.random.default_rng(0).uniform(0, 100, (50, 2)))
-
-
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
@@ -73,7 +70,7 @@ SCATTERED = "".join(f"{x:.2f} {y:.2f} 5\n" for x, y in np.random.default_rng(0).
         ("a.asc", ASC.replace("cellsize", "celsize"), "a.asc:5: .* did you mean 'cellsize'"),
         ("a.asc", ASC.replace("cellsize 10\n", ""), "needs a positive cellsize"),
         ("a.xyz", XYZ + "5005 7015 99\n", "a.xyz:6: gives another height for the point of line 1"),
-        ("a.xyz", SCATTERED, "do not lie on a regular grid"),
+        ("a.xyz", "0 0 1\n1.3 1.3 2\n7.1 7.1 3\n9 9 4\n", "lie on one line"),
     ],
 )
 def test_faults_are_named(name, text, message):

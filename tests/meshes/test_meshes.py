@@ -82,7 +82,7 @@ def test_what_is_no_obj_is_refused(text, cause):
 @pytest.mark.parametrize("heights", [hills(), holed()], ids=["whole", "holed"])
 def test_terrain_closes_into_a_solid(heights, max_error):
     solid = scenec.apply(terrain(heights, max_error=max_error), "solid", base=10)
-    scenec.write(solid, "a.stl")
+    scenec.write(solid, "a.stl", unit="m")
     mesh = trimesh.load_mesh("a.stl")
     assert mesh.is_volume
     assert mesh.bounds[0, 1] == pytest.approx(np.nanmin(heights) - 10)

@@ -1,6 +1,7 @@
 """Pictures: telling them apart, decoding them, and making textures of them. Pillow loads on first use."""
 
 from scenec.images.channels import (
+    brightness_texture,
     channel_texture,
     cut_out,
     is_cut_out,
@@ -17,6 +18,7 @@ from scenec.images.textures import ImageInfo, image_info, texture_of
 
 __all__ = [
     "ImageInfo",
+    "brightness_texture",
     "channel_texture",
     "cut_out",
     "holds_heights",

@@ -44,6 +44,14 @@ def channel_texture(texture: Texture, channel: ImageChannel) -> Texture:
     return texture if is_grey and channel != "A" else texture_of(_band((texture, channel)), texture.name)
 
 
+def brightness_texture(texture: Texture) -> Texture:
+    """Its brightness, as a grey picture; the texture itself if it looks grey already."""
+    with opened(texture.data) as image:
+        colors = in_mode(image, "RGB")
+    red, green, blue = colors.split()
+    return texture if red == green == blue else texture_of(colors.convert("L"), texture.name)
+
+
 def is_cut_out(texture: Texture, channel: ImageChannel) -> bool:
     """Whether this channel is nearly all 0 or 255, as for leaves or a fence, so that it needs no blending."""
     counts = _band((texture, channel)).histogram()

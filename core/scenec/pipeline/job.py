@@ -80,7 +80,6 @@ class Job:
         with context, _without_collection():
             self._name_files(context.files)
             scene = self._read(context) if scene is None else scene
-
             for step in self.steps:
                 if isinstance(step.stage, Pass):
                     with self._running(step, step.stage.name, context):

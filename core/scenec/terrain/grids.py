@@ -7,11 +7,15 @@ import numpy as np
 from scenec.scene import Attribute, Extent, HeightField, Heights
 from scenec.spatial import affine
 
+_NEAR = 6  # cells from known ground, within which a hole is filled from that ground alone
+_COARSER = 4
+_SMOOTHING_ROUNDS = 6
+
 
 def cropped(field: HeightField, rows: range, columns: range) -> HeightField:
     """These samples of flat terrain, where they stand. Only they are read."""
-    middle = [(np.mean([columns[0], columns[-1]]), np.mean([rows[0], rows[-1]]))]
-    ((x, z),) = affine.apply(field.grid_to_ground, middle).tolist()
+    middle = (columns[0] + columns[-1]) / 2, (rows[0] + rows[-1]) / 2
+    ((x, z),) = affine.apply(field.grid_to_ground, [middle]).tolist()
     left, top, right, bottom = field.edges
 
     def own_part(attribute: Attribute | None) -> Attribute | None:
@@ -23,25 +27,49 @@ def cropped(field: HeightField, rows: range, columns: range) -> HeightField:
         part = table[rows.start : rows.stop - fewer, columns.start : columns.stop - fewer]
         return attribute._replace(values=part.reshape(-1, table.shape[-1]))
 
-    shading = field.shading
+    shading = field.shading and field.shading._replace(
+        colors=own_part(field.shading.colors),
+        normals=own_part(field.shading.normals),
+        texture_coordinates=own_part(field.shading.texture_coordinates),
+    )
     return replace(
         field,
         grid=np.array(field.grid[rows.start : rows.stop, columns.start : columns.stop], np.float32),
         place=field.place and field.place.sampled(columns.start, rows.start),
         extent=Extent(left - columns.start, top - rows.start, right - columns.start, bottom - rows.start),
         center=(x, z),
-        shading=shading
-        and type(shading)(
-            own_part(shading.colors), own_part(shading.normals), own_part(shading.texture_coordinates), *shading[3:]
-        ),
+        shading=shading,
     )
 
 
-def filled(heights: Heights) -> Heights:
-    """With each NaN interpolated from the nearest heights all round it, by GDAL."""
+def filled(heights: Heights, *, smooth: bool = True) -> Heights:
+    """With each NaN interpolated from the ground all round it, by GDAL.
+
+    GDAL's time for a cell grows with the width of its hole. So the depths of wide holes come from a coarser grid.
+    """
     from rasterio.fill import fillnodata
+    from scipy import ndimage
 
     is_known = ~np.isnan(heights)
-    if is_known.all():
+    if is_known.all() or not is_known.any():
         return heights
-    return np.asarray(fillnodata(np.nan_to_num(heights), is_known.view(np.uint8), float(np.hypot(*heights.shape))))
+    values = np.nan_to_num(heights)
+    is_deep = ~ndimage.maximum_filter(is_known, 2 * _NEAR + 1)
+    if is_deep.any():
+        places = (np.array(np.nonzero(is_deep), np.float32) + 0.5) / _COARSER - 0.5
+        coarse = filled(_block_means(values, is_known))
+        values[is_deep] = ndimage.map_coordinates(coarse, places, order=1, mode="nearest")
+    rounds = _SMOOTHING_ROUNDS if smooth else 0
+    return np.asarray(fillnodata(values, (is_known | is_deep).view(np.uint8), 3 * _NEAR, rounds))
+
+
+def _block_means(values: Heights, is_known: np.ndarray) -> Heights:
+    """Of the known cells in each block. Unknown `values` are 0."""
+
+    def sums(cells: np.ndarray) -> np.ndarray:
+        for axis, length in enumerate(values.shape):
+            cells = np.add.reduceat(cells, np.arange(0, length, _COARSER), axis, np.float32)
+        return cells
+
+    counts = sums(is_known)
+    return np.asarray(sums(values) / np.where(counts > 0, counts, np.nan))

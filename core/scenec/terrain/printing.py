@@ -19,7 +19,9 @@ from scenec.scene import (
     height_range,
     natural_colors,
 )
+from scenec.spatial.rotation import Floats
 from scenec.terrain.pictures import without_own_look
+from scenec.terrain.placed import placed_terrain
 from scenec.terrain.solids import solid_of
 
 USUAL_WIDTH = 180.0
@@ -30,8 +32,8 @@ _FINEST = 0.02  # millimetres of height that a printer could show
 _WIDEST = 1.0  # metres for each piece. Anything wider is still at the size of its ground.
 
 
-class Piece(Native):
-    """On the node of a solid that was terrain. Its name is `piece ROW-COLUMN` where there are several."""
+class _Closed(Native):
+    """On the node of a solid that was terrain."""
 
     format = ""
 
@@ -44,7 +46,10 @@ def close_terrain(
     base_mm: float | None = None,
     tiles: tuple[int, int] = (1, 1),
 ) -> str:
-    """Makes each height field a solid, with all floors at one height. With a `width` in mm, scales and describes it."""
+    """Makes each height field a solid, with all floors at one height. With a `width` in mm, scales and describes it.
+
+    With several `tiles`, each piece gets a node named `piece ROW-COLUMN`.
+    """
     fields = scene.find(HeightField)
     if any(field.surface for field in fields):
         raise UsageError("solid needs flat terrain, and `globe` has put it on a planet")
@@ -52,66 +57,80 @@ def close_terrain(
         without_own_look(field)  # It would split points that a watertight mesh must share.
         field.shading = None
     low, high = height_range(fields)
-    scale = _scale_for(scene, width) if width else 1.0
-    stretch = next(np.linalg.norm(world[:3, 1]) for node, world in scene.walk() if fields[0] in node.content)
-    millimetre = float(0.001 / scale / stretch)  # of the print's height, in true metres
-    floor = low - (
-        base_mm * millimetre
-        if base_mm
-        else base or _USUAL_BASE * max(max(f.size) for f in fields) / (stretch if width else 1)
-    )
+    thickness = base or _USUAL_BASE * max(max(field.size) for field in fields)
+    finest = None
+    if width:
+        scale = width / 1000 / _width(scene)
+        stretch = next((float(np.linalg.norm(terrain.world[:3, 1])) for terrain in placed_terrain(scene)), 1)
+        millimetre = 0.001 / scale / stretch  # of the print's height, in true metres
+        thickness = base or (base_mm or _USUAL_BASE * width) * millimetre
+        finest = _FINEST * millimetre
     for node in list(scene.nodes()):
         for field in [item for item in node.content if isinstance(item, HeightField)]:
-            error = field.max_error or (_FINEST * millimetre if width else None)
-            tinted = replace(field, colors=field.colors or natural_colors(low, high), max_error=error)
+            tinted = replace(
+                field, colors=field.colors or natural_colors(low, high), max_error=field.max_error or finest
+            )
             node.content.remove(field)
-            for name, solid in _pieces(tinted, floor, tiles):
+            for name, solid in _pieces(tinted, low - thickness, tiles):
                 solid.native = None if field.colors else DEFAULT_LOOK
-                node.children.append(Node(name, content=[solid], native=Piece()))
-    return _scaled(scene, scale) if width else ""
+                node.children.append(Node(name, content=[solid], native=_Closed()))
+    return _scale_to(scene, width) if width else ""
 
 
 def as_a_print(scene: Scene) -> tuple[Scene, str] | None:
     """At a size to print, in metres, with a line on that if it is new. None unless all its surfaces are terrain."""
-    shapes = [(node, item) for node in scene.nodes() for item in node.content if isinstance(item, Shape)]
+    shapes = [(node, item) for node, _ in scene.walk() for item in node.content if isinstance(item, Shape)]
     surfaces = [(node, item) for node, item in shapes if not isinstance(item, Polylines)]
     if surfaces and all(isinstance(item, HeightField) and not item.surface for _, item in surfaces):
         scene = scene.copy()
         return scene, close_terrain(scene, width=USUAL_WIDTH)
-    if not surfaces or not all(isinstance(node.native, Piece) for node, _ in surfaces):
+    if not surfaces or not all(isinstance(node.native, _Closed) for node, _ in surfaces):
         return None
-    if _scale_for(scene, 1000 * _WIDEST * len(surfaces)) >= 1:
+    if _width(scene) <= _WIDEST * len(surfaces):
         return scene, ""
     scene = scene.copy()
-    return scene, _scaled(scene, _scale_for(scene, USUAL_WIDTH))
+    return scene, _scale_to(scene, USUAL_WIDTH)
 
 
-def _scale_for(scene: Scene, millimetres: float) -> float:
+def _bounds(scene: Scene) -> Floats:
     bounds = scene.bounds()
-    assert bounds is not None
-    return millimetres / 1000 / float(np.ptp(bounds, axis=0)[::2].max())
+    if bounds is None:
+        raise UsageError("the terrain makes no solid: no four neighbouring cells of it are shown and have a height")
+    return bounds
 
 
-def _scaled(scene: Scene, scale: float) -> str:
-    """It comes to stand on Y = 0."""
-    bounds = scene.bounds()
-    assert bounds is not None
+def _width(scene: Scene) -> float:
+    """Its longer side, along the ground."""
+    return float(np.ptp(_bounds(scene), axis=0)[::2].max())
+
+
+def _scale_to(scene: Scene, millimetres: float) -> str:
+    """It comes to stand on Y = 0. Returns a line on its size and its scale."""
+    bounds = _bounds(scene)
+    size = np.ptp(bounds, axis=0)
+    scale = millimetres / 1000 / float(size[::2].max())
     scene.roots = [Node("print", Transform((0.0, -scale * float(bounds[0, 1]), 0.0), scale=(scale,) * 3), scene.roots)]
-    width, height, depth = np.ptp(bounds, axis=0) * scale * 1000
-    return f"a print of {width:.0f} x {depth:.0f} x {height:.1f} mm, at 1:{1 / scale:,.{0 if scale < 0.1 else 2}f}"
+    width, height, depth = size * scale * 1000
+    decimals = 0 if scale < 0.1 else 2
+    return f"a print of {width:.0f} x {depth:.0f} x {height:.1f} mm, at 1:{1 / scale:,.{decimals}f}"
 
 
 def _pieces(field: HeightField, floor: float, tiles: tuple[int, int]) -> list[tuple[str, Mesh]]:
-    """They are cut along rows and columns of samples, and neighbours share those."""
-    if any(count >= samples for count, samples in zip(tiles[::-1], field.shape, strict=True)):
-        raise UsageError(f"the terrain has too few cells for {tiles[0]} x {tiles[1]} `tiles`")
-    cuts = (
-        np.linspace(0, samples - 1, count + 1).round().astype(int).tolist()
-        for count, samples in zip(tiles[::-1], field.shape, strict=True)
-    )
-    spans = (list(enumerate((range(start, stop + 1) for start, stop in pairwise(own)), 1)) for own in cuts)
-    pieces = []
-    for (row, rows), (column, columns) in product(*spans):
-        if solid := solid_of(field, floor, (rows, columns) if tiles != (1, 1) else None):
-            pieces.append((f"piece {row}-{column}" if tiles != (1, 1) else "", solid))
-    return pieces
+    """Each with its name."""
+    if tiles == (1, 1):
+        return [("", solid) for solid in filter(None, [solid_of(field, floor)])]
+    across, down = tiles
+    if down >= field.shape[0] or across >= field.shape[1]:
+        raise UsageError(f"the terrain has too few cells for {across} x {down} `tiles`")
+    windows = product(enumerate(_spans(field.shape[0], down), 1), enumerate(_spans(field.shape[1], across), 1))
+    return [
+        (f"piece {row}-{column}", solid)
+        for (row, rows), (column, columns) in windows
+        if (solid := solid_of(field, floor, (rows, columns)))
+    ]
+
+
+def _spans(samples: int, count: int) -> list[range]:
+    """So many equal runs of samples. Neighbours share one, so that their pieces meet."""
+    cuts = np.linspace(0, samples - 1, count + 1).round().astype(int).tolist()
+    return [range(start, stop + 1) for start, stop in pairwise(cuts)]

@@ -16,7 +16,7 @@ LIDAR = "lidar"
 # Formats are GDAL's driver names, but for those above. Only HFA follows a name in a file, and that is refused.
 _BY_PICTURE = {"TIFF": "GTiff", "PNG": "PNG", "JPEG": "JPEG", "BMP": "BMP", "GIF": "GIF", "WEBP": "WEBP"}
 _BY_START = {
-    NETCDF: (b"CDF\x01", b"CDF\x02", b"\x89HDF\r\n"),
+    NETCDF: (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF\r\n"),
     LIDAR: (b"LASF",),
     "HFA": (b"EHFA_HEADER_TAG",),
     "JP2OpenJPEG": (b"\0\0\0\x0cjP  \r\n",),

@@ -17,8 +17,9 @@ from scenec.stages import Context
 from scenec_plugins.dem.grid import FURTHEST, Grid
 from scenec_plugins.dem.scattered import gridded
 
-_GROUND = (2, 8)  # classes: ground, and its key points
+_GROUND = (2, 8, 11)  # classes: ground, its key points, and roads
 _UNCLASSIFIED = (0, 1)
+_NOISE = (7, 18)
 _VERTICAL_UNIT = 4099  # GeoTIFF's key
 _UNITS = {9001: "m", 9002: "ft", 9003: "US survey foot"}
 _POINTS_AT_ONCE = 2**20
@@ -34,32 +35,37 @@ def open_lidar(path: Path, cell: float | None, context: Context) -> Grid:
             limits.CELLS.check(reader.header.point_count, path, "cut it into tiles")
             system = _system(reader.header, path)
             unit = _height_unit(reader.header)
-            points, read = _points(reader, _GROUND)
+            points, covered, read = _points(reader, _GROUND)
         if read < reader.header.point_count:
             raise InputError(f"is cut short: it has {read:,} of its {reader.header.point_count:,} points", path)
         if not len(points):
             with laspy.open(path) as reader:
-                points, _ = _points(reader, _UNCLASSIFIED)
+                points, covered, _ = _points(reader, _UNCLASSIFIED)
             if len(points):
                 context.warn("has no points classed as ground, so any trees and roofs are part of the terrain", path)
     except (laspy.LaspyException, ValueError, RuntimeError, struct.error) as error:
         raise InputError(f"is damaged or cut short ({str(error)[:120]})", path) from error
     if not len(points) or not (np.abs(points) < FURTHEST).all():
         raise InputError("has no ground points with a place on a map", path)
-    grid = gridded(points, cell, path)
+    grid = gridded(points, cell, path, covered)
     assert grid.place is not None
     return replace(grid, place=Place(grid.place.matrix, system), unit=unit)
 
 
-def _points(reader: Any, classes: tuple[int, ...]) -> tuple[Floats, int]:
-    """(n, 3) of those classes, and how many points there were in all."""
-    parts = [np.empty((0, 3))]
+def _points(reader: Any, classes: tuple[int, ...]) -> tuple[Floats, Floats, int]:
+    """(n, 3) of those classes; (m, 2) of what stands over the ground; and how many points there were in all."""
+    wanted = [np.empty((0, 3))]
+    above = [np.empty((0, 2))]
     count = 0
     for chunk in reader.chunk_iterator(_POINTS_AT_ONCE):
-        is_wanted = np.isin(np.asarray(chunk.classification), classes) & ~np.asarray(chunk.withheld, bool)
-        parts.append(np.column_stack([np.asarray(axis)[is_wanted] for axis in (chunk.x, chunk.y, chunk.z)]))
+        kinds = np.asarray(chunk.classification)
+        is_sound = ~np.isin(kinds, _NOISE) & ~np.asarray(chunk.withheld, bool)
+        is_wanted = np.isin(kinds, classes) & is_sound
+        x, y, z = (np.asarray(axis) for axis in (chunk.x, chunk.y, chunk.z))
+        wanted.append(np.column_stack([x[is_wanted], y[is_wanted], z[is_wanted]]))
+        above.append(np.column_stack([x[is_sound & ~is_wanted], y[is_sound & ~is_wanted]]))
         count += len(chunk)
-    return np.concatenate(parts), count
+    return np.concatenate(wanted), np.concatenate(above), count
 
 
 def _system(header: Any, path: Path) -> str | None:

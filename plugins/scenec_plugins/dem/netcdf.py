@@ -1,6 +1,7 @@
 """Grids in NetCDF files, by the CF conventions and the looser habits before them."""
 
 import math
+import posixpath
 import re
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from scenec_plugins.dem.netcdf_files import Variable, open_variables
 from scenec_plugins.dem.options import DemOptions
 
 _HEIGHT_NAMES = ("elevation", "elev", "z", "height", "topo", "topography", "dem", "altitude", "band1")
+_DEFAULT_FILLS = {"i2": -32767, "u2": 65535, "i4": -2147483647, "u4": 4294967295}  # Those of floats are no height.
 _EASTWARD = re.compile(r"\b(x|lon|longitude|easting|east|degrees? ?e)\b")
 _NORTHWARD = re.compile(r"\b(y|lat|latitude|northing|north|degrees? ?n)\b")
 _DEGREES = re.compile(r"\b(lon|longitude|degrees? ?e(ast)?)\b"), re.compile(r"\b(lat|latitude|degrees? ?n(orth)?)\b")
@@ -33,7 +35,7 @@ def open_netcdf(path: Path, options: DemOptions) -> Grid:
         layer = _layer(grid, (down, across), options.band, path)
         shape = grid.values.shape[down], grid.values.shape[across]
         dimensions = grid.dimensions[across], grid.dimensions[down]
-        place = _place(*dimensions, grid, variables, path)
+        place = _place(*dimensions, _grid_mapping(name, dimensions[0], variables), variables, path)
         if not (place and place.crs) and (pair := _longitudes_and_latitudes(dimensions, variables)):
             place = fitted_place(pair[0], pair[1], dimensions, shape) or place
             if not (place or options.extent or options.cell_size):
@@ -70,17 +72,41 @@ def _map_axes(grid: Variable, variables: dict[str, Variable]) -> tuple[int, int]
 
 
 def _grid_name(variables: dict[str, Variable], wanted: str | None, path: Path) -> str:
-    helpers = {name for v in variables.values() for key in ("bounds", "coordinates") for name in v.text(key).split()}
+    helpers = {
+        _resolved(name, owner, variables)
+        for owner, variable in variables.items()
+        for key in ("bounds", "coordinates")
+        for name in variable.text(key).split()
+    }
     names = [name for name, v in variables.items() if len(_long_axes(v)) >= 2 and v.values.dtype.kind in "iuf"]
     names = sorted(set(names) - helpers)
     if wanted and wanted not in names:
         raise InputError(f"has no grid {quoted(wanted)}; {suggestion(wanted, names)}", path)
-    likely = [wanted] if wanted else [name for name in names if name.lower() in _HEIGHT_NAMES] or names
+    usual = [name for name in names if posixpath.basename(name).lower() in _HEIGHT_NAMES]
+    likely = [wanted] if wanted else usual or names
     if len(likely) != 1:
         raise InputError(
             f"holds several grids; give `variable`: {', '.join(names[:20])}" if names else "holds no grid", path
         )
     return likely[0]
+
+
+def _resolved(name: str, owner: str, variables: dict[str, Variable]) -> str:
+    """What a variable's attribute means by a name: a path, or the nearest of that name in its group or above."""
+    group = posixpath.dirname(owner)
+    while True:
+        found = posixpath.normpath(posixpath.join(group, name)).lstrip("/")
+        if found in variables or not group:
+            return found
+        group = posixpath.dirname(group)
+
+
+def _grid_mapping(name: str, across: str, variables: dict[str, Variable]) -> Variable | None:
+    """Where several are listed, as in "wgs: lat lon crs: x y", the one that is for the grid's own axes."""
+    text = variables[name].text("grid_mapping")
+    listed = re.findall(r"(\S+):((?:\s+[^\s:]+(?![^\s]))*)", text) or [(text, "")]
+    own = (mapping for mapping, axes in listed if posixpath.basename(across) in axes.split())
+    return variables.get(_resolved(next(own, listed[0][0]), name, variables))
 
 
 def _layer(grid: Variable, on_map: tuple[int, int], band: int | None, path: Path) -> dict[int, int | slice]:
@@ -111,18 +137,22 @@ def _longitudes_and_latitudes(dimensions: tuple[str, str], variables: dict[str, 
     return pair if len(pair) == 2 else []
 
 
-def _place(across: str, down: str, grid: Variable, variables: dict[str, Variable], path: Path) -> Place | None:
+def _place(
+    across: str, down: str, mapping: Variable | None, variables: dict[str, Variable], path: Path
+) -> Place | None:
     if not all(name in variables and variables[name].values.ndim == 1 for name in (across, down)):
         return None
     units = variables[across].text("units")
     unit = unit_named(units)
     in_degrees = not unit and re.search(r"\b(lon|longitude|degree)", _words(across, variables))
     system = crs.to_wkt("EPSG:4326") if in_degrees else crs.plane_in(unit) if unit else None
-    if mapping := variables.get(grid.text("grid_mapping").partition(":")[0]):
+    if mapping:
         system = crs.from_cf(mapping.attributes, (metres_in(units) or 1) if unit else 1) or system
-    factor = (metres_in(units) or METRES[unit]) / (crs.metres_across(system) or METRES[unit]) if unit else 1
+    metres = metres_in(units) or METRES[unit or "m"]
+    factor = metres / (crs.metres_across(system) or METRES[unit]) if unit else 1
+    factor_down = factor * (metres_in(variables[down].text("units")) or metres) / metres if unit else 1
     (x, step_x), (y, step_y) = (_start_and_step(n, variables[n], bool(in_degrees), path) for n in (across, down))
-    return Place(np.diag([factor, factor, 1]) @ np.array([[step_x, 0, x], [0, step_y, y], [0, 0, 1]]), system)
+    return Place(np.diag([factor, factor_down, 1]) @ np.array([[step_x, 0, x], [0, step_y, y], [0, 0, 1]]), system)
 
 
 def _start_and_step(name: str, axis: Variable, in_degrees: bool, path: Path) -> tuple[float, float]:
@@ -141,16 +171,21 @@ def _start_and_step(name: str, axis: Variable, in_degrees: bool, path: Path) -> 
 
 def _emptied(stored: NDArray[Any], grid: Variable) -> Values:
     """Floats, with NaN where the attributes say that a cell is empty."""
-    attributes = grid.attributes
+    attributes = {"_FillValue": _DEFAULT_FILLS.get(stored.dtype.str[1:], np.nan)} | grid.attributes
     values = stored.astype(np.result_type(stored.dtype, np.float32), order="C")
     values[np.isnan(values)] = np.nan  # A signalling NaN would raise a warning at each later step.
     for key in {"_FillValue", "missing_value"} & set(attributes):
         values[np.isin(values, np.asarray(attributes[key], float).astype(values.dtype))] = np.nan
-    if grid.text("_Unsigned").lower() == "true" and stored.dtype.kind == "i":
-        values[values < 0] += 2 ** (8 * stored.dtype.itemsize)
-    elif "scale_factor" not in attributes:  # With a scale, writers disagree on whether the range is before or after it.
-        low, high = attributes.get(
-            "valid_range", (attributes.get("valid_min", -np.inf), attributes.get("valid_max", np.inf))
-        )
-        values[(values < low) | (values > high)] = np.nan
+    ends = attributes.get("valid_range", (attributes.get("valid_min", -np.inf), attributes.get("valid_max", np.inf)))
+    low, high = np.asarray(ends, float)
+    is_packed = (attributes.get("scale_factor", 1), attributes.get("add_offset", 0)) != (1, 0)
+    is_whole = all(isinstance(end, int | np.integer) or np.isinf(end) for end in ends)
+    if is_packed and not (is_whole and stored.dtype.kind in "iu"):  # Some writers give the range of the true values.
+        low, high = -np.inf, np.inf
+    is_unsigned = grid.text("_Unsigned").lower() == "true" or (stored.itemsize == 1 and low >= 0 and 127 < high <= 255)
+    if is_unsigned and stored.dtype.kind == "i":
+        wrap = 2 ** (8 * stored.dtype.itemsize)
+        values[values < 0] += wrap
+        high += wrap if high < 0 else 0
+    values[(values < low) | (values > high)] = np.nan
     return values

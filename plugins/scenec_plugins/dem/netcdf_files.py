@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from scenec import limits
 from scenec.errors import InputError, quoted
 
-_ONLY_A_DIMENSION = b"This is a netCDF dimension but not a netCDF variable"
+_ONLY_A_DIMENSION = "This is a netCDF dimension but not a netCDF variable"
 
 
 class Variable(NamedTuple):
@@ -62,7 +62,10 @@ class _Wary(io.FileIO):
 def open_variables(path: Path, *, is_checked: bool = False) -> Iterator[dict[str, Variable]]:
     """A file that has been opened once `is_checked`, and is then read faster."""
     with path.open("rb") as stream:
-        is_classic = stream.read(3) == b"CDF"
+        start = stream.read(4)
+    if start == b"CDF\5":
+        raise InputError("is NetCDF's 64-bit data format, which scenec does not read; `nccopy -4` converts it", path)
+    is_classic = start.startswith(b"CDF")
     try:
         with _classic(path) if is_classic else _hdf5(path, is_checked) as variables:
             yield variables
@@ -87,7 +90,7 @@ def _hdf5(path: Path, is_checked: bool) -> Iterator[dict[str, Variable]]:
     variables = {}
 
     def add(name: str, item: Any) -> None:
-        if not isinstance(item, h5py.Dataset) or _ONLY_A_DIMENSION in bytes(item.attrs.get("NAME", b"")):
+        if not isinstance(item, h5py.Dataset) or _ONLY_A_DIMENSION in str(item.attrs.get("NAME", "")):
             return
         if item.external or item.is_virtual:
             raise InputError(f"keeps {quoted(name)} in another file, which scenec does not follow", path)

@@ -74,7 +74,6 @@ def _for_a_printer() -> FrameOptions:
 
 def _as_a_print(scene: Scene, path: Path, options: Options, context: Context) -> Scene:
     """Terrain becomes a solid that fits a bed, unless the user has said what the file's numbers are to mean."""
-    is_stl = isinstance(options, FrameOptions)
     if options.model_fields_set:
         return scene
     from scenec.terrain import as_a_print
@@ -84,7 +83,7 @@ def _as_a_print(scene: Scene, path: Path, options: Options, context: Context) ->
     printed, size = found
     if size:
         context.report(f"{path.name}: {size}")
-    return _for_a_printer().to_file(printed) if is_stl else printed
+    return _for_a_printer().to_file(printed) if isinstance(options, FrameOptions) else printed
 
 
 def _write_3mf(scene: Scene, path: Path, options: Options, context: Context) -> None:

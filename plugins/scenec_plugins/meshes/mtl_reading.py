@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scenec.errors import InputError, quoted
-from scenec.images import ImageInfo, is_cut_out, normals_from_heights
+from scenec.images import ImageInfo, brightness_texture, channel_texture, is_cut_out, normals_from_heights
 from scenec.scene import (
     BLACK,
     DEFAULT_MATERIAL,
@@ -61,6 +61,7 @@ _Line = tuple[int, str, str]
 class _Map(NamedTuple):
     image: ImageInfo
     texture_map: TextureMap
+    names_its_channel: bool
 
 
 def name_in(text: str) -> str:
@@ -81,6 +82,8 @@ class MaterialLibrary:
         self._pictures = Pictures(context)
         self._normals = cache(normals_from_heights)
         self._is_cut_out = cache(is_cut_out)
+        self._brightness = cache(brightness_texture)
+        self._channel = cache(channel_texture)
         self._loaded: set[Path] = set()
         self._materials: dict[str, Material] = {}
         self._loosely: dict[str, Material] = {}
@@ -158,26 +161,36 @@ class MaterialLibrary:
         x, y = [*_numbers(options.get("o", ""), path, line), 0, 0][:2]
         across, up = [*_numbers(options.get("s", ""), path, line), 1, 1][:2]
         is_moved = (x, y, across, up) != (0, 0, 1, 1)
+        channel = _CHANNELS.get(options.get("imfchan", "").lower())
         texture_map = TextureMap(
             image.texture,
             ("clamp", "clamp") if options.get("clamp", "").lower() == "on" else ("repeat", "repeat"),
             transform=((across, 0, x), (0, up, 1 - up - y), (0, 0, 1)) if is_moved else None,
-            channel=_CHANNELS.get(options.get("imfchan", "").lower(), "R"),
+            channel=channel or "R",
             strength=[*_numbers(options.get("bm", ""), path, line), 1.0][0],
         )
-        return _Map(image, texture_map)
+        return _Map(image, texture_map, names_its_channel=bool(channel))
+
+    def _of_numbers(self, own: _Map) -> TextureMap:
+        """A map of single numbers takes the brightness of a picture in colour, unless it names a channel."""
+        if own.names_its_channel or own.image.is_grey:
+            return own.texture_map
+        return replace(own.texture_map, texture=self._brightness(own.image.texture))
 
     def _with_maps(self, material: Material, numbers: dict[str, list[float]], found: dict[str, _Map]) -> Material:
         """Programs give Kd beside its map as a stand-in, and other factors only where they mean one."""
         chosen = {name: next(filter(None, map(found.get, words)), None) for name, words in MAP_WORDS.items()}
         maps = {name: own.texture_map for name, own in chosen.items() if own}
+        maps |= {name: self._of_numbers(own) for name in ("roughness_map", "metallic_map") if (own := chosen[name])}
         if color := chosen["color_map"]:
             blending = color.image.blending if material.blending == "opaque" else material.blending
             material = replace(material, color=WHITE, blending=blending)
         if opacity := chosen["opacity_map"]:
-            has_alpha = opacity.image.blending != "opaque"
-            mask = maps["opacity_map"] = replace(opacity.texture_map, channel="A") if has_alpha else opacity.texture_map
-            if color and color.image.texture == mask.texture and not opacity.image.is_grey:
+            is_the_colors = color is not None and color.image.texture == opacity.image.texture
+            by_alpha = opacity.image.blending != "opaque" and not opacity.names_its_channel
+            mask = replace(opacity.texture_map, channel="A") if by_alpha else self._of_numbers(opacity)
+            maps["opacity_map"] = mask
+            if is_the_colors and not opacity.image.is_grey and (mask.channel == "A" or not opacity.names_its_channel):
                 del maps["opacity_map"]  # It says only that the colour map's alpha counts.
             elif material.blending == "opaque":
                 material = replace(
@@ -189,8 +202,11 @@ class MaterialLibrary:
             material = replace(material, roughness=1.0)
         if "metallic_map" in maps and "pm" not in numbers:
             material = replace(material, metallic=1.0)
-        if bump := maps.get("normal_map"):
-            maps["normal_map"] = replace(bump, texture=self._normals(bump.texture))
+        if bump := chosen["normal_map"]:
+            heights = bump.image.texture
+            if bump.names_its_channel:
+                heights = self._channel(heights, bump.texture_map.channel)
+            maps["normal_map"] = replace(bump.texture_map, texture=self._normals(heights), channel="R")
         return material.with_maps(maps)
 
 
@@ -223,7 +239,8 @@ def _plain_material(numbers: dict[str, list[float]], *, is_matt: bool, may_hide:
             return default
         parts = np.resize(numbers[word], 3)
         is_bytes = word != "ke" and parts.max() > 2 and not (parts % 1).any()  # Emission may be that bright.
-        return tuple((parts / (255 if is_bytes else 1)).clip(0, 1).tolist())
+        brightest = max(parts.max(), 1) if word == "ke" else 1  # Clipping would turn a bright orange lamp white.
+        return tuple((parts / (255 if is_bytes else brightest)).clip(0, 1).tolist())
 
     def share(word: str, default: float) -> float:
         return min(max(numbers[word][0], 0), 1) if word in numbers else default

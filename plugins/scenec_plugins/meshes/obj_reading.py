@@ -123,9 +123,9 @@ class _File:
             self._part = _Part(part.name, part.group, name)
         elif word == "g" and self._has_object:
             self._part = _Part(part.name, "" if name in (part.name, "default") else name, part.material)
-        elif name:
+        elif name or word == "g":
             self._has_object = word == "o"
-            self._part = _Part(name, "", part.material)
+            self._part = _Part(name or self._path.stem, "", part.material)
 
     def _leave_out(self, word: str, run: re.Match[str]) -> None:
         if _RUN_TOGETHER.match(word):  # To pass over a vertex would give every later index another point.
@@ -231,6 +231,8 @@ class _Shapes:
             dots.colors = None if colors is None else colors[used]
             if part.has_normals and self._has_every_normal:
                 dots.normals = np.asarray(normalize(self._normals[rows[corners >= 0, 2]]))
+            elif len(self._normals) == len(self._points) and self._has_every_normal:
+                dots.normals = np.asarray(normalize(self._normals[used]))
             return dots
         own_colors = None if colors is None else Attribute(colors)
         if part.kind == "l":

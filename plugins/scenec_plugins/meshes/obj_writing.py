@@ -87,6 +87,9 @@ class _Writer:
                 own = corners if attribute.indices is None else attribute.indices[: len(corners)]
                 columns.append(np.where(corners < 0, 0, own.astype(np.int64) + self._counts[kind] + 1))
                 self._counts[kind] += len(attribute.values)
+        if word == b"p" and isinstance(shape, Mesh) and shape.normals is not None:  # `p` cannot name them: order tells.
+            yield from _rows(b"vn", shape.normals.astype(float).round(6))
+            self._counts[b"vn"] += len(shape.normals)
         material_name = self._library.name_of(material, passes_edges=passes_edges)
         yield f"usemtl {material_name}\n".encode(errors="surrogateescape")
         table = np.column_stack(columns)

@@ -70,7 +70,7 @@ def read_ply(path: Path, context: Context) -> list[Node]:
     points = vertices.take("x", "y", "z") if vertices else None
     if vertices is None or points is None:
         raise InputError("has no vertices with x, y and z", path)
-    cloud = _cloud(points * 1.0, vertices)
+    cloud = _cloud(points * 1.0, vertices, _stand_ins(elements, len(points)))
     pictures = [comment.split(maxsplit=1)[-1] for comment in comments if comment.lower().startswith("texturefile ")]
     numbered = list(_faces(cloud, elements["face"], len(pictures))) if "face" in elements else []
     if "tristrips" in elements:
@@ -91,14 +91,25 @@ def read_ply(path: Path, context: Context) -> list[Node]:
     return [Node(path.stem, content=[*shapes] or [_dots(cloud)])]
 
 
-def _cloud(points: Rows, vertices: _Element) -> Mesh:
+def _stand_ins(elements: dict[str, _Element], count: int) -> Integers:
+    """For each vertex itself, or a used one if no face uses it: programs leave NaN and zero normals on those."""
+    own = np.arange(count)
+    columns = elements["face"].table.columns if elements.keys() == {"face"} else {}
+    corners = next((columns[name] for name in _CORNER_NAMES if name in columns), own)
+    is_used = np.isin(own, corners)
+    return np.where(is_used, own, is_used.argmax()) if is_used.any() else own
+
+
+def _cloud(points: Rows, vertices: _Element, stand_ins: Integers) -> Mesh:
     """All that the vertices have, as dots."""
+    if not np.isfinite(points).all():
+        points = points[stand_ins]
     cloud = Mesh(points, np.arange(len(points))[:, None], colors=vertices.take_colors())
     cloud.material = _material(cloud.colors)
     properties = vertices.table.properties
     normals = vertices.take("nx", "ny", "nz")
     if normals is not None:
-        normals = np.nan_to_num(normals * 1.0)
+        normals = np.nan_to_num(normals * 1.0)[stand_ins]
         if normals.any(axis=1).all():
             cloud.normals = normalize(normals)
         else:  # Those that are missing cannot be made up for dots, so all stay plain numbers.

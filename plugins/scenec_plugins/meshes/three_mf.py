@@ -22,24 +22,27 @@ _PACKAGE = {
     f'<Relationship Target="/{_MODEL}" Id="rel0" '
     'Type="http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"/></Relationships>',
 }
+_NAMESPACE = "http://schemas.microsoft.com/3dmanufacturing/core/2015/02"
+_MOST_ROWS = 30_000_000  # that fit a plain archive, which more slicers read
 _ROWS_AT_ONCE = 2**15
 
 
 def write_3mf(scene: Scene, path: Path, context: Context) -> None:
     """An object for each shape. The scene is in the file's terms already."""
+    shapes = [(node.name, mesh) for node, mesh in world_meshes(scene)]
+    is_huge = sum(len(mesh.triangles) + len(mesh.points) for _, mesh in shapes) > _MOST_ROWS
     with context.create(path) as stream, zipfile.ZipFile(stream, "w") as package:
         for name, text in _PACKAGE.items():
             package.writestr(zipfile.ZipInfo(name), _HEAD + text)
         entry = zipfile.ZipInfo(_MODEL)
         entry.compress_type = zipfile.ZIP_DEFLATED
-        with package.open(entry, "w") as model:
-            for text in _model(scene):
+        with package.open(entry, "w", force_zip64=is_huge) as model:
+            for text in _model(shapes):
                 model.write(text.encode())
 
 
-def _model(scene: Scene) -> Iterator[str]:
-    yield f'{_HEAD}<model unit="millimeter" xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02"><resources>\n'
-    shapes = [(node.name, mesh) for node, mesh in world_meshes(scene)]
+def _model(shapes: list[tuple[str, Mesh]]) -> Iterator[str]:
+    yield f'{_HEAD}<model unit="millimeter" xmlns="{_NAMESPACE}"><resources>\n'
     low = np.min([mesh.points.min(axis=0) for _, mesh in shapes], axis=0)  # A bed starts at the origin.
     for number, (name, mesh) in enumerate(shapes, 1):
         points, triangles = _welded(mesh)

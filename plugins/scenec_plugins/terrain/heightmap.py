@@ -15,7 +15,7 @@ from scenec_plugins.terrain.options import HeightmapOptions
 
 _WHITE = 65535
 _UNITY_SIZES = 2 ** np.arange(5, 13) + 1
-_UNREAL_RANGE = 512  # centimetres, at a Z scale of 1
+_UNREAL_RANGE = 512  # centimetres at a Z scale of 1, with the landscape's own Z in their middle
 
 
 def write_heightmap(scene: Scene, path: Path, options: HeightmapOptions, context: Context) -> None:
@@ -41,10 +41,11 @@ def write_heightmap(scene: Scene, path: Path, options: HeightmapOptions, context
         else:
             stream.write(values.tobytes())
     width, depth = terrain.field.size * np.linalg.norm(terrain.ground[:2, :2], axis=0)
-    unreal = f"{100 * width / (columns - 1):.6g}, {100 * depth / (rows - 1):.6g}, {100 * span / _UNREAL_RANGE:.6g}"
+    scale = f"{100 * width / (columns - 1):.6g}, {100 * depth / (rows - 1):.6g}, {100 * span / _UNREAL_RANGE:.6g}"
     context.report(
         f"{path.name}: {columns} x {rows} samples over {width:.6g} x {depth:.6g} m; "
-        f"0 is at {low:.6g} m, and the range is {span:.6g} m; in Unreal, the scale is {unreal}"
+        f"0 is at {low:.6g} m, and the range is {span:.6g} m; "
+        f"in Unreal, the scale is {scale} and the location's Z is {100 * (low + span / 2):.0f}"
     )
 
 

@@ -11,7 +11,7 @@ from scenec.spatial import affine
 from scenec.spatial.rotation import Floats
 from scenec.stages import Context
 from scenec.terrain import PlacedTerrain, placed_terrain
-from scenec_plugins.terrain.vectors import in_samples, place_of, read_shapes, subdivided
+from scenec_plugins.terrain.vectors import in_samples, read_shapes, subdivided
 
 _STEP = 0.5  # cells
 _LIFT = 0.05  # of a cell, so that the surface does not hide them
@@ -26,8 +26,7 @@ def lay_lines(scene: Scene, path: Path, layer: str | None, color: Color, context
     material = Material(color, emission=color, unlit=True)
     is_laid = False
     for terrain in list(placed_terrain(scene)):
-        place = place_of(terrain, "`lines`")
-        if lines := _on_the_ground([in_samples(run, system, terrain, place) for run in runs], terrain, path):
+        if lines := _on_the_ground([in_samples(run, system, terrain) for run in runs], terrain, path):
             lines.material = material
             terrain.node.children.append(Node(path.stem, content=[lines]))
             is_laid = True
@@ -50,7 +49,8 @@ def _on_the_ground(runs: list[Floats], terrain: PlacedTerrain, path: Path) -> Po
     steps[given] = samples  # The gap after a line has spoilt its last point.
     inside = np.flatnonzero(((steps >= 0) & (steps <= last)).all(axis=1))
     heights = ndimage.map_coordinates(field.heights, steps[inside, ::-1].T, order=1)
-    inside, heights = inside[~np.isnan(heights)], heights[~np.isnan(heights)]
+    inside = inside[~np.isnan(heights)]
+    heights = heights[~np.isnan(heights)]
     if not (np.diff(inside) == 1).any():
         return None
     lift = _LIFT * min(field.spacing) + (field.max_error or 0)

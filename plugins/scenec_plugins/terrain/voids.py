@@ -15,7 +15,8 @@ def fill_voids(scene: Scene, options: FillOptions, context: Context) -> Scene:
     if not fields:
         context.warn("fill-voids found no terrain")
         return scene
-    count = left = 0
+    count = 0
+    left = 0
     for field in fields:
         heights = field.heights
         is_hole = np.isnan(heights)

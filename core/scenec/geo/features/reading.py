@@ -12,7 +12,7 @@ from scenec import limits
 from scenec.errors import InputError
 from scenec.geo import crs
 from scenec.geo.features.layer import Layer, chosen
-from scenec.geo.features.ogr import read_with_ogr
+from scenec.geo.features.ogr import read_drawing, read_geopackage
 from scenec.geo.features.shapefiles import read_shapefile
 from scenec.geo.features.tracks import read_gpx, read_kml
 from scenec.geo.sidecars import Files
@@ -35,8 +35,10 @@ def read_layer(path: Path, layer: str | None, files: Archives) -> Layer:
     suffix = path.suffix.lower()
     if suffix in (".zip", ".kmz"):
         return _from_archive(path, layer, files)
-    if suffix in (".gpkg", ".dxf"):
-        return read_with_ogr(path, layer, files)
+    if suffix == ".gpkg":
+        return read_geopackage(path, layer, files)
+    if suffix == ".dxf":
+        return read_drawing(path, layer, files)
     if suffix == ".kml":
         return read_kml(path, layer)
     if suffix == ".shp":
@@ -64,12 +66,9 @@ def _from_archive(path: Path, layer: str | None, files: Archives) -> Layer:
             members = {PurePosixPath(info.filename.replace("\\", "/")): info for info in archive.infolist()}
             mains = {name.stem: name for name in members if name.suffix.lower() in _SUFFIXES and name.name[0] != "."}
             main = mains[chosen(mains, layer if len(mains) > 1 else None, path)]
-            wanted = [
-                name
-                for name in members
-                if name.with_suffix("") == main.with_suffix("")
-                and name.suffix.lower() in (main.suffix.lower(), *_BESIDE)
-            ]
+            suffixes = (main.suffix.lower(), *_BESIDE)
+            namesakes = (name for name in members if name.with_suffix("") == main.with_suffix(""))
+            wanted = [name for name in namesakes if name.suffix.lower() in suffixes]
             limits.BYTES.check(sum(members[name].file_size for name in wanted), path)
             for name in wanted:
                 with archive.open(members[name]) as packed, (folder / name.name).open("wb") as plain:

@@ -46,9 +46,8 @@ def write_dxf(scene: Scene, path: Path, options: IsolineOptions, context: Contex
     """As R12 polylines, which every CAD program reads. A map in degrees gives way to the scene's metres."""
     contours = contours_of(scene, options.interval, path, context)
     place = contours[0][0].field.place
-    levels = (
-        _in_the_scene(contours) if place and crs.is_geographic(place.crs) else _on_the_map(contours, path, context)[0]
-    )
+    is_in_degrees = place is not None and crs.is_geographic(place.crs)
+    levels = _in_the_scene(contours) if is_in_degrees else _on_the_map(contours, path, context)[0]
     with context.create(path) as stream:
         stream.write(b"0\nSECTION\n2\nHEADER\n9\n$ACADVER\n1\nAC1009\n0\nENDSEC\n0\nSECTION\n2\nENTITIES\n")
         for height, runs in levels.items():
@@ -107,9 +106,8 @@ def _on_the_map(contours: Contours, path: Path, context: Context) -> tuple[Level
         return _in_the_scene(contours), None
     system = places[0].crs
     pairs = zip(contours, places, strict=True)
-    return _by_height(
-        contours, [crs.convert(places_of(*own, place), place.crs, system) for own, place in pairs]
-    ), system
+    on_one_map = [crs.convert(places_of(*own, place), place.crs, system) for own, place in pairs]
+    return _by_height(contours, on_one_map), system
 
 
 def _by_height(contours: Contours, places: list[Floats]) -> Levels:

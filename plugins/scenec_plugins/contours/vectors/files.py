@@ -22,6 +22,7 @@ _DEPTHS = ("depth", "valdco")
 _UNIT_WORDS = {"m", "ft", "feet", "meters", "metres"}
 _UNIT_ATTRIBUTE = re.compile(r"(?:contour|elev|elevation|height|depth|vert|z)?_?(?:uni|units?|uom)", re.IGNORECASE)
 _USGS_UNITS = {"1": "ft", "2": "m"}  # the codes of its attribute ContourUnits
+_LEVEL_IN_A_NAME = re.compile(r"[-\d_.]+")
 _MOST_SLOPE = 0.02  # of all the file's relief, along one line
 
 
@@ -52,6 +53,8 @@ def read_lines(path: Path, attribute: str | None, layer: str | None, context: Co
         with blamed_on(number, path):
             properties = dict(feature.get("properties") or {})
             parts += [_Part(number, *found, properties) for found in _parts(feature.get("geometry") or {})]
+    if path.suffix.lower() == ".dxf" and layer is None:
+        parts = _without_flat_layers(parts)
     strokes = [part for part in parts if part.kind == "LineString"]
     relief = _relief(strokes)
     misleading = frozenset() if attribute else _misleading(strokes, relief)
@@ -73,7 +76,9 @@ def read_lines(path: Path, attribute: str | None, layer: str | None, context: Co
         lines.heights.append(height)
         lines.labels.append(name if unit_named(name) else f"{name} {_stated_unit(part.properties)}")
     if len({height for height, points in zip(lines.heights, lines.points, strict=True) if len(points) > 1}) < 2:
-        raise InputError("needs lines at two heights or more", path)
+        attributes = list(strokes[0].properties) if strokes and not attribute else []
+        advice = f"; if an attribute holds them, give it as `attribute`: {quoted(attributes)}" if attributes else ""
+        raise InputError(f"needs lines at two heights or more{advice}", path)
     if others := len(features) - len(used):
         context.warn(f"{others:,} features are no level lines or spot heights, and are not used", path)
     return lines
@@ -82,6 +87,23 @@ def read_lines(path: Path, attribute: str | None, layer: str | None, context: Co
 def _parts(geometry: dict[str, Any]) -> Iterator[tuple[str, Floats]]:
     """The kind and the points of each line, point and plain ring. A polygon with holes is a band between levels."""
     return ((kind, runs[0]) for kind, runs in parts_of(geometry) if len(runs) == 1)
+
+
+def _without_flat_layers(parts: list[_Part]) -> list[_Part]:
+    """A drawing's frame, roads and plots lie on layers of their own, all at Z = 0.
+
+    So may a shore, where 0 is the next level and its layer is named as the others are.
+    """
+    levels = np.unique([part.points[0, 2] for part in parts if part.kind == "LineString" and part.points.shape[1] > 2])
+    others = levels[levels != 0]
+    has_a_shore = len(others) > 1 and np.abs(others).min() <= 1.5 * np.median(np.diff(others))
+    raised = {part.properties["Layer"] for part in parts if part.points[:, 2:].any()}
+    kinds = {_LEVEL_IN_A_NAME.sub("", name) for name in raised}
+
+    def counts(name: str) -> bool:
+        return name in raised or (has_a_shore and _LEVEL_IN_A_NAME.sub("", name) in kinds)
+
+    return [part for part in parts if counts(part.properties["Layer"])] or parts
 
 
 def _relief(strokes: list[_Part]) -> float:

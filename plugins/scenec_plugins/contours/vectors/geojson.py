@@ -47,13 +47,11 @@ def _features(terrain: PlacedTerrain, lines: Polylines) -> Iterator[dict[str, An
     place = map_place(terrain)
     places = places_of(terrain, lines, place)
     is_in_degrees = place is not None and terrain.is_on_earth
-    for height, run in runs_of(
-        terrain, lines, crs.in_degrees(places, place.crs) if place and is_in_degrees else places
-    ):
-        parts = [
-            np.ascontiguousarray(part.round(_DECIMALS))
-            for part in (_cut_at_the_antimeridian(run) if is_in_degrees else [run])
-        ]
+    if place and is_in_degrees:
+        places = crs.in_degrees(places, place.crs)
+    for height, run in runs_of(terrain, lines, places):
+        parts = _cut_at_the_antimeridian(run) if is_in_degrees else [run]
+        parts = [np.ascontiguousarray(part.round(_DECIMALS)) for part in parts]
         # A line may just touch 180 degrees.
         parts = [part for part in parts if np.ptp(part, axis=0).any()] or parts[:1]
         geometry: dict[str, Any] = {"type": "LineString", "coordinates": parts[0]}
