@@ -1,5 +1,8 @@
 """Draws the manual's pictures, with view3dscene and Chromium:  python scripts/make_pictures.py [NAME]..."""
 
+import io
+import json
+import shutil
 import subprocess
 import sys
 import warnings
@@ -12,6 +15,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageFont
+from playwright.sync_api import sync_playwright
+from scipy import ndimage
 
 import scenec
 from contour_drawing import jacksboro
@@ -19,7 +24,7 @@ from contour_plots import plot
 from make_character import Figure, character
 from make_sign import Build, Signer
 from page_shots import opened, screenshot
-from scenec.scene import Camera, Node, Scene, Transform
+from scenec.scene import Camera, HeightField, Node, Scene, Transform
 from scenec.spatial import rotation
 
 PROJECT = Path(__file__).resolve().parent.parent
@@ -124,6 +129,62 @@ def outputs() -> Image.Image:
     return in_a_row([Image.open(example("dem", "relief.png")).convert("RGB")])
 
 
+def relief_of(scene: Scene) -> Image.Image:
+    scenec.write(scene, "relief.png")
+    picture = Image.open("relief.png").convert("RGBA")
+    return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
+
+
+def surveys() -> Image.Image:
+    heights = jacksboro(1, smooth=1)[0][:200, :260]
+    places = np.random.default_rng(0).random((14_000, 2)) * (259, 199)
+    is_dry = (np.linalg.norm(places - (80, 90), axis=1) > 25) & (np.linalg.norm(places - (260, 0), axis=1) > 90)
+    x, y = places[is_dry].T
+    np.savetxt("site.xyz", np.column_stack([90 * x, -90 * y, ndimage.map_coordinates(heights, [y, x])]), "%.2f")
+    dots = Image.new("RGB", (520, 400), "white")
+    ImageDraw.Draw(dots).point((2 * places[is_dry]).ravel().tolist(), "black")
+    return in_a_row([dots, relief_of(scenec.read("site.xyz", resolution=45))], ["points", "surface"])
+
+
+def editing() -> Image.Image:
+    scene = scenec.read(CONFIGS / "data" / "jacksboro.tif")
+    (field,) = scene.find(HeightField)
+    rows, columns = np.indices(field.shape)
+    field.heights = np.where(np.hypot(rows - 190, columns - 230) < 16, np.nan, field.heights)
+    ring = [(-84.37, 36.5), (-84.15, 36.47), (-84.12, 36.62), (-84.25, 36.7), (-84.39, 36.62), (-84.37, 36.5)]
+    Path("park.geojson").write_text(json.dumps({"type": "Polygon", "coordinates": [ring]}))
+    walk = [(-84.35 + 0.002 * step, 36.55 + 0.03 * np.sin(step / 12)) for step in range(100)]
+    Path("walk.geojson").write_text(json.dumps({"type": "LineString", "coordinates": walk}))
+    edited = scenec.apply(scenec.apply(scene, "clip", polygon="park.geojson"), "fill-voids")
+    shots = []
+    for own in (scene, scenec.apply(edited, "drape", lines="walk.geojson")):
+        scenec.write(scenec.apply(own, "transform", exaggerate=2), "ground.wrl")
+        shots.append(shot("ground.wrl", size=700))
+    return in_a_row(cropped(shots), ["before", "after"], height=260)
+
+
+def printing() -> Image.Image:
+    example("print", "print.stl")
+    pieces = [scenec.read(f"print-1-{column}.stl", unit="cm", up="z").roots for column in (1, 2)]
+    apart = [Node("", Transform((shift, 0, 0)), roots) for shift, roots in zip((-0.1, 0.1), pieces, strict=True)]
+    scenec.write(seen_from(Scene(apart), (0, 2.6, 4.2), tilt=-0.55), "print.wrl")
+    return in_a_row(cropped([shot("print.wrl", size=1200)]))
+
+
+def heightmaps() -> Image.Image:
+    scenec.write(scenec.read(CONFIGS / "data" / "jacksboro.tif"), "heights.png", type="heightmap", size=513)
+    return in_a_row([Image.fromarray((np.asarray(Image.open("heights.png")) >> 8).astype(np.uint8))])
+
+
+def drawings() -> Image.Image:
+    scene = scenec.read(CONFIGS / "data" / "jacksboro.tif", window=(60, 120, 160, 110))
+    scenec.write(scene, "contours.svg", interval=100, width=130)
+    with sync_playwright() as driver, driver.chromium.launch(executable_path=shutil.which("chromium")) as browser:
+        page = browser.new_page(device_scale_factor=2)
+        page.set_content(Path("contours.svg").read_text())
+        return in_a_row([Image.open(io.BytesIO(page.locator("svg").screenshot()))], height=400)
+
+
 def globe() -> Image.Image:
     model = example("globe", "globe.wrl")
     return in_a_row([shot(model, seconds) for seconds in (0, 6, 14)], ["0 s", "6 s", "14 s"], height=260)
@@ -194,10 +255,8 @@ def label() -> Image.Image:
         return screenshot(page)
 
 
-PICTURES = {
-    draw.__name__: draw
-    for draw in (cover, proof, dem, outputs, globe, vrml, gltf, flatten, motion, retarget, characters, viewer, label)
-}
+TERRAIN = (cover, proof, label, dem, surveys, editing, outputs, printing, heightmaps, drawings, globe)
+PICTURES = {draw.__name__: draw for draw in (*TERRAIN, vrml, gltf, flatten, motion, retarget, characters, viewer)}
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", scenec.ScenecWarning)  # STL is meant to lose its colours.

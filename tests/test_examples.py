@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import trimesh
 
 import scenec
 from contour_drawing import jacksboro
@@ -65,3 +66,10 @@ def test_the_globes_highest_ground_is_in_tibet():
     longitudes, latitudes, heights = degrees(mesh_of(scenec.read("out/globe.glb")).points)
     assert (longitudes[heights.argmax()], latitudes[heights.argmax()]) == pytest.approx((85, 33), abs=7)
     assert gltf_faults("out/globe.glb") == []
+
+
+def test_the_print_is_two_solids_of_300_mm_together():
+    scenec.run("configs/print.yaml", strict=True)
+    pieces = [trimesh.load_mesh(f"out/print-1-{column}.stl") for column in (1, 2)]
+    assert all(piece.is_volume for piece in pieces)
+    assert pieces[1].bounds[1, 0] - pieces[0].bounds[0, 0] == pytest.approx(300)

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import rasterio.shutil
 from numpy.testing import assert_allclose, assert_array_equal
+from pyproj import CRS
 from scipy.io import netcdf_file
 
 from scenec import InputError
@@ -126,3 +127,48 @@ def test_a_length_in_the_header_is_not_trusted():
 def test_an_infinite_scale_is_refused():
     with pytest.raises(InputError, match="no real heights"):
         read_field(write_netcdf([LATITUDES, LONGITUDES], {"z": slope() * 0}, scale_factor=np.inf))
+
+
+def write_netcdf_4(group="", values=None, axes=(("y", 20, "m"), ("x", 30, "m")), **attributes):
+    values = slope().astype("i2") if values is None else values
+    with h5py.File("a.nc", "w") as file:
+        grid = file.create_dataset(f"{group}/elevation", data=values)
+        grid.attrs.update(attributes)
+        for dimension, (name, step, units), count in zip(grid.dims, axes, values.shape, strict=True):
+            axis = file.create_dataset(f"{group}/{name}", data=np.arange(count) * float(step))
+            axis.attrs["units"] = units
+            axis.make_scale(name)
+            dimension.attach_scale(axis)
+        for name, system in (("crs", 32633), (f"{group}/wgs", 4326)):
+            file.create_dataset(name, data=0).attrs["crs_wkt"] = CRS(system).to_wkt()
+        file.create_dataset(f"{group}/quality", data=values).attrs["NAME"] = "a name of any length"
+    return "a.nc"
+
+
+@pytest.mark.parametrize("mapping", ["crs", "/crs", "../crs", "wgs: lat lon crs: x y"])
+def test_a_grid_in_a_group_finds_its_mapping(mapping):
+    assert CRS(read_field(write_netcdf_4("dem", grid_mapping=mapping)).place.crs).to_epsg() == 32633
+
+
+def test_each_axis_has_its_own_unit():
+    assert read_field(write_netcdf_4(axes=(("y", 20, "m"), ("x", 0.03, "km")))).spacing == pytest.approx((30, 20))
+
+
+@pytest.mark.parametrize(
+    ("stored", "attributes"),
+    [
+        (-32767, {"scale_factor": 0.5}),
+        (3000, {"scale_factor": 0.5, "valid_range": np.array([0, 900], "i2")}),
+        (3000, {"_Unsigned": "true", "valid_max": 900}),
+    ],
+)
+def test_cells_that_netcdf_takes_for_empty(stored, attributes):
+    values = (slope() * 300 - 32766 if stored < 0 else slope()).astype("i2")
+    values[1, 1] = stored
+    assert np.isnan(read_field(write_netcdf_4(values=values, **attributes)).heights).sum() == 1
+
+
+def test_bytes_whose_range_passes_127_are_unsigned():
+    values = (slope() + 20).astype("u1")
+    field = read_field(write_netcdf_4(values=values.view("i1"), valid_range=np.array([0, 255], "i2")))
+    assert field.height_range == (120, 139)

@@ -173,3 +173,25 @@ def test_survey_coordinates_keep_their_millimetres():
         assert_allclose(mesh_of(through(scene, name)).points, points, rtol=0, atol=1e-6)
     with pytest.warns(scenec.ScenecWarning, match="single precision"):
         scenec.write(scene, "b.stl")
+
+
+@pytest.mark.parametrize(
+    ("option", "alpha", "wanted"), [("", 255, 117), ("-imfchan l", 255, 117), ("-imfchan g", 250, 200)]
+)
+def test_a_map_of_numbers_takes_the_brightness_or_its_named_channel(option, alpha, wanted):
+    picture("d.png", [[(0, 200, 0, alpha)]])
+    opacity = mesh_of(obj(f"newmtl m\nmap_d {option} d.png")).material.opacity_map
+    assert Image.fromarray(pixels(opacity)).convert("RGBA").getchannel(opacity.channel).getpixel((0, 0)) == wanted
+
+
+def test_a_bright_lamp_keeps_its_hue():
+    assert_allclose(mesh_of(obj("newmtl m\nKe 10 5 1")).material.emission, (1, 0.5, 0.1))
+
+
+def test_a_bare_g_ends_its_group():
+    assert [node.name for node, _ in world_meshes(obj("", f"g lid\n{FACE}g\nf 1 2 4\n"))] == ["lid", "a"]
+
+
+def test_dots_keep_their_normals():
+    scenec.write(scene_of(Mesh(np.eye(3), [[0], [1], [2]], np.eye(3)[::-1])), "a.obj")
+    assert_allclose(scenec.read("a.obj").find(Mesh)[0].normals, np.eye(3)[::-1])

@@ -98,3 +98,11 @@ def test_parts_of_one_list_of_points_do_not_each_copy_it(name):
     scenec.write(scenec.read("a.glb"), name)
     assert sum(len(shape.points) for shape in scenec.read(name).content()) <= (600 * 200 if name == "b.obj" else 600)
     assert Path(name).stat().st_size < 250_000
+
+
+def test_a_vertex_that_no_face_uses_spoils_nothing():
+    names = "".join(f"property float {name}\n" for name in ("x", "y", "z", "nx", "ny", "nz"))
+    header = f"ply\nformat ascii 1.0\nelement vertex 4\n{names}element face 1\nproperty list uchar int vertex_indices\nend_header\n"
+    Path("a.ply").write_text(f"{header}0 0 0 0 0 1\nnan nan nan 0 0 0\n1 0 0 0 0 1\n0 1 0 0 0 1\n3 0 2 3\n")
+    (mesh,) = scenec.read("a.ply", strict=True).find(Mesh)
+    assert mesh.normals[mesh.triangles].tolist() == [[[0, 0, 1]] * 3]

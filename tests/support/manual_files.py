@@ -1,9 +1,11 @@
 """Small stand-ins for the files that the manual's examples name, page by page."""
 
+import json
 import shutil
 import zipfile
 from pathlib import Path
 
+import laspy
 import numpy as np
 import shapefile
 from contourpy import contour_generator
@@ -74,6 +76,21 @@ def dem():
     Image.fromarray(hills().astype(np.uint16) * 100).save("island.png")
 
 
+def surveys():
+    x, y = np.random.default_rng(0).random((2, 500)) * 100
+    np.savetxt("site.csv", np.column_stack([x + 500_000, y + 5_000_000, 100 + x / 10]), "%.2f", ",")
+    las = laspy.LasData(laspy.LasHeader(point_format=0))
+    las.x, las.y, las.z, las.classification = x, y, 100 + x / 10, np.full(500, 2, np.uint8)
+    las.write(_folder_of("lidar/a.laz"))
+
+
+def editing():
+    _terrain()
+    ring = [(15.002, 45.145), (15.015, 45.145), (15.008, 45.152), (15.002, 45.145)]
+    write_text("park.geojson", json.dumps({"type": "Polygon", "coordinates": [ring]}))
+    write_text("walk.gpx", '<gpx><rte><rtept lat="45.146" lon="15.005"/><rtept lat="45.15" lon="15.008"/></rte></gpx>')
+
+
 def outputs():
     _terrain()
     Image.new("RGB", (50, 40), "olive").save("map.jpg")
@@ -129,7 +146,12 @@ def pipelines():
 FILES_OF = {
     "contours.md": contours,
     "dem.md": dem,
+    "surveys.md": surveys,
+    "editing.md": editing,
     "outputs.md": outputs,
+    "printing.md": _terrain,
+    "heightmaps.md": _terrain,
+    "drawings.md": _terrain,
     "globe.md": globe,
     "gltf.md": gltf,
     "vrml.md": vrml_files,
@@ -138,5 +160,6 @@ FILES_OF = {
     "viewer.md": viewer,
     "pipelines.md": pipelines,
 }
-INPUT_OF = {"outputs.md": "hills.tif", "globe.md": "hills.tif", "retarget.md": "sign.cas.xml"}
+INPUT_OF = dict.fromkeys(("editing.md", "outputs.md", "printing.md", "globe.md"), "hills.tif")
+INPUT_OF |= {"retarget.md": "sign.cas.xml"}
 """For a page's pipelines that show only their passes."""

@@ -21,12 +21,13 @@ class Ellipsoid(NamedTuple):
         east = np.radians(longitudes)
         north = np.radians(latitudes)
         ratio = (self.polar / self.equatorial) ** 2
-        # A pole is one point.
         sine = np.sin(north)
-        cosine = np.where(np.abs(latitudes) == 90, 0, np.cos(north))
+        cosine = np.where(np.abs(latitudes) == 90, 0, np.cos(north))  # A pole is one point.
         across = self.equatorial / np.sqrt(1 - (1 - ratio) * sine**2)
-        ring, up = (across + heights) * cosine, (across * ratio + heights) * sine
-        return np.stack(np.broadcast_arrays(ring * np.cos(east), up, ring * -np.sin(east)), axis=-1)
+        ring = (across + heights) * cosine
+        up = (across * ratio + heights) * sine
+        axes = np.stack(np.broadcast_arrays(ring * np.cos(east), up, ring * -np.sin(east)))
+        return np.moveaxis(axes, 0, -1)  # Each axis lies together in memory, which makes arithmetic on it quick.
 
 
 WGS_84 = Ellipsoid(6378137.0, 6378137.0 * (1 - 1 / 298.257223563))

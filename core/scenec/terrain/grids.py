@@ -8,8 +8,8 @@ from scenec.scene import Attribute, Extent, HeightField, Heights
 from scenec.spatial import affine
 
 _NEAR = 6  # cells from known ground, within which a hole is filled from that ground alone
-_COARSER = 4
-_SMOOTHING_ROUNDS = 6
+_COARSER = 2
+_COARSE_SMOOTHING = 30  # rounds. With fewer, a wide hole in a slope sags.
 
 
 def cropped(field: HeightField, rows: range, columns: range) -> HeightField:
@@ -42,8 +42,8 @@ def cropped(field: HeightField, rows: range, columns: range) -> HeightField:
     )
 
 
-def filled(heights: Heights, *, smooth: bool = True) -> Heights:
-    """With each NaN interpolated from the ground all round it, by GDAL.
+def filled(heights: Heights, smoothing: int = 6) -> Heights:
+    """With each NaN interpolated by GDAL from the ground all round it, and then smoothed so many times.
 
     GDAL's time for a cell grows with the width of its hole. So the depths of wide holes come from a coarser grid.
     """
@@ -57,10 +57,9 @@ def filled(heights: Heights, *, smooth: bool = True) -> Heights:
     is_deep = ~ndimage.maximum_filter(is_known, 2 * _NEAR + 1)
     if is_deep.any():
         places = (np.array(np.nonzero(is_deep), np.float32) + 0.5) / _COARSER - 0.5
-        coarse = filled(_block_means(values, is_known))
+        coarse = filled(_block_means(values, is_known), _COARSE_SMOOTHING)
         values[is_deep] = ndimage.map_coordinates(coarse, places, order=1, mode="nearest")
-    rounds = _SMOOTHING_ROUNDS if smooth else 0
-    return np.asarray(fillnodata(values, (is_known | is_deep).view(np.uint8), 3 * _NEAR, rounds))
+    return np.asarray(fillnodata(values, (is_known | is_deep).view(np.uint8), 3 * _NEAR, smoothing))
 
 
 def _block_means(values: Heights, is_known: np.ndarray) -> Heights:

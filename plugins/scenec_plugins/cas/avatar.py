@@ -11,9 +11,9 @@ import numpy as np
 from scenec import limits
 from scenec.errors import InputError, quoted
 from scenec.scene import Poses, Scene, bones_in
+from scenec.text import Attributes, parse_xml
 from scenec_plugins.cas.native import Signer
 from scenec_plugins.cas.stream import real
-from scenec_plugins.cas.xml_events import Attributes, parse
 
 
 class Avatar(NamedTuple):
@@ -60,7 +60,7 @@ def read_avatar(path: Path) -> Avatar:
         if tag == "joint":
             open_joints.pop()
 
-    parse(_description(path), path, start, end)
+    parse_xml(_description(path), path, start, end)
     if not bones:
         raise InputError("describes no avatar: it has no <joint>", path)
     table = np.array(rows)[:, None]

@@ -4,8 +4,8 @@ import math
 from pathlib import Path
 
 from scenec.errors import quoted
+from scenec.text import Attributes, parse_xml
 from scenec_plugins.cas.stream import Stream, real
-from scenec_plugins.cas.xml_events import Attributes, parse
 
 _ELEMENTS = {  # where each may stand, and its attributes
     "cas": ("", {"version", "avatar"}),
@@ -24,7 +24,7 @@ _ELEMENTS = {  # where each may stand, and its attributes
 def read_xml(data: bytes, path: Path) -> Stream:
     """The frames of CAS 2.0 or 2.1."""
     reader = _Reader(path)
-    parse(data, path, reader.start, reader.end)
+    parse_xml(data, path, reader.start, reader.end)
     return reader.stream
 
 

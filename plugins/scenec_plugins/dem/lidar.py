@@ -15,7 +15,7 @@ from scenec.scene import Place
 from scenec.spatial.rotation import Floats
 from scenec.stages import Context
 from scenec_plugins.dem.grid import FURTHEST, Grid
-from scenec_plugins.dem.scattered import gridded
+from scenec_plugins.dem.scattered import gridded, refuse_a_stray
 
 _GROUND = (2, 8, 11)  # classes: ground, its key points, and roads
 _UNCLASSIFIED = (0, 1)
@@ -47,6 +47,7 @@ def open_lidar(path: Path, cell: float | None, context: Context) -> Grid:
         raise InputError(f"is damaged or cut short ({str(error)[:120]})", path) from error
     if not len(points) or not (np.abs(points) < FURTHEST).all():
         raise InputError("has no ground points with a place on a map", path)
+    refuse_a_stray(points[:, :2], path)
     grid = gridded(points, cell, path, covered)
     assert grid.place is not None
     return replace(grid, place=Place(grid.place.matrix, system), unit=unit)

@@ -15,6 +15,7 @@ from scenec_plugins.dem.grid import Grid
 _MOST_TRIANGULATED = 200_000  # points. More would take Qhull longer than all the rest.
 _SAMPLED = 30_000  # points, to find how far apart they lie
 _PATCHES = 15
+_STRAY = 100  # times the size of the survey, from its middle
 _WIDEST_GAP = 2  # long edges, from its middle. A wider one is a hole.
 _BEYOND = 1.5  # spacings by which the ground reaches past the outermost points
 _ROUNDS = 4
@@ -32,7 +33,7 @@ def gridded(points: Floats, cell: float | None, path: Path, covered: Floats | No
     west, south = (np.floor(points[:, axis].min() / cell) for axis in (0, 1))
     east, north = (np.ceil(points[:, axis].max() / cell) for axis in (0, 1))
     shape = int(north - south) + 1, int(east - west) + 1
-    limits.CELLS.check(shape[0] * shape[1], path, "check it for a stray point, or give a larger `resolution`")
+    limits.CELLS.check(shape[0] * shape[1], path, "give a larger `resolution`")
     rows = north - points[:, 1] / cell
     columns = points[:, 0] / cell - west
     reach = max(_WIDEST_GAP * long_edge / cell, 3)
@@ -47,6 +48,17 @@ def gridded(points: Floats, cell: float | None, path: Path, covered: Floats | No
         _mark(is_surveyed, north - covered[:, 1] / cell, covered[:, 0] / cell - west)
     heights[_is_a_gap(is_surveyed, reach, max(_BEYOND * spacing / cell, 1))] = np.nan
     return Grid.of(path, heights, Place(np.array([[cell, 0, west * cell], [0, -cell, north * cell], [0, 0, 1]])))
+
+
+def refuse_a_stray(places: Floats, path: Path) -> None:
+    """Of (n, 2) places. One mistyped or empty row would leave the survey a speck in a vast grid."""
+    low, high = np.quantile(places[:: 1 + len(places) // _SAMPLED], (0.05, 0.95), axis=0, method="nearest")
+    size = (high - low).max()
+    for axis, middle in zip(places.T, (low + high) / 2, strict=True):
+        furthest = max(axis.argmin(), axis.argmax(), key=lambda index: abs(axis[index] - middle))
+        if 0 < _STRAY * size < abs(axis[furthest] - middle):
+            x, y = places[furthest]
+            raise InputError(f"has a stray point at ({x:.10g}, {y:.10g}), far from all the others; take it out", path)
 
 
 def _spacings(places: Floats, path: Path) -> tuple[float, float]:
@@ -129,7 +141,8 @@ def _fitted(rows: Floats, columns: Floats, heights: Floats, shape: tuple[int, in
     for number in range(1, _ROUNDS + 1):
         grid += blend.T @ (wanted - blend @ grid) / np.where(is_known, weights, np.inf)
         if number in (1, _ROUNDS):
-            grid = filled(np.where(is_known, grid, np.nan).reshape(shape), smooth=number == _ROUNDS).ravel()
+            holed = np.where(is_known, grid, np.nan).reshape(shape)
+            grid = (filled(holed) if number == _ROUNDS else filled(holed, smoothing=0)).ravel()
     return np.asarray(grid.reshape(shape) + mean)
 
 

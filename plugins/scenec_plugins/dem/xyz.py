@@ -19,7 +19,7 @@ from scenec.scene import Place
 from scenec.stages import Context
 from scenec.text import Table, read_table
 from scenec_plugins.dem.grid import FURTHEST, MOST_STRAY, Grid
-from scenec_plugins.dem.scattered import gridded
+from scenec_plugins.dem.scattered import gridded, refuse_a_stray
 
 _COLUMNS = {
     "x": ("easting", "east", "longitude", "lon", "long", "lng", "e", "rechtswert", "ost", "este", "est"),
@@ -67,6 +67,7 @@ def _is_in_degrees(grid: Grid) -> bool:
 
 
 def _gridded(x: NDArray[np.float64], y: NDArray[np.float64], table: Table, cell: float | None, path: Path) -> Grid:
+    refuse_a_stray(np.column_stack([x, y]), path)
     if cell is None:
         with suppress(_ScatteredError):
             return _on_their_lattice(x, y, table, path)

@@ -74,8 +74,8 @@ def build(task: TileTask) -> tuple[Tile, dict[str, bytes]]:
     mesh = tin_mesh(surface, heights, tin, key.step)
     if not len(points):
         return Tile(key, None), {}
-    local = np.concatenate([points, mesh.points]) @ axes.T
-    low, high = local.min(axis=0), local.max(axis=0)
+    local = axes @ np.concatenate([points, mesh.points]).T
+    low, high = local.min(axis=1), local.max(axis=1)
     margin = _ROUNDING * float(np.linalg.norm(high - low))
     scale = float(np.linalg.norm(task.world[:3, :3], 2))
     (centre,) = affine.apply(task.world, [(low + high) / 2 @ axes])

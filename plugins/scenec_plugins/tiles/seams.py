@@ -16,7 +16,9 @@ def with_seams(tin: Tin, key: TileKey, heights: Grid) -> Tin:
     starts, ends = tin.triangles.ravel(), tin.triangles[:, [1, 2, 0]].ravel()
     on_edge = np.zeros(len(starts), bool)
     for places, span in ((tin.rows, key.rows), (tin.columns, key.columns)):
-        on_edge |= (places[starts] == places[ends]) & np.isin(places[starts], (span[0], span[-1]))
+        for edge in (span[0], span[-1]):
+            is_on_it = places == edge
+            on_edge |= is_on_it[starts] & is_on_it[ends]
     starts = starts[on_edge]
     ends = ends[on_edge]
     down, across = tin.rows[ends] - tin.rows[starts], tin.columns[ends] - tin.columns[starts]

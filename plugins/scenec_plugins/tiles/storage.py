@@ -21,17 +21,22 @@ class FileGrid:
 
     def __getitem__(self, window: Any) -> Heights:
         if isinstance(window[0], slice):
-            return self._read(window)
-        rows, columns = np.broadcast_arrays(*window)
-        found = np.empty(rows.shape, np.float32)
-        blocks = rows * self.shape[1] // _CELLS_AT_ONCE
+            return np.array(self._mapped()[window])
+        places = np.asarray(window[0] * self.shape[1] + window[1])
+        found = np.empty(places.shape, np.float32)
+        if not places.size:
+            return found
+        if np.ptp(places) < _CELLS_AT_ONCE:
+            return np.asarray(self._mapped().take(places))
+        blocks = places // _CELLS_AT_ONCE
         for block in np.flatnonzero(np.bincount(blocks.ravel())):
-            found[blocks == block] = self._read((rows[blocks == block], columns[blocks == block]))
+            is_within = blocks == block
+            found[is_within] = self._mapped().take(places[is_within])
         return found
 
-    def _read(self, window: Any) -> Heights:
+    def _mapped(self) -> Heights:
         # Mapped anew for each part, or every page that was ever read would stay in this process's memory.
-        return np.array(np.memmap(self._path, np.float32, "r", shape=self.shape)[window])
+        return np.asarray(np.memmap(str(self._path), np.float32, "r", shape=self.shape))
 
 
 class Stored(NamedTuple):

@@ -82,29 +82,35 @@ class _Planes:
         order = np.argsort(rows, axis=1).T + 3 * np.arange(len(rows))
         self._y = y = rows.take(order).astype(float)
         self._x = x = columns.take(order).astype(float)
-        self._first, second, third = corners.reshape(-1, 3).take(order, axis=0)
+        self._first, second, third = corners.reshape(-1, 3).T.take(order, axis=1).swapaxes(0, 1)
         b, c = second - self._first, third - self._first
-        bx, cx = (x[1:] - x[0])[..., None]
-        by, cy = (y[1:] - y[0])[..., None]
+        bx, cx = x[1:] - x[0]
+        by, cy = y[1:] - y[0]
         is_line = bx * cy == cx * by
         area = np.where(is_line, 1, bx * cy - cx * by)
         self._across = (b * cy - c * by) / area
         self._down = (c * bx - b * cx) / area
-        self._bottoms = np.where(is_line[:, 0], -1, y[2])
+        self._bottoms = np.where(is_line, -1, y[2])
 
     def misses(self, points: Floats, rows: range, columns: range) -> tuple[Integers, Integers, Floats]:
         """For each triangle and each of these samples under it: the two numbers, and the squared distance."""
         owners, row, first, lengths = self._runs(rows)
-        across = self._across.take(owners, axis=0)
-        along = counting(lengths)
-        starts = self._first.take(owners, axis=0) + across * (first - self._x[0].take(owners))[:, None]
-        starts += self._down.take(owners, axis=0) * (row - self._y[0].take(owners))[:, None]
-        samples = ((row - rows.start) * len(columns) + first - columns.start).repeat(lengths) + along
-        misses = across.repeat(lengths, axis=0)
-        misses *= along[:, None]
-        misses += starts.repeat(lengths, axis=0)
-        misses -= points.take(samples, axis=0)
-        return owners.repeat(lengths), samples, np.einsum("ij,ij->i", misses, misses)
+        before = lengths.cumsum() - lengths
+        steps = np.arange(lengths.sum())  # They count on through all the runs, so each run starts `before` too early.
+        samples = ((row - rows.start) * len(columns) + first - columns.start - before).repeat(lengths) + steps
+        steps = steps.astype(float)
+        right = first - before - self._x[0].take(owners)
+        below = row - self._y[0].take(owners)
+        squares = np.zeros(len(samples))
+        for axis in range(3):  # An axis at a time takes half as long as rows of three.
+            across = self._across[axis].take(owners)
+            starts = self._first[axis].take(owners) + across * right + self._down[axis].take(owners) * below
+            misses = across.repeat(lengths)
+            misses *= steps
+            misses += starts.repeat(lengths)
+            misses -= points[:, axis].take(samples)
+            squares += np.square(misses, out=misses)
+        return owners.repeat(lengths), samples, squares
 
     def _runs(self, rows: range) -> tuple[Integers, Integers, Integers, Integers]:
         """For each triangle and each row that it crosses: its number, the row, its first column there, and how many."""

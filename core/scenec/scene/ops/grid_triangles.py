@@ -68,7 +68,7 @@ def _fenced(heights: NDArray[np.float32], whole: Mask, max_error: float, keep_ed
 
 
 def _with_true_far_edges(triangles: Indices, heights: NDArray[np.float32], is_spike: Mask, max_error: float) -> Indices:
-    """AssetFolder a spike, Delatin's rounding can hide an error. An edge that has one gets all of its samples."""
+    """Beside a spike, Delatin's rounding can hide an error. An edge that has one gets all of its samples."""
     spikes = is_spike.ravel()[triangles]
     suspects = np.flatnonzero(spikes.sum(axis=1) == 1)
     turned = (spikes[suspects].argmax(axis=1)[:, None] + (0, 1, 2)) % 3

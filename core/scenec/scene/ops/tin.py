@@ -45,7 +45,7 @@ def tin_mesh(surface: Surface, heights: Grid, tin: Tin, step: int = 1) -> Mesh:
     """Its mesh. Normals come from the samples `step` away, not from its triangles, so neighbours meet with no seam."""
     triangles = tin.triangles
     for row, is_pole in zip((0, surface.shape[0] - 1), surface.poles, strict=True):
-        if is_pole:
+        if is_pole and row in tin.rows:
             triangles = triangles[(tin.rows == row)[triangles].sum(axis=1) < 2]
     points = np.empty((len(tin.rows), 3))
     normals = np.empty((len(tin.rows), 3), np.float32)

@@ -61,8 +61,8 @@ def write_dxf(scene: Scene, path: Path, options: IsolineOptions, context: Contex
 
 
 def write_svg(scene: Scene, path: Path, options: SvgOptions, context: Context) -> None:
-    """In millimetres with north up, and a layer to each level."""
-    contours = contours_of(scene, options.interval, path, context)
+    """In millimetres with north up, and a layer to each level. New lines are closed, as a cutter needs them."""
+    contours = contours_of(scene, options.interval, path, context, closed=True)
     low, high = _edges(contours)
     scale = options.width / float(np.max(high - low))
     width, depth = ((high - low) * scale).tolist()

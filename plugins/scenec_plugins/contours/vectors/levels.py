@@ -17,15 +17,15 @@ RESIZED = "has the scene's coordinates and not the map's, since the terrain was 
 
 
 def contours_of(
-    scene: Scene, interval: float | None, path: Path, context: Context
+    scene: Scene, interval: float | None, path: Path, context: Context, *, closed: bool = False
 ) -> list[tuple[PlacedTerrain, Polylines]]:
-    """The lines that each terrain has, or with `interval` new ones. Any other lines count as left out."""
+    """The lines that each terrain has, or with `interval` new ones, perhaps `closed`. Other lines count as left out."""
     found = []
     others = set(scene.find(Polylines))
     for terrain in placed_terrain(scene):
         own = [item for item in terrain.node.content if isinstance(item, Polylines)]
         others.difference_update(own)
-        found += [(terrain, lines) for lines in ([_new_lines(terrain, interval, path)] if interval else own)]
+        found += [(terrain, lines) for lines in ([_new_lines(terrain, interval, closed, path)] if interval else own)]
     if not any(len(lines.points) for _, lines in found):
         advice = "give `interval`, or read the contours with `lines: true`"
         raise OutputError(f"needs terrain with contour lines; {advice}", path)
@@ -56,7 +56,7 @@ def runs_of(terrain: PlacedTerrain, lines: Polylines, places: Floats) -> Iterato
             yield _tidy(lines.points[corners[0], 1] * factor + offset, factor), places[corners]
 
 
-def _new_lines(terrain: PlacedTerrain, interval: float, path: Path) -> Polylines:
+def _new_lines(terrain: PlacedTerrain, interval: float, closed: bool, path: Path) -> Polylines:
     heights = terrain.heights
     # A line has a point wherever it crosses from one sample to the next.
     crossings = sum(np.nansum(np.abs(np.diff(heights, axis=axis)), dtype=float) for axis in (0, 1)) / interval
@@ -64,7 +64,8 @@ def _new_lines(terrain: PlacedTerrain, interval: float, path: Path) -> Polylines
     limits.GENERATED.check(int(min(crossings, 1e18)), path, "give a larger `interval`")
     limits.NODES.check(int(high - low), path, "give a larger `interval`")
     factor, offset = terrain.height_map
-    return isolines(terrain.field, (np.arange(np.ceil(low), np.floor(high) + 1) * interval - offset) / factor)
+    levels = np.arange(np.ceil(low), np.floor(high) + 1) * interval
+    return isolines(terrain.field, (levels - offset) / factor, closed=closed)
 
 
 def _tidy(height: float, factor: float) -> float:

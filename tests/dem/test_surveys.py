@@ -1,0 +1,142 @@
+"""Scattered points and lidar become the surface that they were taken from."""
+
+import laspy
+import numpy as np
+import pyproj
+import pytest
+from numpy.testing import assert_allclose
+from scipy.interpolate import griddata
+
+from scenec import InputError, ScenecWarning, UsageError, extras
+from scenec.geo import crs
+from scenec.spatial import affine
+from support.terrain import UTM, read_field, slope, write_raster, write_text
+
+ORIGIN = np.array([500_000, 5_000_000])
+
+
+def ground(places):
+    x, y = np.moveaxis(places, -1, 0)
+    return 200 + 0.1 * x + 12 * np.sin(x / 60) * np.cos(y / 45)
+
+
+def scatter(count, size=(400, 300), seed=0):
+    return np.random.default_rng(seed).random((count, 2)) * size
+
+
+def write_xyz(places, heights=None, name="a.xyz"):
+    np.savetxt(name, np.column_stack([places + ORIGIN, ground(places) if heights is None else heights]), "%.4f")
+    return name
+
+
+def write_las(places, heights, classes, name="a.las", system=UTM, version="1.4"):
+    header = laspy.LasHeader(point_format=6 if version == "1.4" else 0, version=version)
+    header.offsets, header.scales = [*ORIGIN, 0], [0.001] * 3
+    header.add_crs(pyproj.CRS(system))
+    las = laspy.LasData(header)
+    las.x, las.y = (places + ORIGIN).T
+    las.z, las.classification = heights, np.broadcast_to(classes, len(places)).astype(np.uint8)
+    las.write(name)
+    return name
+
+
+def places_of(field):
+    rows, columns = np.indices(field.shape)
+    return affine.apply(field.place.matrix, np.stack([columns, rows], axis=-1)) - ORIGIN
+
+
+def within(places, low, high):
+    return ((places > low) & (places < high)).all(axis=-1)
+
+
+def test_a_sparse_survey_is_its_delaunay_surface():
+    points = scatter(600)
+    field = read_field(write_xyz(points), crs=UTM)
+    places = places_of(field)
+    inner = within(places, (30, 30), (370, 270))
+    assert_allclose(field.heights[inner], griddata(points, ground(points), places[inner]), atol=2e-3)
+
+
+def test_a_dense_scan_is_averaged_into_coarser_cells():
+    points = scatter(40_000)
+    noise = np.random.default_rng(1).normal(0, 0.2, len(points))
+    field = read_field(write_xyz(points, ground(points) + noise), crs=UTM, resolution=10)
+    assert field.spacing == (10, 10)
+    assert np.std(field.heights - ground(places_of(field))) < 0.15
+
+
+def test_the_ground_between_a_boats_tracks_is_filled():
+    points = np.stack(np.meshgrid(np.arange(0, 400, 0.7), np.arange(0, 301, 25)), axis=-1).reshape(-1, 2)
+    points += np.random.default_rng(0).normal(0, 0.3, points.shape)
+    field = read_field(write_xyz(points), crs=UTM)
+    inner = within(places_of(field), (10, 10), (390, 290))
+    assert_allclose(field.heights[inner], ground(places_of(field))[inner], atol=0.8)
+
+
+def test_no_ground_is_made_up_in_a_bay_or_a_lake():
+    points = scatter(12_000)
+    points = points[~within(points, (250, 150), (500, 500)) & ~within(points, (50, 50), (150, 150))]
+    field = read_field(write_xyz(points), crs=UTM)
+    places = places_of(field)
+    assert np.isnan(field.heights[within(places, (275, 175), (500, 500)) | within(places, (75, 75), (125, 125))]).all()
+    assert not np.isnan(field.heights[within(places, (160, 5), (240, 295))]).any()
+
+
+@pytest.mark.parametrize(("name", "version"), [("a.las", "1.2"), ("a.laz", "1.4")])
+def test_lidar_loses_its_buildings_and_keeps_the_ground_under_them(name, version):
+    points = scatter(30_000)
+    is_roof = within(points, (100, 100), (150, 140))
+    field = read_field(write_las(points, ground(points) + 9 * is_roof, np.where(is_roof, 6, 2), name, version=version))
+    assert crs.are_alike(field.place.crs, UTM)
+    assert_allclose(field.heights, ground(places_of(field)), atol=2)
+
+
+def test_lidar_in_feet():
+    points = scatter(2000)
+    field = read_field(write_las(points, np.full(len(points), 1000), 2, system="EPSG:2263+6360"))
+    assert_allclose(field.heights, 304.8006, atol=1e-3)
+
+
+def test_lidar_that_was_never_classified_is_taken_whole():
+    points = scatter(2000)
+    with pytest.warns(ScenecWarning, match="no points classed as ground"):
+        assert not read_field(write_las(points, ground(points), 1)).has_holes
+
+
+def test_neighbouring_lidar_files_join():
+    points = scatter(20_000)
+    halves = [points[points[:, 0] < 200], points[points[:, 0] >= 200]]
+    field = read_field([write_las(own, ground(own), 2, f"{number}.las") for number, own in enumerate(halves)])
+    assert np.nanmax(np.abs(field.heights - ground(places_of(field)))) < 2
+    assert not np.isnan(field.heights[3:-3, 3:-3]).any()
+
+
+def test_lidar_that_is_cut_short():
+    points = scatter(2000)
+    with open(write_las(points, ground(points), 2), "r+b") as stream:  # noqa: PTH123
+        stream.truncate(20_000)
+    with pytest.raises(InputError, match=r"a\.las: is .*cut short"):
+        read_field("a.las")
+
+
+def test_a_stray_point_is_named_as_a_likely_cause():
+    write_text("a.xyz", "".join(f"{x + 500_000:.2f} {y + 5e6:.2f} 5\n" for x, y in scatter(500)) + "0 0 0\n")
+    with pytest.raises(InputError, match=r"stray point at \(0, 0\)"):
+        read_field("a.xyz")
+
+
+def test_without_the_extra_the_error_gives_the_line_to_install_it(monkeypatch):
+    write_las(scatter(10), np.ones(10), 2)
+    monkeypatch.setattr(extras, "find_spec", lambda name: None)
+    with pytest.raises(UsageError, match=r'pip install "scenec\[gis\]"'):
+        read_field("a.las")
+
+
+@pytest.mark.parametrize(
+    ("name", "profile"),
+    [("a.img", {"driver": "HFA"}), ("a.jp2", {"driver": "JP2OpenJPEG", "reversible": "yes", "quality": 100})],
+)
+def test_erdas_and_jpeg_2000(name, profile):
+    field = read_field(write_raster(name, slope(40, 50).astype(np.int16), **profile))
+    assert_allclose(field.heights, slope(40, 50))
+    assert_allclose(field.place.matrix[:2], [[30, 0, 500_015], [0, -30, 4_999_985]])

@@ -1,0 +1,115 @@
+"""Terrain for a 3D printer, and for a game engine."""
+
+import re
+import zipfile
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+import trimesh
+from numpy.testing import assert_allclose
+from PIL import Image
+
+import scenec
+from scenec.testing import cube, scene_of
+from support.terrain import hills, terrain, write_raster
+
+RELIEF = float(np.ptp(hills()))
+
+
+def objects(path):
+    with zipfile.ZipFile(path) as package:
+        model = ElementTree.fromstring(package.read("3D/3dmodel.model"))
+    return {
+        own.get("name"): trimesh.Trimesh(
+            [[float(vertex.get(axis)) for axis in "xyz"] for vertex in own.iterfind(".//{*}vertex")],
+            [[int(face.get(f"v{number}")) for number in (1, 2, 3)] for face in own.iterfind(".//{*}triangle")],
+            process=False,
+        )
+        for own in model.iterfind(".//{*}object")
+    }
+
+
+@pytest.mark.parametrize("name", ["a.stl", "a.3mf"])
+def test_terrain_is_a_print_by_default(cli, name):
+    done = cli("convert", write_raster("a.tif", hills()), name, "--strict")
+    (mesh,) = objects(name).values() if name == "a.3mf" else [trimesh.load_mesh(name)]
+    scale = 180 / 1470
+    assert mesh.is_volume
+    assert_allclose(mesh.extents, (180, 1170 * scale, 3.6 + RELIEF * scale), atol=0.03)
+    assert mesh.bounds[0, 2] == pytest.approx(0, abs=1e-5)
+    assert "at 1:8,167" in done.stdout
+    north_west = mesh.vertices[np.abs(mesh.vertices[:, :2] - (mesh.bounds[0, 0], mesh.bounds[1, 1])).sum(axis=1) < 1e-3]
+    assert north_west[:, 2].max() == pytest.approx(3.6 + (hills()[0, 0] - hills().min()) * scale, abs=1e-3)
+
+
+def test_the_base_is_as_thick_as_asked_under_exaggerated_ground():
+    scene = scenec.apply(terrain(hills()), "transform", exaggerate=3)
+    scenec.write(scenec.apply(scene, "solid", width=49, base_mm=2), "a.stl")
+    assert_allclose(trimesh.load_mesh("a.stl").extents, (49, 39, 2 + 3 * RELIEF / 10), atol=0.03)
+
+
+def test_a_unit_gives_the_open_sheet():
+    scenec.write(terrain(hills()), "a.stl", unit="m")
+    assert_allclose(trimesh.load_mesh("a.stl").extents, (490, RELIEF, 390), atol=1e-3)
+
+
+def test_other_shapes_keep_their_size_and_names_stay_text():
+    scene = scene_of(cube())
+    scene.roots[0].name = '<a & "b">'
+    scenec.write(scene, "a.3mf")
+    mesh = objects("a.3mf")['<a & "b">']
+    assert mesh.is_volume
+    assert_allclose(mesh.extents, np.ptp(scene.bounds(), axis=0) * 1000)
+
+
+@pytest.mark.parametrize("has_a_hole", [False, True])
+def test_pieces_are_watertight_and_meet_exactly(has_a_hole):
+    heights = hills()
+    if has_a_hole:
+        heights[5:8, 5:9] = np.nan
+    scene = scenec.apply(terrain(heights), "solid", width=300, tiles=[3, 2])
+    scenec.write(scene, "a.stl")
+    scenec.write(scene, "a.3mf")
+    pieces = {path.stem[2:]: trimesh.load_mesh(path) for path in Path().glob("a-*.stl")}
+    assert sorted(pieces) == ["1-1", "1-2", "1-3", "2-1", "2-2", "2-3"]
+    assert [mesh.is_volume for mesh in (*pieces.values(), *objects("a.3mf").values())] == [True] * 12
+    for first, second, axis in (("1-1", "1-2", 0), ("2-1", "1-1", 1)):
+        cut = pieces[first].bounds[1, axis]
+        tops = [pieces[name].vertices[pieces[name].vertices[:, 2] > 1] for name in (first, second)]
+        edges = [set(map(tuple, top[top[:, axis] == cut])) for top in tops]
+        assert len(edges[0]) > 15
+        assert edges[0] == edges[1]
+
+
+def test_too_many_pieces():
+    with pytest.raises(scenec.UsageError, match="too few cells for 60 x 2"):
+        scenec.apply(terrain(hills()), "solid", tiles=[60, 2])
+
+
+def test_a_height_map_gives_back_the_heights_by_its_message(cli):
+    done = cli("convert", write_raster("a.tif", hills()), "a.png", "--set", "outputs.0.type=heightmap")
+    low, span = map(float, re.search(r"0 is at (\S+) m, and the range is (\S+) m", done.stdout).groups())
+    values = np.asarray(Image.open("a.png"))
+    assert_allclose(low + values / 65535 * span, hills(), atol=2e-3)
+    # Unreal's own rule: a value of 32768 is the landscape's Z, and a step is a 128th of its Z scale, in centimetres.
+    scale, location = map(
+        float, re.search(r"scale is 3000, 3000, (\S+) and the location's Z is (\S+)", done.stdout).groups()
+    )
+    assert_allclose((location + (values - 32768.0) / 128 * scale) / 100, hills(), atol=0.02)
+
+
+def test_a_raw_height_map_is_a_square_that_unity_takes():
+    plane = np.add.outer(np.linspace(1, 0, 40), np.linspace(0, 1, 50))
+    scenec.write(terrain(plane), "a.r16")
+    wanted = np.add.outer(np.linspace(1, 0, 65), np.linspace(0, 1, 65)) / 2 * 65535
+    assert_allclose(np.fromfile("a.r16", "<u2").reshape(65, 65), wanted, atol=1)
+
+
+def test_a_height_map_has_no_holes():
+    heights = hills()
+    heights[10, 10] = np.nan
+    with pytest.warns(scenec.ScenecWarning, match="filled"):
+        scenec.write(terrain(heights), "a.r16", size=[50, 40])
+    assert_allclose(np.fromfile("a.r16", "<u2").reshape(40, 50) / 65535 * RELIEF + hills().min(), hills(), atol=2)
