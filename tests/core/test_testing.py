@@ -13,7 +13,8 @@ from scenec.testing import assert_round_trip, assert_same_geometry, cube, hill, 
 @pytest.mark.filterwarnings("ignore::scenec.ScenecWarning")
 def test_our_formats_keep_shared_and_mirrored_shapes(suffix, shape):
     # An ElevationGrid leaves the diagonals of its cells to the reader. Simplified, it is written as triangles.
-    assert_round_trip(scenec.apply(nested(shape()), "simplify-terrain") if shape is hill else nested(shape()), suffix)
+    scene = scenec.apply(nested(shape()), "simplify-terrain") if shape is hill else nested(shape())
+    assert_round_trip(scene, suffix, writing={"unit": "m"} if suffix == ".stl" else {})  # Or terrain would be a print.
 
 
 def test_the_cube_is_closed_and_faces_outward():

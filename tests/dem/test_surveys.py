@@ -140,3 +140,49 @@ def test_erdas_and_jpeg_2000(name, profile):
     field = read_field(write_raster(name, slope(40, 50).astype(np.int16), **profile))
     assert_allclose(field.heights, slope(40, 50))
     assert_allclose(field.place.matrix[:2], [[30, 0, 500_015], [0, -30, 4_999_985]])
+
+
+@pytest.mark.filterwarnings("ignore:.*taken as empty")
+@pytest.mark.parametrize(("mark", "options"), [(-9999, {}), (0, {"nodata": 0})])
+def test_a_point_with_no_height_makes_no_pit(mark, options):
+    points = scatter(600)
+    assert read_field(write_xyz(points, np.append(mark, ground(points[1:]))), **options).height_range[0] > 180
+
+
+def with_headings(headings, *columns):
+    np.savetxt(
+        "a.csv",
+        np.column_stack([scatter(200) + ORIGIN, *(np.full(200, own) for own in columns)]),
+        "%.2f",
+        ",",
+        header=headings,
+        comments="",
+    )
+    return "a.csv"
+
+
+@pytest.mark.parametrize(("heading", "height"), [("RL", 100), ("Elevation (sft)", 30.48), ("Sounding", -100)])
+def test_a_surveyors_headings(heading, height):
+    assert_allclose(read_field(with_headings(f"Easting,Northing,{heading}", 100)).heights, height, atol=1e-3)
+
+
+def test_of_two_columns_of_heights_the_choice_is_told():
+    with pytest.warns(ScenecWarning, match="from 'depth', not 'altitude'"):
+        assert_allclose(read_field(with_headings("x,y,altitude,depth", 300, 8)).heights, -8)
+
+
+def test_a_cell_wider_than_the_survey():
+    with pytest.raises(InputError, match="only 398 across"):
+        read_field(write_xyz(scatter(600)), resolution=1000)
+
+
+@pytest.mark.parametrize("keys", [{3072: 32119, 4099: 9003}, {3072: 32767, 2048: 4269, 4096: 6360}])
+def test_old_lidar_whose_keys_say_feet(keys):
+    las = laspy.read(write_las(scatter(3000), np.full(3000, 1000), 2, version="1.2"))
+    entries = [(1, 1, 0, len(keys) + 2), *((key, 0, 1, value) for key, value in ({1024: 1, 3076: 9003} | keys).items())]
+    las.vlrs = [laspy.VLR("LASF_Projection", 34735, record_data=np.array(entries, "<u2").tobytes())]
+    las.header.offsets = las.points.offsets = np.array([2e6, 6e5, 0])
+    las.write("a.las")
+    field = read_field("a.las")
+    assert field.size == pytest.approx((121.9, 91.4), rel=0.03)
+    assert_allclose(field.heights, 304.8006, atol=1e-3)

@@ -3,8 +3,10 @@
 import json
 
 import numpy as np
+import pyogrio
 import pytest
 import rasterio
+import shapely
 from numpy.testing import assert_allclose, assert_array_equal
 from pyproj import Transformer
 from scipy.interpolate import RegularGridInterpolator
@@ -70,6 +72,17 @@ def test_bounds_west_of_greenwich_find_a_world_that_starts_there():
     world = np.arange(18 * 36, dtype=np.float32).reshape(18, 36)
     scene = scenec.read(write_raster("a.tif", world, "EPSG:4326", north_up(0, 90, 10)))
     assert_array_equal(field_of(scenec.apply(scene, "clip", bounds=[-40, 0, -10, 30])).heights, world[6:9, 32:35])
+    across_the_seam = field_of(scenec.apply(scene, "clip", bounds=[-20, 0, 30, 30])).heights
+    assert_array_equal(across_the_seam, world[6:9, [34, 35, 0, 1, 2]])
+
+
+@pytest.mark.parametrize(("name", "kind"), [("a.shp", "Polygon Z"), ("a.dxf", "Polygon Z"), ("a.dxf", "LineString Z")])
+def test_a_hole_survives_in_any_format(name, kind):
+    rings = [np.insert(on_the_map(square(*ends)), 2, 7, axis=1) for ends in ((4.5, 30.5), (10.5, 15.5))]
+    shapes = [shapely.Polygon(rings[0], rings[1:])] if "Polygon" in kind else list(map(shapely.LineString, rings))
+    pyogrio.raw.write(name, shapely.to_wkb(shapes), [], [], geometry_type=kind, crs=UTM)
+    heights = field_of(scenec.apply(dem(), "clip", polygon=name)).heights
+    assert (heights.shape, np.isnan(heights).sum()) == ((26, 26), 25)
 
 
 def test_terrain_with_no_place_is_clipped_in_the_scenes_metres():

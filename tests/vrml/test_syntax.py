@@ -106,11 +106,6 @@ def test_what_is_outside_the_standard_is_kept_and_not_shown():
     assert (len(triangles(scene)), as_vrml(scene)) == (0, body)
 
 
-def test_x3d_is_named_as_such():
-    with pytest.raises(InputError, match=r"is X3D V3\.0 utf8"):
-        scenec.read(write_text("a.wrl", "#X3D V3.0 utf8\n"))
-
-
 @pytest.mark.parametrize(
     ("body", "variable"),
     [

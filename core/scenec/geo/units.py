@@ -20,7 +20,7 @@ METRES: dict[UnitName, float] = {
 _METRE = "met(?:re|er)s?"
 _FOOT = "(?:ft|foot|feet)"
 _SPELLINGS: dict[UnitName, str] = {
-    "us-ft": f"(?:us|u s|survey|us survey) ?{_FOOT}|{_FOOT} ?(?:us|survey)",
+    "us-ft": f"sft|(?:us|u s|survey|us survey) ?{_FOOT}|{_FOOT} ?(?:us|survey)",
     "ft": _FOOT,
     "km": f"km|kilo{_METRE}",
     "dm": f"dm|deci{_METRE}",
@@ -46,7 +46,7 @@ def is_a_depth(label: str) -> bool:
     # "Land elevation and ocean depth" has both signs, and grows upward.
     if {"and", "or"} & set(words) and any(word.startswith(("elev", "height", "altitude", "topo")) for word in words):
         return False
-    return any(word.startswith(("depth", "valdco", "tiefe", "profond", "profund")) for word in words)
+    return any(word.startswith(("depth", "sounding", "valdco", "tiefe", "profond", "profund")) for word in words)
 
 
 @lru_cache(maxsize=256)

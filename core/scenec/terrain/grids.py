@@ -12,8 +12,14 @@ _COARSER = 2
 _COARSE_SMOOTHING = 30  # rounds. With fewer, a wide hole in a slope sags.
 
 
-def cropped(field: HeightField, rows: range, columns: range) -> HeightField:
-    """These samples of flat terrain, where they stand. Only they are read."""
+def cropped(field: HeightField, rows: range, columns: range, period: int = 0) -> HeightField:
+    """These samples of flat terrain, where they stand. Only they are read.
+
+    A grid that goes round the world in `period` columns goes on past its sides.
+    """
+    step = period or field.shape[1]
+    starts = range(columns.start // step * step, columns.stop, step)
+    spans = [slice(max(columns.start - start, 0), min(columns.stop - start, step)) for start in starts]
     middle = (columns[0] + columns[-1]) / 2, (rows[0] + rows[-1]) / 2
     ((x, z),) = affine.apply(field.grid_to_ground, [middle]).tolist()
     left, top, right, bottom = field.edges
@@ -34,7 +40,7 @@ def cropped(field: HeightField, rows: range, columns: range) -> HeightField:
     )
     return replace(
         field,
-        grid=np.array(field.grid[rows.start : rows.stop, columns.start : columns.stop], np.float32),
+        grid=np.hstack([field.grid[rows.start : rows.stop, span] for span in spans], dtype=np.float32),
         place=field.place and field.place.sampled(columns.start, rows.start),
         extent=Extent(left - columns.start, top - rows.start, right - columns.start, bottom - rows.start),
         center=(x, z),

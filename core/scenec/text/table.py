@@ -36,6 +36,7 @@ class _Layout:
     width: int
     names: list[str]
     unknown_headings: Sequence[str] = ()
+    rivals: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,8 @@ class Table:
     """The wanted columns' headings as the file has them, if it has any."""
     unknown_headings: Sequence[str] = ()
     """Headings that do not tell which column is which. Their columns were taken in the usual order."""
+    rivals: Sequence[str] = ()
+    """Headings of other columns that could have been the last of the wanted ones."""
 
 
 def read_table(path: Path, columns: Columns, *, last_may_be_empty: bool = False) -> Table:
@@ -63,7 +66,7 @@ def read_table(path: Path, columns: Columns, *, last_may_be_empty: bool = False)
     del text
     table = _read_plain(body, layout, first_line)
     table = table or _read_by_row(body, layout, first_line, list(columns), path, last_may_be_empty)
-    return replace(table, unknown_headings=layout.unknown_headings)
+    return replace(table, unknown_headings=layout.unknown_headings, rivals=layout.rivals)
 
 
 def _with_one_line_to_a_row(text: str) -> str:
@@ -110,7 +113,12 @@ def _find_layout(text: str, columns: Columns, path: Path) -> tuple[_Layout, int,
                 layout = layout or _from_first_row(cells, above, separator, columns, path, number)
                 return layout, number, line.start()
         above.append(line[0])
-    raise InputError(f"has no rows of {', '.join(columns)}", path)
+    advice = (
+        "; if they start with a name, name the columns in a line above"
+        if re.search(r"\d[\t;|, ]+-?\d", text[:2000])
+        else ""
+    )
+    raise InputError(f"has no rows of {', '.join(columns)}{advice}", path)
 
 
 def _from_headings_and_units(lines: list[str], separator: str, columns: Columns) -> _Layout | None:
@@ -138,7 +146,9 @@ def _from_headings(lines: list[str], separator: str, columns: Columns) -> _Layou
             found = [spare.pop(0) if index is None else index for index in found]
         indices = [index for index in found if index is not None]
         if len(set(indices)) == len(columns):
-            return _Layout(separator, indices, len(cells), [cells[index] for index in indices], unknown)
+            *_, last_names = columns.values()
+            rivals = [cells[index] for index in spare if words[index][:1] and words[index][0] in last_names]
+            return _Layout(separator, indices, len(cells), [cells[index] for index in indices], unknown, rivals)
     return None
 
 
@@ -154,7 +164,8 @@ def _from_first_row(
 ) -> _Layout:
     if sum(map(_is_number, cells)) > len(columns):
         raise InputError(
-            f"has more than {len(columns)} numbers in a row; name the columns {', '.join(columns)} in a line above",
+            f"has more than {len(columns)} numbers in a row; "
+            f"name the columns {', '.join(columns)} in a line above, in the order that the file has them",
             path,
             line,
         )

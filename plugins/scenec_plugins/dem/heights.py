@@ -11,9 +11,7 @@ from scenec.stages import Context
 from scenec.text import LARGEST_NUMBER
 from scenec_plugins.dem.grid import Grid, Values
 from scenec_plugins.dem.options import DemOptions
-from scenec_plugins.dem.voids import empty_usual_marks, has_a_collar, is_all_zero
-
-_NO_HEIGHT_AT_ALL = 1e12
+from scenec_plugins.dem.voids import NO_HEIGHT_AT_ALL, empty_given_marks, empty_usual_marks, has_a_collar, is_all_zero
 
 
 def in_metres(grids: list[Grid], options: DemOptions, context: Context) -> list[Grid]:
@@ -45,19 +43,16 @@ def _converted(
 
     def read(rows: range, columns: range) -> Values:
         values = grid.read(rows, columns)
-        if nodata is not None:
-            with np.errstate(over="ignore"):
-                values[values == nodata] = np.nan
-        values[np.abs(values) > _NO_HEIGHT_AT_ALL] = np.nan
+        empty_given_marks(values, nodata)
         if not options.height_range:
-            empty_usual_marks(values, grid, context)
+            empty_usual_marks(values, grid.path, context)
         if (scale, offset, unit) != (1, 0, 1):
             values = values.astype(np.float64, copy=False)
             values *= scale * unit
             values += offset * unit
         if (
-            np.fmax.reduce(values, axis=None) > _NO_HEIGHT_AT_ALL
-            or np.fmin.reduce(values, axis=None) < -_NO_HEIGHT_AT_ALL
+            np.fmax.reduce(values, axis=None) > NO_HEIGHT_AT_ALL
+            or np.fmin.reduce(values, axis=None) < -NO_HEIGHT_AT_ALL
         ):
             raise _unreal(grid, scale, offset)
         return values.astype(np.float32, copy=False)

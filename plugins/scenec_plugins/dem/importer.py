@@ -80,7 +80,7 @@ def _open_plain(path: Path, kind: str | None, options: DemOptions, context: Cont
     if kind == formats.ASCII_GRID:
         return with_sidecars(open_ascii_grid(path, context), context)
     if kind == formats.XYZ:
-        return with_sidecars(open_xyz(path, options.resolution, context), context)
+        return with_sidecars(open_xyz(path, options, context), context)
     if kind == formats.LIDAR:
         return open_lidar(path, options.resolution, context)
     if kind == formats.NETCDF:

@@ -1,16 +1,19 @@
 """The ground returns of a LAS or LAZ file."""
 
 import struct
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pyproj.exceptions import ProjError
 
 from scenec import limits
 from scenec.errors import InputError
 from scenec.extras import require
 from scenec.geo import crs
+from scenec.geo.units import METRES, UnitName
 from scenec.scene import Place
 from scenec.spatial.rotation import Floats
 from scenec.stages import Context
@@ -20,8 +23,13 @@ from scenec_plugins.dem.scattered import gridded, refuse_a_stray
 _GROUND = (2, 8, 11)  # classes: ground, its key points, and roads
 _UNCLASSIFIED = (0, 1)
 _NOISE = (7, 18)
-_VERTICAL_UNIT = 4099  # GeoTIFF's key
-_UNITS = {9001: "m", 9002: "ft", 9003: "US survey foot"}
+# GeoTIFF's keys and codes
+_MODEL = 1024
+_LINEAR_UNIT = 3076
+_VERTICAL_SYSTEM = 4096
+_VERTICAL_UNIT = 4099
+_PROJECTED = 1
+_UNITS: dict[int, UnitName] = {9001: "m", 9002: "ft", 9003: "us-ft"}
 _POINTS_AT_ONCE = 2**20
 
 
@@ -33,8 +41,8 @@ def open_lidar(path: Path, cell: float | None, context: Context) -> Grid:
     try:
         with laspy.open(path) as reader:
             limits.CELLS.check(reader.header.point_count, path, "cut it into tiles")
-            system = _system(reader.header, path)
-            unit = _height_unit(reader.header)
+            keys = {key.id: key.value_offset for own in reader.header.vlrs for key in getattr(own, "geo_keys", ())}
+            system = _system(reader.header, keys, path)
             points, covered, read = _points(reader, _GROUND)
         if read < reader.header.point_count:
             raise InputError(f"is cut short: it has {read:,} of its {reader.header.point_count:,} points", path)
@@ -50,7 +58,11 @@ def open_lidar(path: Path, cell: float | None, context: Context) -> Grid:
     refuse_a_stray(points[:, :2], path)
     grid = gridded(points, cell, path, covered)
     assert grid.place is not None
-    return replace(grid, place=Place(grid.place.matrix, system), unit=unit)
+    # The keys may put the numbers in another unit than their system's own.
+    stated = _UNITS.get(keys.get(_LINEAR_UNIT, 0))
+    factor = METRES[stated] / across if stated and system and (across := crs.metres_across(system)) else 1
+    place = Place(np.diag([factor, factor, 1]) @ grid.place.matrix, system)
+    return replace(grid, place=place, unit=_height_unit(keys))
 
 
 def _points(reader: Any, classes: tuple[int, ...]) -> tuple[Floats, Floats, int]:
@@ -69,14 +81,21 @@ def _points(reader: Any, classes: tuple[int, ...]) -> tuple[Floats, Floats, int]
     return np.concatenate(wanted), np.concatenate(above), count
 
 
-def _system(header: Any, path: Path) -> str | None:
+def _system(header: Any, keys: dict[int, int], path: Path) -> str | None:
     records = [*header.vlrs, *(header.evlrs or ())]
     if any(crs.names_a_file(str(getattr(record, "string", ""))) for record in records):
         raise InputError("its coordinate system refers to another file, which scenec does not follow", path)
     found = header.parse_crs()
-    return found.to_wkt() if found else None
+    if found and not (found.is_geographic and keys.get(_MODEL) == _PROJECTED):
+        return str(found.to_wkt())
+    unit = _UNITS.get(keys.get(_LINEAR_UNIT, 0))  # A projection of its own, which laspy does not read
+    return unit and crs.plane_in(unit)
 
 
-def _height_unit(header: Any) -> str | None:
-    keys = {key.id: key.value_offset for record in header.vlrs for key in getattr(record, "geo_keys", ())}
-    return _UNITS.get(keys.get(_VERTICAL_UNIT, 0))
+def _height_unit(keys: dict[int, int]) -> str | None:
+    if unit := _UNITS.get(keys.get(_VERTICAL_UNIT, 0)):
+        return unit
+    with suppress(ProjError):
+        metres = crs.metres_up(f"EPSG:{keys[_VERTICAL_SYSTEM]}") if _VERTICAL_SYSTEM in keys else None
+        return f"{abs(metres)!r} m" if metres else None
+    return None

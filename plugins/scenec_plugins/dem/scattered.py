@@ -29,6 +29,8 @@ def gridded(points: Floats, cell: float | None, path: Path, covered: Floats | No
     `covered` are (m, 2) places where there is ground that the survey could not see, as under a roof.
     """
     spacing, long_edge = _spacings(points[:, :2], path)
+    if cell and cell > (size := max(np.ptp(points[:, 0]), np.ptp(points[:, 1]))):
+        raise InputError(f"is only {size:.3g} across, in the unit of its map and of `resolution`; give less", path)
     cell = cell or _round_number(spacing)
     west, south = (np.floor(points[:, axis].min() / cell) for axis in (0, 1))
     east, north = (np.ceil(points[:, axis].max() / cell) for axis in (0, 1))

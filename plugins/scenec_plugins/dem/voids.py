@@ -1,9 +1,13 @@
 """Empty cells that a file does not declare."""
 
+from pathlib import Path
+
 import numpy as np
 
 from scenec.stages import Context
 from scenec_plugins.dem.grid import Grid, Values
+
+NO_HEIGHT_AT_ALL = 1e12
 
 _NINES = [round(10**digits - 10**-decimals, decimals) for digits in range(3, 11) for decimals in range(4)]
 _TYPE_LIMITS = (-(2**31), 1 - 2**31, -32768, -32767, 32767, 65535, 2**31 - 1, 2**32 - 1)
@@ -16,7 +20,15 @@ _NO_BEACH = 20
 _NO_COAST = 150
 
 
-def empty_usual_marks(values: Values, grid: Grid, context: Context) -> None:
+def empty_given_marks(values: Values, nodata: float | None) -> None:
+    """In place, `nodata` becomes NaN, and so does what is too large to be any height."""
+    if nodata is not None:
+        with np.errstate(over="ignore"):
+            values[values == nodata] = np.nan
+    values[np.abs(values) > NO_HEIGHT_AT_ALL] = np.nan
+
+
+def empty_usual_marks(values: Values, path: Path, context: Context) -> None:
     """A usual mark is a hole only where it stands far from all other values: the sea can be 9999 m deep."""
     marks = np.append(_USUAL_MARKS, np.outer(_RESCALED, _FOOT_FACTORS))
     in_single_precision = np.multiply.outer(_RESCALED, _FOOT_FACTORS, dtype=np.float32)
@@ -31,9 +43,7 @@ def empty_usual_marks(values: Values, grid: Grid, context: Context) -> None:
         nearest = extreme.reduce(values, axis=None, where=ground, initial=np.nan)
         if not (mark - nearest) / mark <= gap:
             values[values == mark] = np.nan
-            context.warn(
-                f"cells of {round(mark, 2):.12g} are taken as empty, though the file does not say so", grid.path
-            )
+            context.warn(f"cells of {round(mark, 2):.12g} are taken as empty, though the file does not say so", path)
 
 
 def has_a_collar(grid: Grid, metres: float, context: Context) -> bool:

@@ -14,18 +14,20 @@ from scenec.geo import crs
 from scenec.geo.degrees import InDegrees, judge
 from scenec.geo.raster import read_prj
 from scenec.geo.sidecars import find_sidecars
-from scenec.geo.units import unit_named
+from scenec.geo.units import unit_named, words_of
 from scenec.scene import Place
 from scenec.stages import Context
 from scenec.text import Table, read_table
 from scenec_plugins.dem.grid import FURTHEST, MOST_STRAY, Grid
+from scenec_plugins.dem.options import DemOptions
 from scenec_plugins.dem.scattered import gridded, refuse_a_stray
+from scenec_plugins.dem.voids import empty_given_marks, empty_usual_marks
 
 _COLUMNS = {
     "x": ("easting", "east", "longitude", "lon", "long", "lng", "e", "rechtswert", "ost", "este", "est"),
     "y": ("northing", "north", "latitude", "lat", "n", "hochwert", "nord", "norte"),
     "z": (
-        *("height", "elevation", "elev", "ele", "altitude", "alt", "depth", "h", "value"),
+        *("elevation", "elev", "ele", "rl", "depth", "sounding", "height", "altitude", "alt", "h", "value"),
         *("höhe", "hoehe", "tiefe", "altura", "cota", "quota", "grid", "gridcode", "rastervalu"),
     ),
 }
@@ -36,12 +38,15 @@ class _ScatteredError(Exception):
     """The points lie on no grid."""
 
 
-def open_xyz(path: Path, resolution: float | None, context: Context) -> Grid:
+def open_xyz(path: Path, options: DemOptions, context: Context) -> Grid:
     """The grid that the file's points lie on. If there is none, or with a `resolution`, one is made."""
     table = read_table(path, _COLUMNS, last_may_be_empty=True)
     if table.unknown_headings:
         headings = ", ".join(map(quoted, table.unknown_headings))
         context.warn(f"the headings {headings} are not known, and are taken in the order x, y, z; rename them so", path)
+    if table.rivals and words_of(table.names[2])[:1] != ["z"]:
+        others = ", ".join(map(quoted, table.rivals))
+        context.warn(f"heights are taken from {quoted(table.names[2])}, not {others}; to choose, rename one z", path)
     x, y, z = table.values.T
     if not np.isfinite(z).any():
         raise InputError("has no point with a height", path)
@@ -51,9 +56,9 @@ def open_xyz(path: Path, resolution: float | None, context: Context) -> Grid:
     system, factor = _system(table, path, context)
     if factor == 1 and np.abs(y).max() <= 90 and (system is None or crs.is_geographic(system)):
         x = crs.across_the_antimeridian(x)
-    grid = _gridded(x, y, table, resolution, path)
+    grid = _gridded(x, y, table, options, path, context)
     if system is None and not table.names and np.abs(x).max() <= 90 < np.abs(y).max() <= 180:
-        swapped = _gridded(crs.across_the_antimeridian(y), x, table, resolution, path)  # as latitude and longitude
+        swapped = _gridded(crs.across_the_antimeridian(y), x, table, options, path, context)  # latitude first
         grid = swapped if _is_in_degrees(swapped) else grid
     assert grid.place is not None
     heading = table.names[2] if table.names else ""
@@ -66,13 +71,17 @@ def _is_in_degrees(grid: Grid) -> bool:
     return judge(grid.place, grid.shape, lambda rows: grid.read(rows, range(grid.shape[1]))) == InDegrees.CERTAIN
 
 
-def _gridded(x: NDArray[np.float64], y: NDArray[np.float64], table: Table, cell: float | None, path: Path) -> Grid:
+def _gridded(
+    x: NDArray[np.float64], y: NDArray[np.float64], table: Table, options: DemOptions, path: Path, context: Context
+) -> Grid:
     refuse_a_stray(np.column_stack([x, y]), path)
-    if cell is None:
+    if options.resolution is None:
         with suppress(_ScatteredError):
             return _on_their_lattice(x, y, table, path)
-    points = np.column_stack([x, y, table.values[:, 2]])
-    return gridded(points[np.isfinite(points[:, 2])], cell, path)
+    z = table.values[:, 2].copy()
+    empty_given_marks(z, options.nodata)  # Once they were gridded, they would be spread over their neighbours.
+    empty_usual_marks(z, path, context)
+    return gridded(np.column_stack([x, y, z])[np.isfinite(z)], options.resolution, path)
 
 
 def _on_their_lattice(x: NDArray[np.float64], y: NDArray[np.float64], table: Table, path: Path) -> Grid:

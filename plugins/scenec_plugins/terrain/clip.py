@@ -18,7 +18,7 @@ from scenec_plugins.terrain.options import ClipTerrainOptions
 from scenec_plugins.terrain.vectors import in_samples, place_of, read_shapes, subdivided
 
 Polygon = list[Floats]
-"""Its outline, and then its holes."""
+"""Its rings. What lies within an even number of them is outside it."""
 
 _ON_THE_EDGE = 1e-4  # cells
 _MOST_PARTS = 32  # of an edge, which is straight on its own map and not on another
@@ -60,11 +60,12 @@ def _polygons(options: ClipTerrainOptions, context: Context) -> tuple[list[Polyg
         west, south, east, north = options.bounds
         return [[np.array([(west, south), (east, south), (east, north), (west, north), (west, south)])]], None
     assert options.polygon
-    shapes, system = read_shapes(options.polygon, options.layer, context)
-    polygons = [rings for rings in shapes if len(rings[0]) > 3 and np.array_equal(rings[0][0], rings[0][-1])]
+    shapes = read_shapes(options.polygon, options.layer, context)
+    closed = [line for line in shapes.lines if np.array_equal(line[0], line[-1])]
+    polygons = [own for rings in (*shapes.polygons, closed) if (own := [ring for ring in rings if len(ring) > 3])]
     if not polygons:
         raise InputError("holds no polygon, and no closed line", options.polygon)
-    return [[ring for ring in rings if len(ring) > 3] for rings in polygons], system
+    return polygons, shapes.crs
 
 
 def _within(terrain: PlacedTerrain, polygons: list[Polygon], system: str | None, file: Path | None) -> _Part | None:
@@ -72,17 +73,29 @@ def _within(terrain: PlacedTerrain, polygons: list[Polygon], system: str | None,
     placed = [rings for rings in placed if all(np.isfinite(ring).all() for ring in rings)]
     if not placed:
         return None
-    points = np.concatenate([rings[0] for rings in placed])
-    first = np.ceil(points.min(axis=0) - _ON_THE_EDGE).clip(0, 1e15)
-    last = np.floor(points.max(axis=0) + _ON_THE_EDGE).clip(-1, np.subtract(terrain.field.shape[::-1], 1))
+    points = np.concatenate([ring for rings in placed for ring in rings])
+    height, width = terrain.field.shape
+    turn = _columns_round_the_world(terrain)
+    low, high = (-turn, 0), (2 * turn - 1 if turn else width - 1, height - 1)
+    first = np.ceil(points.min(axis=0) - _ON_THE_EDGE).clip(low, 1e15)
+    last = np.floor(points.max(axis=0) + _ON_THE_EDGE).clip(-1e15, high)
     columns, rows = (range(int(start), int(stop) + 1) for start, stop in zip(first, last, strict=True))
     if min(len(rows), len(columns)) < 2:
         return None
     limits.CELLS.check(len(rows) * len(columns), file, "clip less")
-    part = _Part(cropped(terrain.field, rows, columns), (columns.start, rows.start))
+    part = _Part(cropped(terrain.field, rows, columns, turn), (columns.start, rows.start))
     if file:  # Bounds keep the whole window round them, even where the two maps are turned against each other.
         part.field.heights = np.where(_is_outside(part, placed), np.float32(np.nan), part.field.heights)
     return part if np.count_nonzero(~np.isnan(part.field.heights)) > 2 else None
+
+
+def _columns_round_the_world(terrain: PlacedTerrain) -> int:
+    """After how many columns a grid of the whole world starts again. 0 for any other."""
+    place = place_of(terrain)
+    if not crs.is_geographic(place.crs) or place.matrix[0, 1]:
+        return 0
+    count = round(360 / float(place.matrix[0, 0]))
+    return count if 0 < count <= terrain.field.shape[1] else 0
 
 
 def _with_more_points(ring: Floats) -> Floats:

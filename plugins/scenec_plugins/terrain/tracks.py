@@ -19,14 +19,14 @@ _LIFT = 0.05  # of a cell, so that the surface does not hide them
 
 def lay_lines(scene: Scene, path: Path, layer: str | None, color: Color, context: Context) -> None:
     """Each terrain gets a node with the parts that lie over it. The file's own heights do not count."""
-    shapes, system = read_shapes(path, layer, context)
-    runs = [run for own in shapes for run in own]
+    shapes = read_shapes(path, layer, context)
+    runs = shapes.runs
     if not runs:
         raise InputError("holds no lines", path)
     material = Material(color, emission=color, unlit=True)
     is_laid = False
     for terrain in list(placed_terrain(scene)):
-        if lines := _on_the_ground([in_samples(run, system, terrain) for run in runs], terrain, path):
+        if lines := _on_the_ground([in_samples(run, shapes.crs, terrain) for run in runs], terrain, path):
             lines.material = material
             terrain.node.children.append(Node(path.stem, content=[lines]))
             is_laid = True

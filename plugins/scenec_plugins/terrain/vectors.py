@@ -1,6 +1,7 @@
 """The runs of points in a vector file, among a height field's samples."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,17 +16,34 @@ from scenec.stages import Context
 from scenec.terrain import PlacedTerrain
 
 
-def read_shapes(path: Path, layer: str | None, context: Context) -> tuple[list[list[Floats]], str | None]:
-    """Each line or polygon as its runs of x and y; and their coordinate system."""
+class Shapes(NamedTuple):
+    """A vector file's runs of x and y."""
+
+    lines: list[Floats]
+    polygons: list[list[Floats]]
+    """Each has its outline, and then its holes."""
+    crs: str | None
+
+    @property
+    def runs(self) -> list[Floats]:
+        """The lines, and all the polygons' rings."""
+        return [*self.lines, *(ring for rings in self.polygons for ring in rings)]
+
+
+def read_shapes(path: Path, layer: str | None, context: Context) -> Shapes:
+    """Points are passed over."""
     features, system, _ = read_layer(path, layer, context)
-    shapes = []
+    shapes = Shapes([], [], system)
     for number, feature in enumerate(features, 1):
         with blamed_on(number, path):
-            parts = parts_of(feature.get("geometry") or {})
-            shapes += [[run[:, :2] for run in runs] for _, runs in parts if len(runs[0]) > 1]
-    if not all((np.abs(run) < 1e15).all() for runs in shapes for run in runs):
+            for kind, runs in parts_of(feature.get("geometry") or {}):
+                if kind == "Polygon":
+                    shapes.polygons.append([run[:, :2] for run in runs])
+                elif len(runs[0]) > 1:
+                    shapes.lines.append(runs[0][:, :2])
+    if not all((np.abs(run) < 1e15).all() for run in shapes.runs):
         raise InputError("has points that are no place on a map", path)
-    return shapes, system
+    return shapes
 
 
 def place_of(terrain: PlacedTerrain) -> Place:

@@ -1,10 +1,10 @@
-"""What a scene keeps of the VRML that it was read from, so that it can be written back as it was."""
+"""What a scene keeps of the VRML or X3D that it was read from, so that it can be written back as it was."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from scenec.scene import Background, Billboard, Channel, LevelOfDetail, Native, Rows, Switch, Transform
+from scenec.scene import Background, Billboard, Channel, LevelOfDetail, Native, Rows, Scene, Switch, Transform
 from scenec_plugins.vrml.syntax.elements import Document, Element, Route
 from scenec_plugins.vrml.syntax.values import Strings
 
@@ -69,6 +69,8 @@ def is_as_read(channel: Channel) -> bool:
 
 def rule_of(element: Element) -> Switch | LevelOfDetail | Billboard | None:
     """How a grouping node chooses or turns its children, if it does."""
+    if element.fields.get("visible") is False:
+        return Switch()
     if element.type == "Switch":
         return Switch(element["whichChoice"])
     if element.type == "LOD":
@@ -76,12 +78,18 @@ def rule_of(element: Element) -> Switch | LevelOfDetail | Billboard | None:
     return Billboard(element["axisOfRotation"]) if element.type == "Billboard" else None
 
 
+def name_of(element: Element) -> str:
+    """What the scene calls it. The joints of a humanoid and the parts of a design have names beside those of DEF."""
+    own = element.fields.get("name")
+    return own if own and type(own) is str and element.is_a_group else element.name
+
+
 class Attachment(NamedTuple):
     """A file that a list of addresses names."""
 
     index: int  # type: ignore[assignment]
     name: str
-    content: bytes | Document
+    content: bytes | Document | Scene
     fragment: str = ""
 
 

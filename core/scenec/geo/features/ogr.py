@@ -34,7 +34,7 @@ def read_geopackage(path: Path, layer: str | None, files: Files) -> Layer:
 
 def read_drawing(path: Path, layer: str | None, files: Files) -> Layer:
     """`layer` is one of a DXF file's own, or a pattern for several. With none, they all count. Text is left out."""
-    features = [feature for feature in _read(path, None, files)[0] if not feature["properties"].get("Text")]
+    features = [feature for feature in _read(path, None, files)[0] if not _is_text(feature)]
     if layer is not None:
         names = dict.fromkeys(feature["properties"]["Layer"] for feature in features)
         wanted = {name for name in names if fnmatchcase(name.lower(), layer.lower())} or {chosen(names, layer, path)}
@@ -44,6 +44,11 @@ def read_drawing(path: Path, layer: str | None, files: Files) -> Layer:
     unit = _FEET.get(found[1]) if found else None
     features = [feature | {"properties": {"Layer": feature["properties"]["Layer"]}} for feature in features]
     return Layer(features, unit and crs.plane_in(unit), unit)
+
+
+def _is_text(feature: dict[str, Any]) -> bool:
+    """A hatch has its pattern's name as its text."""
+    return bool(feature["properties"].get("Text")) and (feature["geometry"] or {}).get("type") == "Point"
 
 
 def _read(path: Path, layer: str | None, files: Files) -> tuple[list[dict[str, Any]], str | None]:
@@ -56,6 +61,10 @@ def _read(path: Path, layer: str | None, files: Files) -> tuple[list[dict[str, A
         if not re.match(_STARTS[suffix], stream.read(_HEAD), re.DOTALL):
             raise InputError(f"is not a {suffix} file, by its first bytes", path)
     private = shutil.copyfile(path, files.scratch_folder() / f"vectors{suffix}")
+    if suffix == ".dxf" and re.match(rb"(?s).{0,2000}SECTION[ \t]", data := private.read_bytes()):
+        private.write_bytes(
+            re.sub(rb"(?<![ \t])[ \t]++(?=\r?\n)", b"", data)
+        )  # GDAL knows no word with a space after it.
     try:
         with warnings.catch_warnings(action="ignore"):
             names = [name for name, kind in pyogrio.list_layers(private) if kind]

@@ -19,6 +19,7 @@ from scenec.geo.sidecars import Files
 from scenec.text import read_text, readable
 
 _SUFFIXES = (".shp", ".gpkg", ".dxf", ".kml", ".gpx", ".geojson")
+_LONGEST_INDEX = 2**20  # bytes
 _BESIDE = (".dbf", ".prj")
 
 
@@ -59,12 +60,19 @@ def _geojson(path: Path) -> Layer:
         raise InputError(f"is no FeatureCollection of GeoJSON ({str(error)[:200]})", path) from None
 
 
+def _is_an_index(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bool:
+    """Whether it is KML that only links to the archive's other files."""
+    return member.file_size < _LONGEST_INDEX and b"Placemark" not in archive.read(member)
+
+
 def _from_archive(path: Path, layer: str | None, files: Archives) -> Layer:
     folder = files.scratch_folder(path)
     try:
         with zipfile.ZipFile(path) as archive:
             members = {PurePosixPath(info.filename.replace("\\", "/")): info for info in archive.infolist()}
             mains = {name.stem: name for name in members if name.suffix.lower() in _SUFFIXES and name.name[0] != "."}
+            if len(mains) > 1 and "doc" in mains and _is_an_index(archive, members[mains["doc"]]):
+                del mains["doc"]
             main = mains[chosen(mains, layer if len(mains) > 1 else None, path)]
             suffixes = (main.suffix.lower(), *_BESIDE)
             namesakes = (name for name in members if name.with_suffix("") == main.with_suffix(""))

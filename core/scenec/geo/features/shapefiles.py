@@ -39,7 +39,9 @@ def _feature(shape: Any, record: Any) -> dict[str, Any] | None:
     if record is None:
         return None
     geometry = shape.__geo_interface__ if shape.points else None
-    if geometry and len(heights := getattr(shape, "z", ())):
+    polygons = {"Polygon": [geometry["coordinates"]], "MultiPolygon": geometry["coordinates"]} if geometry else {}
+    has_holes = geometry and any(len(rings) > 1 for rings in polygons.get(geometry["type"], ()))
+    if geometry and not has_holes and len(heights := getattr(shape, "z", ())):
         points = np.column_stack([np.array(shape.points)[:, :2], heights])
         geometry = {"type": "MultiPoint", "coordinates": points}
         if len(shape.parts):

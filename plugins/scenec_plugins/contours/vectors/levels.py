@@ -27,7 +27,7 @@ def contours_of(
         others.difference_update(own)
         found += [(terrain, lines) for lines in ([_new_lines(terrain, interval, closed, path)] if interval else own)]
     if not any(len(lines.points) for _, lines in found):
-        advice = "give `interval`, or read the contours with `lines: true`"
+        advice = "give a smaller `interval`" if interval else "give `interval`, or read the contours with `lines: true`"
         raise OutputError(f"needs terrain with contour lines; {advice}", path)
     context.warn_of_left_out({"shape of lines": len(others)}, path)
     return found

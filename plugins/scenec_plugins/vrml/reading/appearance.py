@@ -1,14 +1,15 @@
-"""Appearance nodes as materials, by the lighting tables of VRML 97 (clause 4.14)."""
+"""Appearance nodes as materials, by the lighting tables of VRML 97 (clause 4.14) and X3D 4 (clause 17.2)."""
 
 import math
 from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from scenec.errors import InputError
 from scenec.images import ImageInfo, image_info, texture_of
-from scenec.scene import WHITE, Material, Phong, TextureMap, UvTransform, Wrap, from_phong
+from scenec.scene import WHITE, Blending, Color, Material, Phong, TextureMap, UvTransform, Wrap, from_phong, to_srgb
 from scenec_plugins.vrml.reading.files import Library
 from scenec_plugins.vrml.reading.prototypes import Expander
 from scenec_plugins.vrml.syntax.elements import Element
@@ -16,7 +17,42 @@ from scenec_plugins.vrml.syntax.standard import PHONG_EXPONENT
 
 _V_RUNS_DOWN = np.array([[1, 0, 0], [0, -1, 1], [0, 0, 1]])
 
-_WRAPS: dict[bool, Wrap] = {True: "repeat", False: "clamp"}
+_BOUNDARIES: dict[str, Wrap] = {"REPEAT": "repeat", "MIRRORED_REPEAT": "mirror"}
+_ALPHA_MODES: dict[str, Blending] = {"OPAQUE": "opaque", "MASK": "mask", "BLEND": "blend"}
+_MAIN_TEXTURES = {"PhysicalMaterial": "baseTexture", "UnlitMaterial": "emissiveTexture", "Material": "diffuseTexture"}
+_OTHER_TEXTURES = {
+    "emissiveTexture": ("emission_map",),
+    "specularTexture": ("specular_map",),
+    "normalTexture": ("normal_map",),
+    "occlusionTexture": ("occlusion_map",),
+    "metallicRoughnessTexture": ("roughness_map", "metallic_map"),
+}
+_UNHELD = ("backMaterial", "shaders", "fillProperties", "ambientTexture", "shininessTexture")
+
+
+class Look(NamedTuple):
+    """What an Appearance gives a shape."""
+
+    material: Material
+    hides_colors: bool
+    """Whether its texture takes the place of the shape's colours."""
+    lost: tuple[str, ...]
+
+
+class _Parts(NamedTuple):
+    """Of an Appearance. Those that have the same parts share a material."""
+
+    paint: Element | None = None
+    picture: Element | None = None
+    mapping: Element | None = None
+    name: str = ""
+    is_x3d_4: bool = False
+    alpha_mode: str = "AUTO"
+    alpha_cutoff: float = 0.5
+    lost: tuple[str, ...] = ()
+
+
+_NO_PARTS = _Parts()
 
 
 class Appearances:
@@ -25,45 +61,92 @@ class Appearances:
     def __init__(self, library: Library, expander: Expander) -> None:
         self._library = library
         self._resolved = expander.resolved
-        self._material = cache(self._new_material)
+        self._look = cache(self._new_look)
         self._image = cache(self._new_image)
         self._decoded = cache(image_info)
 
-    def material(
-        self, appearance: Element | None, is_flat: bool, has_colors: bool, is_open: bool
-    ) -> tuple[Material, bool, tuple[str, ...]]:
-        """The material; whether its texture takes the place of the shape's colours; and what it has lost."""
-        if appearance is None or appearance.type != "Appearance":
-            return self._material(None, None, None, "", is_flat, has_colors, is_open)
-        parts = (self._resolved(appearance[name]) for name in ("material", "texture", "textureTransform"))
-        return self._material(*parts, appearance.name, is_flat, has_colors, is_open)
+    def material(self, appearance: Element | None, is_flat: bool, has_colors: bool, is_open: bool) -> Look:
+        """For a shape that is a surface or not, has colours or not, and is seen from both sides or not."""
+        is_one = appearance is not None and appearance.type == "Appearance"
+        return self._look(self._parts(appearance) if appearance and is_one else _NO_PARTS, is_flat, has_colors, is_open)
 
-    def _new_material(
-        self,
-        paint: Element | None,
-        picture: Element | None,
-        mapping: Element | None,
-        name: str,
-        is_flat: bool,
-        has_colors: bool,
-        is_open: bool,
-    ) -> tuple[Material, bool, tuple[str, ...]]:
-        if not (paint and paint.type == "Material"):
-            material = Material(WHITE, double_sided=is_open, unlit=True, name=name)
-        else:
-            material = from_phong(_phong(paint, is_flat, has_colors))
-            material = replace(material, double_sided=is_open, unlit=not is_flat, name=paint.name or name)
-        image = self._image(picture) if picture and is_flat else None
+    def is_physical(self, appearance: Element | None) -> bool:
+        """Whether it has a PhysicalMaterial, whose colours are linear."""
+        paint = self._resolved(appearance["material"]) if appearance and appearance.type == "Appearance" else None
+        return paint is not None and paint.type == "PhysicalMaterial"
+
+    def _parts(self, appearance: Element) -> _Parts:
+        paint, picture, mapping = (
+            self._resolved(appearance[name]) for name in ("material", "texture", "textureTransform")
+        )
+        if not appearance.is_x3d:
+            return _Parts(paint, picture, mapping, appearance.name)
+        assert appearance.text is not None
+        lost = [name for name in _UNHELD for owner in (appearance, paint) if owner and owner.fields.get(name)]
+        if picture and picture.type == "MultiTexture":
+            lost += ["further texture of a MultiTexture"] if len(picture["texture"]) > 1 else []
+            picture = self._first(picture, "texture")
+        if mapping and mapping.type == "MultiTextureTransform":
+            mapping = self._first(mapping, "textureTransform")
+        alpha = appearance["alphaMode"].upper(), appearance["alphaCutoff"]
+        return _Parts(paint, picture, mapping, appearance.name, appearance.text.version == 4, *alpha, tuple(lost))
+
+    def _first(self, holder: Element, field: str) -> Element | None:
+        return self._resolved(next(iter(holder[field]), None))
+
+    def _new_look(self, parts: _Parts, is_flat: bool, has_colors: bool, is_open: bool) -> Look:
+        paint = parts.paint if parts.paint and parts.paint.interface else None
+        material = _plain_material(paint, is_flat, has_colors)
+        material = replace(material, double_sided=is_open, name=(paint and paint.name) or parts.name)
+        look = self._textured(material, paint, parts) if is_flat else Look(material, False, parts.lost)
+        if parts.alpha_mode not in _ALPHA_MODES:
+            return look
+        material = replace(look.material, blending=_ALPHA_MODES[parts.alpha_mode], alpha_cutoff=parts.alpha_cutoff)
+        return look._replace(material=material)
+
+    def _textured(self, material: Material, paint: Element | None, parts: _Parts) -> Look:
+        mapping = parts.mapping
+        transform = _texture_matrix(mapping) if mapping and mapping.type == "TextureTransform" else None
+        main = _MAIN_TEXTURES.get(paint.type, "") if paint else ""
+        own = self._resolved(paint.fields.get(main)) if paint and main in paint.interface else None
+        if paint and paint.is_x3d:
+            material = self._with_other_maps(material, paint, main, transform)
+        picture = own or parts.picture
+        image = self._image(picture) if picture else None
         if not (picture and image):
             is_known = not picture or picture.type in ("ImageTexture", "PixelTexture")
-            return material, False, (picture.type,) if picture and not is_known else ()
-        across, down = (_WRAPS[picture[field]] for field in ("repeatS", "repeatT"))
-        transform = _texture_matrix(mapping) if mapping and mapping.type == "TextureTransform" else None
-        color_map = TextureMap(image.texture, (across, down), transform=transform)
-        material = replace(material, color_map=color_map, color=material.color if image.is_grey else WHITE)
+            return Look(material, False, (*parts.lost, picture.type) if picture and not is_known else parts.lost)
+        multiplies = parts.is_x3d_4 or bool(own) or main in ("baseTexture", "emissiveTexture")
+        hides_colors = not (multiplies or image.is_grey)
+        color_map = TextureMap(image.texture, self._wraps(picture), transform=transform)
+        material = replace(material, color_map=color_map, color=WHITE if hides_colors else material.color)
         if image.blending != "opaque":
-            material = replace(material, opacity=1.0, blending=image.blending)
-        return material, not image.is_grey, ()
+            opacity = material.opacity if multiplies else 1.0
+            material = replace(material, opacity=opacity, blending="blend" if opacity < 1 else image.blending)
+        return Look(material, hides_colors, parts.lost)
+
+    def _with_other_maps(
+        self, material: Material, paint: Element, main: str, transform: UvTransform | None
+    ) -> Material:
+        maps: dict[str, TextureMap] = {}
+        for field, names in _OTHER_TEXTURES.items():
+            picture = self._resolved(paint[field]) if field in paint.interface and field != main else None
+            if picture and (image := self._image(picture)):
+                strength = {"normalTexture": "normalScale", "occlusionTexture": "occlusionStrength"}.get(field)
+                own = TextureMap(
+                    image.texture, self._wraps(picture), 0, transform, "R", paint[strength] if strength else 1
+                )
+                maps |= dict.fromkeys(names, own)
+        if both := maps.get("roughness_map"):
+            maps |= {"roughness_map": replace(both, channel="G"), "metallic_map": replace(both, channel="B")}
+        return material.with_maps(maps) if maps else material
+
+    def _wraps(self, picture: Element) -> tuple[Wrap, Wrap]:
+        properties = self._resolved(picture["textureProperties"]) if picture.is_x3d else None
+        if properties and properties.type == "TextureProperties":
+            across, down = (_BOUNDARIES.get(properties[f"boundaryMode{axis}"].upper(), "clamp") for axis in "ST")
+            return across, down
+        return "repeat" if picture["repeatS"] else "clamp", "repeat" if picture["repeatT"] else "clamp"
 
     def _new_image(self, picture: Element) -> ImageInfo | None:
         data: object = None
@@ -81,14 +164,32 @@ class Appearances:
             return None
 
 
-def _phong(paint: Element, is_flat: bool, has_colors: bool) -> Phong:
-    """Lines and points are not lit, and show what they emit."""
-    color = WHITE if has_colors else paint["diffuseColor" if is_flat else "emissiveColor"]
-    opacity = 1 - paint["transparency"]
-    if not is_flat:
-        return Phong(color, opacity=opacity)
+def _plain_material(paint: Element | None, is_flat: bool, has_colors: bool) -> Material:
+    """Without its maps. Lines and points are not lit, and show what they emit."""
+    if paint is None or not (paint.type in _MAIN_TEXTURES or paint.type == "TwoSidedMaterial"):
+        return Material(WHITE, unlit=True)
+    opacity = _share(1 - paint["transparency"])
+    is_physical = paint.type == "PhysicalMaterial"
+    emission = _from_linear(paint["emissiveColor"]) if is_physical else paint["emissiveColor"]
+    if not is_flat or paint.type == "UnlitMaterial":
+        return replace(from_phong(Phong(WHITE if has_colors else emission, opacity=opacity)), unlit=True)
+    if is_physical:
+        color = WHITE if has_colors else _from_linear(paint["baseColor"])
+        blending: Blending = "blend" if opacity < 1 else "opaque"
+        return Material(
+            color, opacity, emission, _share(paint["roughness"]), _share(paint["metallic"]), blending=blending
+        )
     exponent = PHONG_EXPONENT * min(paint["shininess"], 1)
-    return Phong(color, paint["specularColor"], exponent, paint["emissiveColor"], opacity)
+    color = WHITE if has_colors else paint["diffuseColor"]
+    return from_phong(Phong(color, paint["specularColor"], exponent, emission, opacity))
+
+
+def _share(value: float) -> float:
+    return min(max(value, 0), 1)
+
+
+def _from_linear(color: Color) -> Color:
+    return tuple(to_srgb(color).tolist())
 
 
 def _pixels(image: np.ndarray) -> bytes | None:

@@ -16,6 +16,7 @@ from scenec_plugins.vrml.reading.files import Library
 from scenec_plugins.vrml.reading.graph import Graph
 from scenec_plugins.vrml.reading.prototypes import Expander
 from scenec_plugins.vrml.syntax.elements import Element, Route
+from scenec_plugins.vrml.syntax.standard import TRANSFORMS
 
 _Event = tuple[Element, str]
 
@@ -76,7 +77,7 @@ class Behaviour:
         }
         for script in filter(self._walks_the_graph, (*scripts, *self._expander.scripts)):
             below = Scene([self._nodes[inner] for inner in script.inner() if inner in self._nodes]).nodes()
-            reasons |= {_source(node).element: "used by a Script" for node in below}
+            reasons |= {node.native.element: "used by a Script" for node in below if isinstance(node.native, Source)}
         reasons |= {end: "routed" for route in self._routes for end in route[::2]}
         for element, node in self._nodes.items() if reasons else ():
             parts = [element]
@@ -125,7 +126,7 @@ class Behaviour:
             if (
                 event == "fraction"
                 and keys.type.endswith("Interpolator")
-                and "key" in keys.interface
+                and "keyValue" in keys.interface
                 and not keys.proto
             ):
                 events = self._reached((keys, "value"))
@@ -160,7 +161,9 @@ class Behaviour:
         if (keys.type, target.type, event) == ("CoordinateInterpolator", "Coordinate", "point"):
             yield from self._morphs(times, values, target)
             return
-        part, node = _DRIVES.get((keys.type, target.type, event)), self._nodes.get(target)
+        kind = "Transform" if target.type in TRANSFORMS else target.type.removeprefix("Ortho")
+        part = _DRIVES.get((keys.type, kind, event)) if target.interface else None
+        node = self._nodes.get(target)
         count = min(len(times), len(values))
         if part and node and count and (node, part) not in self._animated and not target.proto:
             self._animated.add((node, part))

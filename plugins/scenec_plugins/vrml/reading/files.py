@@ -2,9 +2,7 @@
 
 import base64
 import binascii
-import gzip
 import re
-import zlib
 from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import unquote
@@ -12,20 +10,18 @@ from urllib.parse import unquote
 from scenec import limits
 from scenec.errors import InputError, quoted
 from scenec.images import without_metadata
+from scenec.scene import Scene
 from scenec.stages import Context
 from scenec_plugins.vrml.native import Attachment
+from scenec_plugins.vrml.reading.loading import load_document
 from scenec_plugins.vrml.reading.media import is_movie, is_picture, is_script, is_sound
 from scenec_plugins.vrml.syntax.elements import LINKS, Document, Element, Proto
-from scenec_plugins.vrml.syntax.parser import parse
-from scenec_plugins.vrml.syntax.tokens import Text
 from scenec_plugins.vrml.syntax.values import Strings
 
-_HEADER = re.compile(r"\s*#\s*(VRML|X3D|Inventor)\b *(?:V?([\d.]+) *(utf-?8|ascii|binary)?)?(.*)", re.IGNORECASE)
+_OTHER_MODELS = (".glb", ".gltf", ".obj", ".ply", ".stl")  # which X3D 4 lets an Inline name
 _WRITTEN_IN_PLACE = re.compile(
     r"\s*(?:javascript|vrmlscript|ecmascript|castlescript|kambiscript|compiled):", re.IGNORECASE
 )
-# As Windows prints what is no number
-_WINDOWS_NAN = re.compile(r"(?<=[\s,\[+-])1\.#(?:IND|[QS]NAN|INF)\d*(?:e[-+]\d+)?")
 _KINDS: dict[str, tuple[str, Callable[[Path, bytes], bool]]] = {
     "ImageTexture": ("a picture", is_picture),
     "Background": ("a picture", is_picture),
@@ -44,6 +40,8 @@ class Library:
         self._data: dict[tuple[Path, str], bytes | None] = {}
         self._tried: dict[int, Strings] = {}
         self._unlinked: list[Document] = []
+        self.models: dict[Path, Scene] = {}
+        """The files of other formats that are inlined."""
         self.attachments: dict[int, tuple[Strings, Attachment]] = {}
 
     @property
@@ -136,7 +134,11 @@ class Library:
             return None
         return Attachment(index, "", data) if kind in _KINDS and _KINDS[kind][1](Path(), data) else None
 
-    def _content(self, path: Path, kind: str, element: Element) -> bytes | Document | None:
+    def _content(self, path: Path, kind: str, element: Element) -> bytes | Document | Scene | None:
+        if kind == "Inline" and path.suffix.lower() in _OTHER_MODELS:
+            if path.resolve() not in self.models:
+                self.models[path.resolve()] = self._context.read(path)
+            return self.models[path.resolve()]
         if kind == "Inline":
             return self._document(path)
         what, is_of_kind = _KINDS[kind]
@@ -152,20 +154,8 @@ class Library:
     def _document(self, path: Path) -> Document:
         key = path.resolve()
         if key not in self._documents:
-            self._unlinked.append(self._documents.setdefault(key, self._load(path)))
+            self._unlinked.append(self._documents.setdefault(key, load_document(path, self._context)))
         return self._documents[key]
-
-    def _load(self, path: Path) -> Document:
-        characters, version = _body(_decoded(path), path)
-        if "#" in characters and re.search("#(?:IN|[QS]NAN)", characters):  # Its # would start a comment.
-            characters = _WINDOWS_NAN.sub(lambda found: "nan".ljust(len(found[0])), characters)
-        text = Text(characters, path)
-        document = parse(text, version, lambda message, token: self._context.warn(message, path, text.line(token)))
-        if version == 97:
-            return document
-        from scenec_plugins.vrml.reading.version_1 import upgraded
-
-        return upgraded(document, path)
 
 
 def _bare(data: bytes) -> bytes | None:
@@ -173,45 +163,3 @@ def _bare(data: bytes) -> bytes | None:
         return without_metadata(data)
     except InputError:
         return None
-
-
-def _decoded(path: Path) -> str:
-    with path.open("rb") as stream:
-        is_packed = stream.read(2) == b"\x1f\x8b"
-    try:
-        limits.BYTES.check(_unpacked_size(path) if is_packed else path.stat().st_size, path)
-        with (gzip.open if is_packed else open)(path, "rt", encoding="utf-8-sig", errors="surrogateescape") as file:
-            return str(file.read()).rstrip("\0\x1a")
-    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
-        raise InputError(f"cannot be unpacked ({error})", path) from error
-
-
-def _unpacked_size(path: Path) -> int:
-    """It keeps nothing. Once a good part is unpacked and the whole would be past the limit, that estimate is given."""
-    size = 0
-    with path.open("rb") as packed, gzip.open(packed) as stream:
-        while count := len(stream.read(2**20)):
-            size += count
-            estimate = size * path.stat().st_size // packed.tell()
-            if size > limits.BYTES.value / 8 and estimate > limits.BYTES.value:
-                return estimate
-    return size
-
-
-def _body(text: str, path: Path) -> tuple[str, int]:
-    """The text with its header blanked, and its version. Inlined files often have no header."""
-    if "\0" in text[:200]:
-        raise InputError('is not VRML text; if it is UTF-16 ("Unicode text"), save it as UTF-8', path)
-    header = _HEADER.match(text)
-    if not header:
-        return text, 97
-    family, number, encoding, rest = header.groups("")
-    if family.upper() == "X3D" or encoding.lower() == "binary":
-        raise InputError(
-            f"is {' '.join(header[0].strip('# ').split()[:3])}; scenec reads VRML 97 and 1.0 text", path, 1
-        )
-    version = 1 if number.startswith("1") or family.lower() == "inventor" else 97
-    end = header.start(4)
-    remark = "#" if rest.strip() else " "
-    blank = re.sub(r"[^\n]", " ", text[: end - 1]) + remark
-    return text.replace(text[:end], blank, 1), version  # One copy of a large text, where joining slices makes two

@@ -7,19 +7,21 @@ from itertools import pairwise
 import numpy as np
 
 from scenec.errors import quoted
-from scenec.scene import IDENTITY, Attribute, Content, Node, Transform
-from scenec_plugins.vrml.native import Source, rule_of
+from scenec.scene import IDENTITY, Attribute, Content, Node, Scene, Transform
+from scenec_plugins.vrml.native import Source, name_of, rule_of
 from scenec_plugins.vrml.reading.background import background_of
 from scenec_plugins.vrml.reading.files import Library
 from scenec_plugins.vrml.reading.prototypes import Expander
 from scenec_plugins.vrml.reading.shapes import Shapes
 from scenec_plugins.vrml.reading.viewing import VIEWING, camera_or_light, turn_of
-from scenec_plugins.vrml.syntax.elements import FILE, Document, Element
-from scenec_plugins.vrml.syntax.standard import CHILDREN, STANDARD
+from scenec_plugins.vrml.syntax.elements import EXPORT, FILE, IMPORT, Document, Element
+from scenec_plugins.vrml.syntax.standard import CHILDREN, STANDARD, TRANSFORMS
 
 _ACT_ON_SIBLINGS = {"DirectionalLight", "TouchSensor", "PlaneSensor", "SphereSensor", "CylinderSensor"}
 _SHOWN = {*CHILDREN, "Shape", "Inline"}
 _TRANSFORM_FIELDS = STANDARD["Transform"].keys()
+_NO_LOSS = {FILE, "StaticGroup", "CADAssembly", "CADLayer", "CADFace", "HAnimSegment", *TRANSFORMS}
+"""Another format holds all that matters of these."""
 
 
 _Visit = tuple[Element, Sequence[Element] | None, Sequence[Element]]
@@ -84,15 +86,19 @@ class Graph:
         if element.proto:
             first = self._expander.first_node(element)
             return [first] if first else [], self._placeable(element)
-        if kind in CHILDREN:
+        if kind == "Shape":
+            return (), ()
+        if element.is_a_group:
             proxy = element.fields.get("proxy") if kind == "Collision" else None
-            return element[CHILDREN[kind]], [proxy] if proxy else ()
+            return element.children, [proxy] if proxy else ()
         if kind == "Inline":
-            found = self._library.attached(element["url"])
-            return [found.content.scope.root] if found and isinstance(found.content, Document) else [], ()
-        if kind == FILE:
-            return element.fields["children"], ()
+            inlined = self._inlined(element)
+            return [inlined.scope.root] if isinstance(inlined, Document) else [], ()
         return (), () if kind in STANDARD else self._placeable(element)
+
+    def _inlined(self, inline: Element) -> object:
+        found = self._library.attached(inline["url"])
+        return found.content if found and inline.fields.get("load") is not False else None
 
     def _placeable(self, holder: Element) -> list[Element]:
         return [inner for inner in holder.inner() if (own := self._expander.resolved(inner)) and own.type in _SHOWN]
@@ -111,9 +117,10 @@ class Graph:
         elif kind in ("Transform", "Group"):
             node.transform = source.transform = _transform(element) if kind == "Transform" else None
             if not element.fields.keys() <= _TRANSFORM_FIELDS:
-                source.lost = ("field outside the standard",)
+                node.rule = rule_of(element)
+                source.lost = _further_fields(element)
         elif kind == "Shape":
-            _hold(node, source, self._shapes.content(element, source))
+            hold(node, source, self._shapes.content(element, source))
         else:
             self._describe(node, source, children)
         if element.generation:
@@ -124,22 +131,39 @@ class Graph:
         element = source.element
         kind = element.type
         node.pinned = f"a {kind}"
-        node.reaches_siblings = kind in _ACT_ON_SIBLINGS or (kind not in STANDARD and kind != FILE)
-        if kind in VIEWING:
+        is_known = kind in STANDARD or element.is_a_group
+        node.reaches_siblings = kind in _ACT_ON_SIBLINGS or element.fields.get("global") is False or not is_known
+        if kind in VIEWING and element.interface:
             node.transform, item = camera_or_light(element)
             source.transform = node.transform
-            _hold(node, source, item)
-        elif rule := rule_of(element):
-            node.rule = rule
+            hold(node, source, item)
         elif kind == "Inline":
             source.inner = children[0] if children else None
-        elif kind != FILE:
-            source.lost = (kind,)
+            node.rule = rule_of(element)
+            if isinstance(model := self._inlined(element), Scene):
+                node.children = list(model.roots)
+        elif element.is_a_group:
+            node.name = name_of(element)
+            node.rule = rule_of(element)
+            node.is_bone = kind == "HAnimJoint"
+            node.transform = source.transform = _transform(element) if kind in TRANSFORMS else None
+            source.lost = _further_fields(element) if node.rule or kind in _NO_LOSS else (kind,)
+        else:
+            source.lost = (kind.strip("()").upper() if kind in (IMPORT, EXPORT) else kind,)
         if kind == "Background":
             source.backdrop = partial(background_of, element, self._library)
 
 
-def _hold(node: Node, source: Source, item: Content | None) -> None:
+def _further_fields(group: Element) -> tuple[str, ...]:
+    """The words for what a group has that no other format holds."""
+    words = {"metadata": "metadata", "displacers": "HAnimDisplacer", "motions": "HAnimMotion"}
+    lost = [word for name, word in words.items() if name in group.interface and group.fields.get(name)]
+    is_odd = group.type != FILE and not group.is_x3d and not group.fields.keys() <= group.interface.keys()
+    return (*lost, "field outside the standard") if is_odd else tuple(lost)
+
+
+def hold(node: Node, source: Source, item: Content | None) -> None:
+    """Makes this the node's content, and notes what it is now."""
     if item is None:
         return
     # Validation would replace an array that can be written to, and the writer would take it for changed.

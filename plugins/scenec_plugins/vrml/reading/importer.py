@@ -1,4 +1,4 @@
-"""Reads a VRML file as a scene."""
+"""Reads a VRML or X3D file as a scene."""
 
 from pathlib import Path
 
@@ -8,11 +8,12 @@ from scenec_plugins.vrml.native import Keys, Origin
 from scenec_plugins.vrml.reading.behaviour import Behaviour
 from scenec_plugins.vrml.reading.files import Library
 from scenec_plugins.vrml.reading.graph import Graph
+from scenec_plugins.vrml.reading.humanoids import add_skins
 from scenec_plugins.vrml.reading.prototypes import Expander
 
 
 def read_vrml(path: Path, context: Context) -> Scene:
-    """The scene in a VRML file and in those that it names."""
+    """The scene in a file and in those that it names."""
     library = Library(context)
     document = library.open(path)
     expander = Expander(library)
@@ -21,6 +22,8 @@ def read_vrml(path: Path, context: Context) -> Scene:
     behaviour = Behaviour(library, expander, graph)
     behaviour.pin()
     clips = behaviour.clips()
+    add_skins(graph, expander)
     keys = [channel.native for clip in clips for channel in clip.channels if isinstance(channel.native, Keys)]
     origin = Origin(document, library.attachments, expander.routes, keys, behaviour.lost_within_protos())
-    return Scene(roots, clips, natives=[origin])
+    models = Scene.joined(library.models.values())
+    return Scene(roots, [*clips, *models.clips], models.held, [origin, *models.natives])

@@ -1,6 +1,8 @@
 """Shape nodes as content. Geometry is made once for each element, so what the file shares stays shared."""
 
+from dataclasses import replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -18,19 +20,25 @@ from scenec.scene import (
     Sphere,
     copy_of,
     covers,
+    to_srgb,
 )
 from scenec_plugins.vrml.native import Source
 from scenec_plugins.vrml.reading.appearance import Appearances
 from scenec_plugins.vrml.reading.extrusion import Extrusion
 from scenec_plugins.vrml.reading.files import Library
+from scenec_plugins.vrml.reading.flat_shapes import FLAT_LINES, FLAT_SHAPES, flat_shape
 from scenec_plugins.vrml.reading.grids import grid_of
 from scenec_plugins.vrml.reading.prototypes import Expander
+from scenec_plugins.vrml.reading.sets import SETS, corners_of_set
 from scenec_plugins.vrml.syntax.elements import Element
 from scenec_plugins.vrml.syntax.standard import ATTRIBUTES
 
 Geometry = Mesh | Polygons | Polylines | Primitive | HeightField
 
 _NO_POINTS = np.empty((0, 3))
+_LISTED = {"IndexedFaceSet", "IndexedLineSet", "PointSet", *SETS}
+_NO_SURFACES = {"IndexedLineSet", "PointSet", "LineSet", *FLAT_LINES}
+_STANDS_FOR = {"CoordinateDouble": "Coordinate", "ColorRGBA": "Color"}
 
 
 class Shapes:
@@ -48,25 +56,54 @@ class Shapes:
     def content(self, shape: Element, source: Source) -> Geometry | None:
         """What a Shape shows, if anything. `source` gets its parts, and what it loses."""
         appearance, geometry = source.parts = self._resolved(shape["appearance"]), self._resolved(shape["geometry"])
-        plain = self._geometry(geometry) if geometry else None
+        if shape.fields.get("visible") is False:
+            source.lost = ("Shape that is not visible",)
+            return None
+        plain = self._geometry(geometry) if geometry and geometry.interface else None
         if geometry is None or plain is None:
             source.lost = (geometry.type,) if geometry else ()
             return None
-        is_flat = geometry.type not in ("IndexedLineSet", "PointSet")
+        is_flat = geometry.type not in _NO_SURFACES and not isinstance(plain, Polylines)
         has_colors = bool(self._part(geometry, "color", "Color"))
-        is_open = geometry.type == "Text" or geometry.fields.get("solid") is False
+        is_open = not geometry["solid"] if "solid" in geometry.interface else geometry.type == "Text"
         material, hides_colors, source.lost = self._appearances.material(appearance, is_flat, has_colors, is_open)
         if isinstance(plain, Primitive) and getattr(plain.form, "lacks_letters", False):
             source.lost += ("Text's letters that the font lacks",)
         # A picture that is missing now may be there when the output is opened.
         names_a_picture = appearance is not None and appearance.fields.get("texture") is not None
-        item = copy_of(self._textured(geometry, hides_colors) if names_a_picture else plain)
+        item = copy_of(self._textured(geometry, hides_colors) if names_a_picture or material.maps else plain)
         item.material = material
+        if shape.is_x3d:
+            source.lost += ("metadata",) if shape["metadata"] else ()
+            self._settle_colors(item, is_linear=self._appearances.is_physical(appearance))
         return item
+
+    def _settle_colors(self, item: Geometry, *, is_linear: bool) -> None:
+        """In X3D they may have an opacity, which takes the material's place, and be linear."""
+        holder = item.shading if isinstance(item, HeightField) else item
+        colors: Any = getattr(holder, "colors", None)
+        if colors is None:
+            return
+        values = colors.values if isinstance(colors, Attribute) else colors
+        if values.shape[1] == 4:
+            is_clear = values[:, 3].min(initial=1) < 1
+            item.material = replace(
+                item.material, opacity=1.0, blending="blend" if is_clear else item.material.blending
+            )
+        if not is_linear:
+            return
+        values = np.column_stack([to_srgb(values[:, :3]), values[:, 3:]])
+        colors = colors._replace(values=values) if isinstance(colors, Attribute) else values
+        if isinstance(item, HeightField) and item.shading:
+            item.shading = item.shading._replace(colors=colors)
+        else:
+            vars(item)["colors"] = colors
 
     def _part(self, geometry: Element, field: str, kind: str) -> Element | None:
         part = self._resolved(geometry.fields.get(field)) if field in geometry.interface else None
-        return part if part and part.type == kind else None
+        if part and part.type == f"Multi{kind}" and part.interface:
+            part = self._resolved(next(iter(part[field]), None))
+        return part if part and part.interface and _STANDS_FOR.get(part.type, part.type) == kind else None
 
     def _new_values(self, part: Element, field: str) -> np.ndarray:
         values: np.ndarray = part[field]
@@ -74,8 +111,10 @@ class Shapes:
 
     def _new_geometry(self, element: Element) -> Geometry | None:
         kind, name = element.type, element.name
-        if kind in ("IndexedFaceSet", "IndexedLineSet", "PointSet"):
+        if kind in _LISTED:
             return self._listed(element)
+        if kind in FLAT_SHAPES:
+            return replace(flat_shape(element), name=name)
         if kind == "Box":
             return Primitive(Box(element["size"]), name=name)
         if kind == "Sphere":
@@ -106,6 +145,8 @@ class Shapes:
             dots = np.arange(len(points))
             values = colors.values.take(dots, axis=0, mode="clip") if colors else None
             return Mesh(points, dots[:, None], colors=values, name=element.name)
+        if element.type in SETS:
+            return self._set(element, points)
         corners = element["coordIndex"] if len(points) else element["coordIndex"][:0]
         last = np.maximum.reduce(corners, initial=-1)
         if last >= len(points):
@@ -115,6 +156,18 @@ class Shapes:
             lines.colors = self._attribute(element, "colors", lines)
             return lines
         faces = Polygons(points, corners, None, None, None, element["creaseAngle"], element["ccw"], element["convex"])
+        return self._with_attributes(faces, element)
+
+    def _set(self, element: Element, points: np.ndarray) -> Polygons | Polylines:
+        corners = corners_of_set(element, len(points)) if len(points) else np.empty(0, np.int32)
+        if element.type == "LineSet":
+            lines = Polylines(points, corners, name=element.name)
+            lines.colors = self._attribute(element, "colors", lines)
+            return lines
+        crease_angle = np.pi if element["normalPerVertex"] else 0.0
+        return self._with_attributes(Polygons(points, corners, None, None, None, crease_angle, element["ccw"]), element)
+
+    def _with_attributes(self, faces: Polygons, element: Element) -> Polygons:
         faces.name = element.name
         for name, (field, *_) in ATTRIBUTES.items():
             if field in element.fields:
@@ -128,6 +181,8 @@ class Shapes:
             return None
         indices = element[f"{field}Index"] if f"{field}Index" in element.interface else ()
         by_face = f"{field}PerVertex" in element.interface and not element[f"{field}PerVertex"]
+        if shape and element.type in SETS and len(part[inner]) == len(shape.points):
+            by_face = False  # Browsers go by the count, and the standard has colours by vertex whatever is said.
         attribute = Attribute(self._values(part, inner), np.asarray(indices) if len(indices) else None, by_face)
         if shape is None or covers(attribute, shape):
             return attribute

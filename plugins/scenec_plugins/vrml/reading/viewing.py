@@ -5,7 +5,7 @@ import math
 from scenec.scene import IDENTITY, Camera, Light, Transform
 from scenec_plugins.vrml.syntax.elements import Element
 
-VIEWING = ("Viewpoint", "DirectionalLight", "PointLight", "SpotLight")
+VIEWING = ("Viewpoint", "OrthoViewpoint", "DirectionalLight", "PointLight", "SpotLight")
 
 
 def turn_of(axis_and_angle: tuple[float, ...]) -> tuple[float, ...]:
@@ -18,11 +18,23 @@ def turn_of(axis_and_angle: tuple[float, ...]) -> tuple[float, ...]:
     return x / length * sine, y / length * sine, z / length * sine, math.cos(angle / 2)
 
 
+def _camera(element: Element) -> Camera:
+    camera = Camera(name=element["description"])
+    if element.type == "Viewpoint":
+        camera.field_of_view = min(max(element["fieldOfView"], 1e-3), 3.14)
+    else:
+        _, bottom, _, top = [*element["fieldOfView"].tolist(), -1, -1, 1, 1][:4]
+        camera.height = abs(top - bottom) or 2.0
+    if element.is_x3d:
+        camera.near = element["nearDistance"] if element["nearDistance"] > 0 else None
+        camera.far = element["farDistance"] if element["farDistance"] > (camera.near or 0) else None
+    return camera
+
+
 def camera_or_light(element: Element) -> tuple[Transform, Camera | Light | None]:
     """Where it stands, and what it is. A light that is off is None."""
-    if element.type == "Viewpoint":
-        camera = Camera(min(max(element["fieldOfView"], 1e-3), 3.14), name=element["description"])
-        return Transform(element["position"], turn_of(element["orientation"])), camera
+    if element.type.endswith("Viewpoint"):
+        return Transform(element["position"], turn_of(element["orientation"])), _camera(element)
     light = Light("directional", element["color"], max(element["intensity"], 0))
     place = IDENTITY.translation
     direction = (0.0, 0.0, -1.0)

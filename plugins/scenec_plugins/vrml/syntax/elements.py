@@ -1,16 +1,20 @@
-"""A VRML file as plain data."""
+"""A VRML or X3D file as plain data, whatever its syntax."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from scenec.errors import InputError
-from scenec_plugins.vrml.syntax.standard import STANDARD, Interface
-from scenec_plugins.vrml.syntax.tokens import Text
+from scenec_plugins.vrml.syntax.standard import CHILDREN, STANDARD, X3D_VERSIONS, Interface, nodes_of
+from scenec_plugins.vrml.syntax.tokens import File
 from scenec_plugins.vrml.syntax.values import Strings
 
 FILE = "(file)"
 """The type of the element that holds a file's top nodes as its `children`."""
+IMPORT = "(import)"
+"""That of X3D's IMPORT. It has an `inline` and the name that is `exported` there. ROUTEs use its own name."""
+EXPORT = "(export)"
+"""That of X3D's EXPORT. It has a `node`, and the name that it is `exported` by."""
 
 
 @dataclass(eq=False, slots=True)
@@ -22,7 +26,7 @@ class Element:
     """Those that were given."""
     name: str
     interface: Interface
-    text: Text | None = None
+    text: File | None = None
     token: int = 0
     generation: int = 0
     """0 outside a PROTO; 1 in its definition; one more than its instance's in an expansion."""
@@ -33,6 +37,26 @@ class Element:
 
     def __getitem__(self, name: str) -> Any:
         return self.fields[name] if name in self.fields else self.interface[name].default
+
+    @property
+    def is_x3d(self) -> bool:
+        """Whether it was read from X3D."""
+        return self.text is not None and self.text.version in X3D_VERSIONS
+
+    @property
+    def is_a_group(self) -> bool:
+        """Whether it is a file, or a grouping node that its own version has."""
+        return self.type == FILE or (self.type in CHILDREN and bool(self.interface) and not self.proto)
+
+    @property
+    def children(self) -> Sequence["Element"]:
+        """Of a group."""
+        found: Sequence[Element] = ()
+        for name in CHILDREN.get(self.type, ("children",)):
+            if value := self.fields.get(name):
+                own = value if type(value) is list else [value] if type(value) is Element else []
+                found = [*found, *own] if found else own
+        return found
 
     def with_fields(self, fields: dict[str, Any]) -> "Element":
         """A copy that has these fields in place of its own."""
@@ -57,6 +81,11 @@ class Element:
 def make(kind: str, name: str = "", /, **fields: Any) -> Element:
     """A node of the standard. None leaves a field at its default."""
     return Element(kind, {key: value for key, value in fields.items() if value is not None}, name, STANDARD[kind])
+
+
+def make_x3d(kind: str, name: str = "", /, **fields: Any) -> Element:
+    """As `make`, for X3D 4."""
+    return Element(kind, {key: value for key, value in fields.items() if value is not None}, name, nodes_of(4)[kind])
 
 
 class Route(NamedTuple):
@@ -94,18 +123,48 @@ class Proto:
     """Where an EXTERNPROTO is defined."""
 
 
+@dataclass
+class Head:
+    """What an X3D file says before its scene."""
+
+    version: str = "3.3"
+    profile: str = "Full"
+    components: dict[str, int] = field(default_factory=dict)
+    units: dict[str, tuple[str, float]] = field(default_factory=dict)
+    """By category: the unit's name, and its size in the standard one."""
+    metas: list[dict[str, str]] = field(default_factory=list)
+    """Each has a `name` and a `content`, and in XML perhaps more."""
+
+
 @dataclass(eq=False)
 class Document:
     """A whole file."""
 
     scope: Scope
-    version: int = 97
+    head: Head | None = None
+    """None for VRML."""
     opening: tuple[str, ...] = ()
     """The comments at its top, which often hold its licence."""
     closing: tuple[str, ...] = ()
     linking: list[Element] = field(default_factory=list)
     """The nodes that may name other files, wherever they stand."""
     externs: list[Proto] = field(default_factory=list)
+
+    def elements(self) -> list[Element]:
+        """Each once, with the heads and the bodies of its PROTOs."""
+        found: dict[Element, None] = {}
+        scopes = [self.scope]
+        stack = []
+        while scopes:
+            scope = scopes.pop()
+            scopes += [proto.body for proto in scope.protos]
+            stack += [scope.root, *(proto.head for proto in scope.protos)]
+        while stack:
+            element = stack.pop()
+            if element not in found:
+                found[element] = None
+                stack += element.inner()
+        return list(found)
 
 
 LINKS = {

@@ -31,12 +31,10 @@ def single(value: tuple[float, ...] | str | bool | float) -> bytes:
 
 
 def short_list(array: NDArray[Any]) -> bytes | None:
-    """On one line, if it fits."""
+    """On one line, with a space after it. None if it does not fit."""
     if array.size > _ON_ONE_LINE:
         return None
-    return b"[ %s]" % _numbers(array).replace(b"],[", b", ").replace(b",-1,", b" -1, ").replace(b",", b" ").replace(
-        b"  ", b", "
-    )
+    return _numbers(array).replace(b"],[", b", ").replace(b",-1,", b" -1, ").replace(b",", b" ").replace(b"  ", b", ")
 
 
 def long_list(array: NDArray[Any], indent: bytes) -> Iterator[bytes]:
@@ -47,7 +45,7 @@ def long_list(array: NDArray[Any], indent: bytes) -> Iterator[bytes]:
     if array.ndim == 1 and not is_faces:
         whole = len(array) // 10 * 10
         parts = [array[:whole].reshape(-1, 10), array[None, whole:]]
-    yield b"[\n" + margin
+    yield b"\n" + margin
     text = b""
     for part in (part for part in parts if part.size):
         count = max(1, _NUMBERS_AT_ONCE // part[0].size)
@@ -60,7 +58,7 @@ def long_list(array: NDArray[Any], indent: bytes) -> Iterator[bytes]:
                 text = (text[:-1] + b"],[").replace(b"],[", b"\n" + margin).translate(_SPACES)
             else:  # One pass, which leaves a space before each line
                 text = text.translate(_LINES, b"[")[:-1] + b"\n "
-    yield text.rstrip() + b"\n" + indent + b"]"
+    yield text.rstrip()
 
 
 def _numbers(array: NDArray[Any]) -> bytes:

@@ -1,6 +1,7 @@
-"""Lays elements out as VRML 97 text for people to read, with defaults left out."""
+"""What the printers of both syntaxes share: the order of statements, and names that reach the right node."""
 
-from collections import ChainMap, defaultdict
+from abc import ABC, abstractmethod
+from collections import ChainMap, Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -9,19 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from scenec_plugins.vrml.syntax import number_text
-from scenec_plugins.vrml.syntax.elements import Document, Element, Proto, Route, Scope
-from scenec_plugins.vrml.syntax.number_text import encoded, single
-from scenec_plugins.vrml.syntax.standard import STANDARD, Field
+from scenec_plugins.vrml.syntax.elements import EXPORT, IMPORT, Document, Element, Head, Proto, Route, Scope
+from scenec_plugins.vrml.syntax.standard import CHILDREN, DECLARING, STANDARD, Field
 from scenec_plugins.vrml.syntax.values import Strings, Verbatim
-
-HEADER = b"#VRML V2.0 utf8\n"
-
-_INDENTS = [b"  " * depth for depth in range(41)]
-_NO_FIELD = Field("", Verbatim(""))
+from scenec_plugins.vrml.syntax.versions import field_in
 
 Piece = bytes | Iterator[bytes]
-_Task = Piece | tuple[Element, int] | Callable[[], None]
+Task = Piece | tuple[Element, int] | Callable[[], None]
+"""Text; a node with its depth; or a step that adds more tasks."""
+
+NO_FIELD = Field("", Verbatim(""))
+
+_INDENTS = [b"  " * depth for depth in range(41)]
 
 
 @dataclass
@@ -38,19 +38,62 @@ class _Names:
     proto_names: ChainMap[str, Proto] = field(default_factory=ChainMap)
 
 
-class Printer:
-    """Turns elements into indented text."""
+class Printer(ABC):
+    """Turns elements into indented text for people to read, with defaults left out."""
 
-    def __init__(self, replaced: Mapping[Element, Element], addresses: Callable[[Strings], list[str]]) -> None:
-        """`replaced` says what to write for a node that a ROUTE, a Script or a PROTO instance refers to."""
+    _TOP_DEPTH = 0
+    _DEFINITION: bytes
+    _ROUTE: tuple[bytes, bytes, bytes, bytes]
+    """What comes before and after the name of each of its nodes. Those after take the name of an event."""
+
+    def __init__(
+        self, head: Head | None, replaced: Mapping[Element, Element], addresses: Callable[[Strings], list[str]]
+    ) -> None:
+        """With no `head` it writes VRML 97.
+
+        `replaced` says what to write for a node that a ROUTE, a Script or a PROTO instance refers to.
+        """
+        self._head = head
+        self._version = int(head.version[0]) if head else 97
         self._replaced = replaced
         self._addresses = addresses
         self._pieces: list[Piece] = []
-        self._tasks: list[_Task] = []
+        self._tasks: list[Task] = []
         self._scopes: list[_Names] = []
         self._undeclared: list[Proto] = []
         self._commented: set[Element] = set()
-        self.routes_left_out = 0
+        self.left_out: Counter[str] = Counter()
+
+    @abstractmethod
+    def _opening(self, comments: tuple[str, ...]) -> bytes: ...
+
+    @abstractmethod
+    def _closing(self, comments: tuple[str, ...]) -> bytes: ...
+
+    @abstractmethod
+    def _comments(self, comments: tuple[str, ...], indent: bytes) -> bytes: ...
+
+    @abstractmethod
+    def _name_of(self, node: Element) -> str:
+        """The nearest to its name that the syntax allows."""
+
+    @abstractmethod
+    def _word(self, name: str) -> bytes:
+        """The name of a type or an event, as text of the syntax."""
+
+    @abstractmethod
+    def _spelt(self, name: str) -> bytes:
+        """What `_name_of` gives, as text of the syntax."""
+
+    @abstractmethod
+    def _node(self, node: Element, depth: int) -> None: ...
+
+    @abstractmethod
+    def _declaration(self, proto: Proto, name: str, depth: int) -> list[Task]: ...
+
+    @abstractmethod
+    def _import_or_export(self, statement: Element, other: Element) -> None:
+        """`other` is the Inline, or the node that is exported."""
 
     def text(self, document: Document) -> Iterator[bytes]:
         """The file's bytes, in pieces."""
@@ -59,7 +102,7 @@ class Printer:
         while self._undeclared:  # Their own PROTO has been turned into plain nodes.
             scope = Scope(scope.root, [*dict.fromkeys(self._undeclared), *scope.protos], scope.routes)
             self._lay_out(scope)
-        run = [HEADER, _comments(document.opening, b"")]
+        run = [self._opening(document.opening)]
         for piece in self._pieces:
             if isinstance(piece, bytes):
                 run.append(piece)
@@ -67,14 +110,14 @@ class Printer:
                 yield b"".join(run)
                 yield from piece
                 run = []
-        yield b"".join([*run, _comments(document.closing, b"")])
+        yield b"".join([*run, self._closing(document.closing)])
 
     def _lay_out(self, scope: Scope) -> None:
         self._undeclared = []
         self._commented = set()
-        self.routes_left_out = 0
+        self.left_out = Counter()
         pieces = self._pieces = []
-        tasks = self._tasks = [self._end_scope, *self._statements(scope, 0)[::-1], self._start_scope]
+        tasks = self._tasks = self._scope(scope, self._TOP_DEPTH)[::-1]
         while tasks:
             task = tasks.pop()
             if isinstance(task, bytes):
@@ -86,7 +129,7 @@ class Printer:
             else:
                 pieces.append(task)
 
-    def _statements(self, scope: Scope, depth: int) -> list[_Task]:
+    def _scope(self, scope: Scope, depth: int) -> list[Task]:
         new = self._replaced.get
         routes = [r._replace(source=new(r.source, r.source), target=new(r.target, r.target)) for r in scope.routes]
         ends = {end for route in routes for end in route[::2]}
@@ -95,11 +138,15 @@ class Printer:
         for route in routes if len({end.name for end in ends}) < len(ends) else ():
             waiting[route.source].append(route)
         early, last = ([partial(self._routes_so_far, waiting, depth)], []) if waiting else ([], routes)
-        tasks: list[_Task] = [partial(self._proto, proto, depth) for proto in scope.protos]
-        indent = _indent(depth)
+        tasks: list[Task] = [self._start_scope, *(partial(self._proto, proto, depth) for proto in scope.protos)]
+        indent = indent_of(depth)
         for node in scope.nodes:
-            tasks += self._comments_on(node, indent) + indent if node.comments else indent, (node, depth), b"\n", *early
-        return [*tasks, partial(self._last_routes, last, waiting, depth)]
+            if node.type in (IMPORT, EXPORT):
+                tasks.append(partial(self._linking_statement, node, indent))
+            else:
+                start = self._comments_on(node, indent) + indent if node.comments else indent
+                tasks += start, (node, depth), b"\n", *early
+        return [*tasks, partial(self._last_routes, last, waiting, depth), self._end_scope]
 
     def _start_scope(self) -> None:
         outer = self._scopes[-1] if self._scopes else _Names()
@@ -110,20 +157,49 @@ class Printer:
         names = {}
         numbers = count(2)
         for node in known.unfit:
-            name = base = node.name or node.type
+            name = base = self._name_of(node) or node.type
             while name in known.latest:
                 name = f"{base}_{next(numbers)}"
-            names[node], known.latest[name] = name, node
-            self._pieces[known.defined[node]] = b"DEF %s " % encoded(name)
+            names[node] = name
+            known.latest[name] = node
+            self._pieces[known.defined[node]] = b"" if node.type == IMPORT else self._DEFINITION % self._spelt(name)
         for piece, node in known.mentions:
-            self._pieces[piece] = encoded(names.get(node, node.name))
+            self._pieces[piece] = self._spelt(names.get(node) or self._name_of(node))
+
+    def _define(self, node: Element) -> None:
+        """Adds the piece that has its name, or that may get one."""
+        known = self._scopes[-1]
+        known.defined[node] = len(self._pieces)
+        if not node.name:
+            self._pieces.append(b"")
+            return
+        name = self._name_of(node)
+        known.latest[name] = node
+        self._pieces.append(b"" if node.type == IMPORT else self._DEFINITION % self._spelt(name))
+
+    def _type_of(self, node: Element) -> str:
+        """An instance's PROTO may have had to change its name."""
+        if node.proto is None:
+            return node.type
+        kind = self._scopes[-1].protos.get(node.proto, "")
+        if not kind:
+            self._undeclared.append(node.proto)
+        return kind
 
     def _mention(self, node: Element, before: bytes, after: bytes) -> None:
         known = self._scopes[-1]
-        if known.latest.get(node.name) is not node:
+        if known.latest.get(self._name_of(node)) is not node:
             known.unfit[node] = None
         known.mentions.append((len(self._pieces) + 1, node))
         self._pieces += before, b"", after
+
+    def _linking_statement(self, statement: Element, indent: bytes) -> None:
+        (given,) = statement.inner()
+        other = self._replaced.get(given, given)
+        if other in self._scopes[-1].defined:
+            self._define(statement)
+            self._pieces.append(indent)
+            self._import_or_export(statement, other)
 
     def _routes_so_far(self, waiting: defaultdict[Element, list[Route]], depth: int) -> None:
         """Each ROUTE waits under one of its ends that is not yet written."""
@@ -135,136 +211,62 @@ class Printer:
                 waiting[route.target].append(route)
 
     def _last_routes(self, routes: list[Route], waiting: defaultdict[Element, list[Route]], depth: int) -> None:
-        self.routes_left_out += sum(not self._route(route, depth) for route in routes) + sum(map(len, waiting.values()))
+        routes = [*routes, *(route for own in waiting.values() for route in own)]
+        self.left_out["ROUTE to a node that is gone"] += sum(not self._route(route, depth) for route in routes)
 
     def _route(self, route: Route, depth: int) -> bool:
-        if is_whole := route.source in self._scopes[-1].defined and route.target in self._scopes[-1].defined:
-            self._mention(route.source, _indent(depth) + b"ROUTE ", b"." + encoded(route.output))
-            self._mention(route.target, b" TO ", b".%s\n" % encoded(route.input))
-        return is_whole
+        defined = self._scopes[-1].defined
+        if route.source not in defined or route.target not in defined:
+            return False
+        start, output, between, end = self._ROUTE
+        events = (self._word(field_in(*pair, self._version)) for pair in (route[:2], route[2:]))
+        self._mention(route.source, indent_of(depth) + start, output % next(events))
+        self._mention(route.target, between, end % next(events))
+        return True
 
     def _proto(self, proto: Proto, depth: int) -> None:
-        protos = self._scopes[-1].protos
-        indent = _indent(depth)
-        name = proto.head.type
-        if proto in protos:
-            return
-        while self._scopes[-1].proto_names.setdefault(name, proto) is not proto:
-            name = f"{proto.head.type}_{len(protos.maps[0]) + len(name)}"
-        protos[proto] = name
-        keyword = b"PROTO" if proto.urls is None else b"EXTERNPROTO"
-        tasks: list[_Task] = [
-            _comments(proto.head.comments, indent) + b"%s%s %s [\n" % (indent, keyword, encoded(name))
-        ]
-        tasks += self._start_scope, *self._fields(proto.head, depth + 1), self._end_scope
-        if proto.urls is None:
-            tasks += indent + b"] {\n", self._start_scope, *self._statements(proto.body, depth + 1), self._end_scope
-            tasks.append(indent + b"}\n")
-        else:
-            tasks.append(b"%s] %s\n" % (indent, self._strings(proto.urls, indent)))
-        self._tasks += tasks[::-1]
-
-    def _node(self, node: Element, depth: int) -> None:
         known = self._scopes[-1]
-        kind = node.type
-        if node in known.defined:
-            self._mention(node, b"USE ", b"")
+        name = proto.head.type
+        if proto in known.protos:
             return
-        known.defined[node] = len(self._pieces)
-        if node.name:
-            known.latest[node.name] = node
-        if node.proto and not (kind := known.protos.get(node.proto, "")):
-            self._undeclared.append(node.proto)
-        self._pieces.append(b"DEF %s " % encoded(node.name) if node.name else b"")
-        word = _WORDS.get(kind) or encoded(kind)
-        fields = self._fields(node, depth + 1)
-        if not fields:
-            self._pieces.append(word + b" { }")
-        elif len(fields) == 1 and isinstance(only := fields[0], bytes) and only.count(b"\n") == 1 and len(only) < 140:
-            self._pieces.append(b"%s { %s }" % (word, only.strip()))
-        else:
-            self._pieces.append(word + b" {\n")
-            self._tasks.append(_indent(depth) + b"}")
-            self._tasks += fields[::-1]
-
-    def _fields(self, node: Element, depth: int) -> list[_Task]:
-        tasks: list[_Task] = []
-        indent = _indent(depth)
-        interface = node.interface
-        links = node.links or {}
-        is_standard = not node.proto and interface is STANDARD.get(node.type)
-        declared = [] if is_standard or node.proto else [name for name, known in interface.items() if known.access]
-        for name in dict.fromkeys([*declared, *node.fields, *links]) if declared or links else node.fields:
-            known, value = interface.get(name, _NO_FIELD), node.fields.get(name)
-            start = indent + (_WORDS.get(name) or encoded(name))
-            if declared and known.access:
-                start = indent + encoded(f"{known.access} {known.type} {name}")
-            if name in links:
-                tasks += [b"%s IS %s\n" % (start, encoded(outer)) for outer in links[name]]
-            elif name not in node.fields:
-                tasks.append(start + b"\n")
-            elif type(value) is tuple and not known.access:  # The commonest, in the fewest steps
-                if value != known.default:
-                    tasks.append(b"%s %s\n" % (start, single(value)))
-            elif known.access or not _is_default(value, known.default):
-                refers = not is_standard or name == "proxy" or not known.type
-                tasks += self._value(start + b" ", value, known.type, depth, indent, refers)
-        return tasks
-
-    def _value(self, start: bytes, value: Any, kind: str, depth: int, indent: bytes, refers: bool) -> list[_Task]:
-        form = type(value)
-        if form is Element:
-            value = self._replaced.get(value, value) if refers else value
-            return [self._comments_on(value, indent) + start if value.comments else start, (value, depth), b"\n"]
-        if form is list and value:
-            tasks: list[_Task] = [start + b"[\n"]
-            inner = _indent(depth + 1)
-            for node in map(self._replaced.get, value, value) if refers else value:
-                tasks += self._comments_on(node, inner) + inner if node.comments else inner, (node, depth + 1), b"\n"
-            return [*tasks, indent + b"]\n"]
-        if form is np.ndarray:
-            text = number_text.image(value, indent) if kind == "SFImage" else number_text.short_list(value)
-            return [start + text + b"\n"] if text else [start, number_text.long_list(value, indent), b"\n"]
-        if form is Strings:
-            return [start + self._strings(value, indent) + b"\n"]
-        if form is Verbatim:
-            return [start + encoded(value.text) + b"\n"]
-        return [start + (b"NULL" if value is None else b"[ ]" if form is list else single(value)) + b"\n"]
+        while known.proto_names.setdefault(name, proto) is not proto:
+            name = f"{proto.head.type}_{len(known.protos.maps[0]) + len(name)}"
+        known.protos[proto] = name
+        self._pieces.append(self._comments(proto.head.comments, indent_of(depth)))
+        self._tasks += self._declaration(proto, name, depth)[::-1]
 
     def _comments_on(self, node: Element, indent: bytes) -> bytes:
         """Where it first stands."""
         if node in self._commented:
             return b""
         self._commented.add(node)
-        return _comments(node.comments, indent)
+        return self._comments(node.comments, indent)
 
-    def _strings(self, strings: Strings, indent: bytes) -> bytes:
-        items = [single(item) for item in self._addresses(strings)]
-        if len(items) == 1:
-            return items[0]
-        if sum(map(len, items)) < 70:
-            return b"[ %s ]" % b", ".join(items) if items else b"[ ]"
-        return b"[\n%s%s]" % (b"".join(b"%s  %s\n" % (indent, item) for item in items), indent)
-
-
-_WORDS = {word: word.encode() for kind, interface in STANDARD.items() for word in (kind, *interface)}
+    def _inner(self, node: Element, name: str) -> list[Element]:
+        """The nodes to write for a field. The children of a standard node are new already."""
+        value = node.fields[name]
+        nodes: list[Element] = value if type(value) is list else [value]
+        is_own = name in CHILDREN.get(node.type, ()) or (node.type in STANDARD and name != "proxy")
+        if is_own and name in node.interface and not node.proto and node.type not in DECLARING:
+            return nodes
+        return list(map(self._replaced.get, nodes, nodes))
 
 
-def _indent(depth: int) -> bytes:
+def declared_names(node: Element) -> list[str]:
+    """The fields that a Script or the head of a PROTO declares. An instance declares none."""
+    return [] if node.proto else [name for name, known in node.interface.items() if known.access]
+
+
+def indent_of(depth: int) -> bytes:
+    """It stops growing where lines would be nothing but indent."""
     return _INDENTS[depth] if depth < len(_INDENTS) else _INDENTS[-1]
 
 
-def _comments(comments: tuple[str, ...], indent: bytes) -> bytes:
-    return b"".join(indent + encoded(comment) + b"\n" for comment in comments)
-
-
-def _is_default(value: Any, default: Any) -> bool:
-    if type(value) is Element:
+def is_default(node: Element, value: Any, default: Any) -> bool:
+    """Whether a field with this value can be left out. X3D's versions disagree on the defaults of its own nodes."""
+    if type(value) is Element or (node.type not in STANDARD and node.text and not node.proto):
         return False
     if type(value) is np.ndarray:
-        return (
-            type(default) is np.ndarray
-            and value.size == default.size
-            and bool((value.ravel() == default.ravel()).all())
-        )
+        is_as_long = type(default) is np.ndarray and value.size == default.size
+        return is_as_long and bool((value.ravel() == default.ravel()).all())
     return bool(value == default or (type(value) is list and not value and default == ()))

@@ -1,6 +1,7 @@
 """The fields of the standards' nodes, with their types and defaults."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from sys import intern
@@ -23,27 +24,70 @@ class Field:
 
 Interface = dict[str, Field]
 
+X3D_VERSIONS = (3, 4)
+"""The other versions of the language are VRML's: 1 and 97."""
+
 
 @cache
 def nodes_of(version: int) -> dict[str, Interface]:
-    """The interface of each node of version 1 or 97."""
-    nodes: dict[str, Interface] = {}
-    for line in Path(__file__).with_name(f"nodes-{version}.txt").read_text("utf-8").splitlines()[1:]:
+    """The interface of each node of a version. X3D 3 is given the nodes of 4 too, as browsers do."""
+    if version == 3:
+        nodes = dict(nodes_of(4))
+        spot = nodes["SpotLight"]
+        nodes["SpotLight"] = spot | {"beamWidth": replace(spot["beamWidth"], default=math.pi / 4)}
+        nodes["CADLayer"] = nodes["CADLayer"] | {"visible": _field("MFBool", "[]")}
+        return nodes
+    nodes = {}
+    for line in _table("x3d" if version == 4 else str(version)):
         if not line.startswith(" "):
-            interface = nodes[intern(line)] = {}
+            interface = nodes[intern(line.split()[0])] = {"metadata": Field("SFNode")} if version == 4 else {}
             continue
         kind, name, default = line.split(maxsplit=2)
-        value = READERS[kind](default) if kind in READERS else () if kind == "MFNode" else None
-        interface[intern(name)] = Field(intern(kind), value, size=VECTOR_SIZES.get(kind, 0))
+        interface[intern(name)] = _field(kind, default)
     return nodes
+
+
+@cache
+def containers() -> dict[str, str]:
+    """For each node of X3D, the field of its parent that XML puts it in, unless it says another."""
+    return dict(line.split() for line in _table("x3d") if not line.startswith(" "))
+
+
+def _table(name: str) -> list[str]:
+    return Path(__file__).with_name(f"nodes-{name}.txt").read_text("utf-8").splitlines()[1:]
+
+
+@cache
+def _field(kind: str, default: str) -> Field:
+    value = READERS[kind](default) if kind in READERS else () if kind == "MFNode" else None
+    return Field(intern(kind), value, size=VECTOR_SIZES.get(kind, 0))
 
 
 STANDARD = nodes_of(97)
 PHONG_EXPONENT = 128
 """At a shininess of 1."""
-CHILDREN = dict.fromkeys(("Transform", "Group", "Anchor", "Billboard", "Collision"), "children")
-CHILDREN |= {"LOD": "level", "Switch": "choice"}
-"""The grouping nodes, and the field that holds each one's children."""
+TRANSFORMS = ("Transform", "CADPart", "HAnimHumanoid", "HAnimJoint", "HAnimSite")
+"""The nodes that have the five fields of a transform."""
+_GROUPS = ("Group", "Anchor", "Billboard", "Collision", "StaticGroup", "CADAssembly", "CADLayer", "HAnimSegment")
+CHILDREN: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys((*TRANSFORMS, *_GROUPS, "PickableGroup", "Layer", "Viewport"), ("children",)),
+    "LOD": ("level", "children"),
+    "Switch": ("choice", "children"),
+    "CADFace": ("shape",),
+    "LayerSet": ("layers",),
+    "HAnimHumanoid": ("skeleton", "skin", "viewpoints", "children"),
+}
+"""The grouping nodes, and the fields that hold what each one shows, in any version."""
+RENAMED_IN_X3D = {"LOD": ("level", "children"), "Switch": ("choice", "children"), "Collision": ("collide", "enabled")}
+"""For a node, the name that one of its fields has in VRML 97, and in X3D."""
+X3D_ACCESSES = {
+    "field": "initializeOnly",
+    "exposedField": "inputOutput",
+    "eventIn": "inputOnly",
+    "eventOut": "outputOnly",
+}
+DECLARING = ("Script", "ComposedShader", "PackagedShader", "ShaderProgram")
+"""The nodes that may declare fields of their own."""
 ATTRIBUTES = {
     "colors": ("color", "Color", "color"),
     "normals": ("normal", "Normal", "vector"),

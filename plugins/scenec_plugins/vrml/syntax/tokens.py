@@ -35,12 +35,29 @@ def _pattern(*tokens: str) -> re.Pattern[str]:
 _QUICK = _pattern(_WHOLE_LIST, *_TOKENS)
 
 
-class Text:
-    """A file's text, with plain line ends. It finds a token's line and column only when asked."""
+class File:
+    """The file that elements were read from. Unless it is a `Text`, their tokens are numbered by their lines."""
 
-    def __init__(self, text: str, path: Path) -> None:
-        self._text = text
+    def __init__(self, path: Path, version: int) -> None:
         self.path = path
+        self.version = version
+        """1 or 97 for VRML, and 3 or 4 for X3D."""
+
+    def line(self, token: int) -> int:
+        """The line that the token of this number is on, from 1."""
+        return token
+
+    def error(self, message: str, token: int) -> InputError:
+        """An error at a token."""
+        return InputError(message, self.path, token)
+
+
+class Text(File):
+    """A file of the Classic syntax, with plain line ends. It finds a token's line and column only when asked."""
+
+    def __init__(self, text: str, path: Path, version: int) -> None:
+        super().__init__(path, version)
+        self._text = text
         self._pattern = _QUICK
 
     def tokens(self) -> tuple[list[str], list[tuple[int, str]]]:

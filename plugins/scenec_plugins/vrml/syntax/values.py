@@ -49,6 +49,8 @@ class Verbatim(NamedTuple):
     """The value of a field whose type is unknown."""
 
     text: str
+    is_xml: bool = False
+    """Whether it is an attribute's text, and not the Classic syntax's."""
 
 
 class BadValueError(ValueError):
@@ -165,6 +167,10 @@ def _truth(text: str) -> bool:
     return truth
 
 
+def _truths(text: str) -> NDArray[np.bool_]:
+    return np.array([_truth(word) for word in re.findall(r"[^\s,\[\]]+", text)], bool)
+
+
 def _string(text: str) -> str:
     if found := _STRING.fullmatch(text):
         return re.sub(r'\\(["\\])', r"\1", found[1])
@@ -202,5 +208,11 @@ READERS: dict[str, Callable[[str], Any]] = {
     "MFVec2f": partial(_rows, 2),
     "MFVec3f": partial(_rows, 3),
 }
-VECTOR_SIZES = {"SFColor": 3, "SFRotation": 4, "SFVec2f": 2, "SFVec3f": 3}
 NODE_TYPES = ("SFNode", "MFNode")
+VRML_TYPES = frozenset((*READERS, *NODE_TYPES))
+_X3D_SIZES = {"ColorRGBA": 4, "Vec2d": 2, "Vec3d": 3, "Vec4f": 4, "Vec4d": 4}
+_X3D_SIZES |= {"Matrix3f": 9, "Matrix3d": 9, "Matrix4f": 16, "Matrix4d": 16}
+READERS |= {f"SF{name}": partial(_vector, size) for name, size in _X3D_SIZES.items()}
+READERS |= {f"MF{name}": partial(_rows, size) for name, size in _X3D_SIZES.items()}
+READERS |= {"SFDouble": READERS["SFFloat"], "MFDouble": READERS["MFFloat"], "MFBool": _truths, "MFImage": _integers}
+VECTOR_SIZES = {"SFColor": 3, "SFRotation": 4, "SFVec2f": 2, "SFVec3f": 3}

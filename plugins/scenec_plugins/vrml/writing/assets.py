@@ -2,15 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
 from pathlib import Path, PurePath
 
-from scenec.scene import Texture
+from scenec.scene import Scene, Texture
 from scenec.stages import Context, plain_name
 from scenec_plugins.vrml.native import Attachment, Origin
-from scenec_plugins.vrml.syntax.elements import Document, Element
+from scenec_plugins.vrml.syntax.elements import Document, Element, Head
 from scenec_plugins.vrml.syntax.printer import Printer
 from scenec_plugins.vrml.syntax.values import Strings
 
@@ -18,7 +17,9 @@ from scenec_plugins.vrml.syntax.values import Strings
 class AssetFolder:
     """The folder beside one output."""
 
-    def __init__(self, output: Path, origins: list[Origin], context: Context) -> None:
+    def __init__(self, output: Path, syntax: str, origins: list[Origin], context: Context) -> None:
+        """`syntax` is the suffix for inlined files."""
+        self._syntax = syntax
         # It keeps the output's suffix, since a.wrl and a.wrz may differ.
         self._folder = output.with_name(f"{plain_name(output.name)}_files")
         self._context = context
@@ -38,12 +39,14 @@ class AssetFolder:
     def addresses(self, given: Strings, *, from_within: bool = False) -> list[str]:
         """The addresses, with the one that was found replaced by its copy's."""
         _, found = self._attachments.get(id(given), (None, None))
-        if not (found and found.name):
+        if not (found and found.name) or isinstance(
+            found.content, Scene
+        ):  # Another format's model is written in place.
             return given
         address = self._name(found) if from_within else f"{self._folder.name}/{self._name(found)}"
         return [*given[: found.index], address + (found.fragment and f"#{found.fragment}"), *given[found.index + 1 :]]
 
-    def write_files(self, replaced: Mapping[Element, Element]) -> None:
+    def write_files(self, replaced: Mapping[Element, Element], printer_for: Callable[[Head | None], Printer]) -> None:
         """Writes each file that has been named. `replaced` is as for the `Printer`."""
         while self._unwritten:
             content = self._unwritten.pop()
@@ -52,14 +55,14 @@ class AssetFolder:
                     stream.write(content)
                     continue
                 scope = replace(content.scope, root=replaced.get(content.scope.root, content.scope.root))
-                printer = Printer(replaced, partial(self.addresses, from_within=True))
-                stream.writelines(printer.text(replace(content, scope=scope)))
+                stream.writelines(printer_for(content.head).text(replace(content, scope=scope)))
 
     def _name(self, found: Attachment) -> str:
+        assert not isinstance(found.content, Scene)
         if found.content not in self._names:
             path = PurePath(_plain(found.name))
             if isinstance(found.content, Document):
-                path = PurePath(f"{PurePath(path.name.removesuffix('.gz')).stem}.wrl")
+                path = PurePath(f"{PurePath(path.name.removesuffix('.gz')).stem}{self._syntax}")
             name = path.name
             while name.lower() in self._taken:
                 self._uses[path.name.lower()] += 1

@@ -1,27 +1,39 @@
-"""Writes a scene as VRML 97."""
+"""Writes a scene as VRML 97 or X3D."""
 
 import gzip
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from scenec.scene import Scene, bake_skins
 from scenec.stages import Context
-from scenec_plugins.vrml.native import Origin
-from scenec_plugins.vrml.syntax.elements import Document, Scope
+from scenec_plugins.vrml.native import Origin, Source
+from scenec_plugins.vrml.syntax.classic_printer import ClassicPrinter
+from scenec_plugins.vrml.syntax.elements import Document, Head, Scope
 from scenec_plugins.vrml.syntax.printer import Printer
+from scenec_plugins.vrml.writing.appearance import Appearances
 from scenec_plugins.vrml.writing.assets import AssetFolder
-from scenec_plugins.vrml.writing.graph import Elements
+from scenec_plugins.vrml.writing.graph import Elements, has_its_content
 from scenec_plugins.vrml.writing.motion import clip_elements
+from scenec_plugins.vrml.writing.physical import PhysicalAppearances
 from scenec_plugins.vrml.writing.rewiring import rewire
 from scenec_plugins.vrml.writing.viewing import cameras_and_lights, surroundings, viewing_losses
 
+_WITHIN_IMMERSIVE = ("Core", "Interchange", "Interactive", "Immersive")
 
-def write_vrml(scene: Scene, path: Path, context: Context) -> None:
-    """Writes a scene that has been lowered to what VRML holds. What no pass has changed is written as it was read."""
-    scene, baked_skins = bake_skins(scene)
+
+def write_file(scene: Scene, path: Path, syntax: str, context: Context) -> None:
+    """Writes a scene that has been lowered to what the format holds. What no pass has changed stays as it was read.
+
+    `syntax` is the suffix of a plain file: `.wrl`, `.x3dv` or `.x3d`.
+    """
+    is_x3d = syntax != ".wrl"
+    scene, baked_skins = bake_skins(_without_humanoids_skins(scene) if is_x3d else scene)
     origins = [native for native in scene.natives if isinstance(native, Origin)]
-    assets = AssetFolder(path, origins, context)
+    assets = AssetFolder(path, syntax, origins, context)
+    appearances = PhysicalAppearances(assets) if is_x3d else Appearances(assets)
     wiring = rewire(scene, origins)
-    elements = Elements(scene, origins, assets, {baked.plain for baked in baked_skins}, wiring.substitutes)
+    elements = Elements(scene, origins, appearances, {baked.plain for baked in baked_skins}, wiring.substitutes)
     sensors, routes = clip_elements(scene, elements, baked_skins)
 
     viewers = cameras_and_lights(scene)
@@ -31,16 +43,52 @@ def write_vrml(scene: Scene, path: Path, context: Context) -> None:
     opening = tuple(line for origin in origins for line in origin.document.opening)
     closing = tuple(line for origin in origins for line in origin.document.closing)
 
-    printer = Printer(elements.replaced, assets.addresses)
+    def printer_for(head: Head | None, *, from_within: bool) -> Printer:
+        addresses = partial(assets.addresses, from_within=from_within)
+        if not is_x3d:
+            return ClassicPrinter(None, elements.replaced, addresses)
+        head = head or Head(profile="Immersive")
+        if appearances.has_made_any:
+            head = replace(head, version=max(head.version, "4.0"))
+        if syntax == ".x3dv":
+            return ClassicPrinter(head, elements.replaced, addresses)
+        from scenec_plugins.vrml.syntax.xml_printer import XmlPrinter
+
+        return XmlPrinter(head, elements.replaced, addresses)
+
+    printer = printer_for(_joined_head(origins, is_alone=len(scene.natives) == 1), from_within=False)
     with context.create(path) as stream:
-        text = printer.text(Document(scope, 97, opening, closing))
-        if path.suffix.lower() == ".wrz":
+        text = printer.text(Document(scope, None, opening, closing))
+        if path.suffix.lower() in (".wrz", ".x3dz", ".x3dvz"):
             with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
                 packed.writelines(text)
         else:
             stream.writelines(text)
-    assets.write_files(elements.replaced)
-    left_out = elements.shapes.left_out + viewing_losses(scene, viewers)
-    left_out["ROUTE to a node that is gone"] = printer.routes_left_out
+    assets.write_files(elements.replaced, partial(printer_for, from_within=True))
+    left_out = appearances.left_out + viewing_losses(scene, viewers, is_x3d=is_x3d) + printer.left_out
     left_out["change to keys within a PROTO or an Inline"] = wiring.out_of_reach
     context.warn_of_left_out(left_out, path)
+
+
+def _without_humanoids_skins(scene: Scene) -> Scene:
+    """A humanoid that is written as it was read has its own skin, which needs no baking."""
+    if not any(node.skin for node in scene.nodes()):
+        return scene
+    scene = scene.copy(lambda item: item)
+    for node in scene.nodes():
+        if node.skin and isinstance(node.native, Source) and has_its_content(node, node.native):
+            node.skin = None
+    return scene
+
+
+def _joined_head(origins: list[Origin], *, is_alone: bool) -> Head | None:
+    """A file's own; or for several, one whose profile has all that they and the exporter use."""
+    heads = [origin.document.head for origin in origins if origin.document.head]
+    if not heads or is_alone:
+        return next(iter(heads), None)
+    components: dict[str, int] = {}
+    for name, level in (pair for head in heads for pair in head.components.items()):
+        components[name] = max(level, components.get(name, 0))
+    profile = "Immersive" if all(head.profile in _WITHIN_IMMERSIVE for head in heads) else "Full"
+    metas = [meta for head in heads for meta in head.metas]
+    return Head(max(head.version for head in heads), profile, components, heads[0].units, metas)

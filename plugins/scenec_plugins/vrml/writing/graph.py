@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Mapping, Set
+from itertools import islice
 from operator import is_
 from typing import Any
 
 import numpy as np
 
 from scenec.scene import IDENTITY, Billboard, Camera, Content, LevelOfDetail, Light, Node, Scene, Switch, Transform
-from scenec_plugins.vrml.native import Keys, Origin, Source, rule_of
-from scenec_plugins.vrml.syntax.elements import FILE, Element, Route, make
+from scenec_plugins.vrml.native import Keys, Origin, Source, name_of, rule_of
+from scenec_plugins.vrml.syntax.elements import Element, Route, make
 from scenec_plugins.vrml.syntax.names import legal_name
-from scenec_plugins.vrml.syntax.standard import CHILDREN, STANDARD
-from scenec_plugins.vrml.writing.assets import AssetFolder
+from scenec_plugins.vrml.syntax.standard import CHILDREN, STANDARD, TRANSFORMS, nodes_of
+from scenec_plugins.vrml.writing.appearance import Appearances
 from scenec_plugins.vrml.writing.shapes import Shapes
 from scenec_plugins.vrml.writing.viewing import is_written_at_the_top, viewer_element
 
@@ -28,11 +29,12 @@ class Elements:
         self,
         scene: Scene,
         origins: list[Origin],
-        assets: AssetFolder,
+        appearances: Appearances,
         deforming: Set[Content],
         substitutes: Mapping[Element, Element | None],
     ) -> None:
-        self.shapes = Shapes(assets, deforming)
+        self.shapes = Shapes(appearances, deforming)
+        self._is_x3d = appearances.is_x3d
         self.of: dict[Node, Element | None] = {}
         self.replaced: dict[Element, Element] = {}
         """For each changed element that others may refer to, what is written in its place."""
@@ -57,13 +59,13 @@ class Elements:
 
     def _changed(self, node: Node, source: Source) -> Element | None:
         old = source.element
-        is_group = (old.type in CHILDREN or old.type == FILE) and not old.proto
-        has_its_content = _has_its_content(node, source)
+        is_group = old.is_a_group
+        is_as_full = has_its_content(node, source)
         has_its_transform = node.transform is source.transform and node not in self._moving
         if old.generation or old.proto or old.type == "Inline":
-            expected = old[CHILDREN[old.type]] if is_group else filter(None, [source.inner])
+            expected = old.children if is_group else filter(None, [source.inner])
             found = [child.native.element if isinstance(child.native, Source) else None for child in node.children]
-            is_whole = has_its_content and has_its_transform and found == list(expected)
+            is_whole = is_as_full and has_its_transform and found == list(expected)
             if not is_whole or not self._broken.isdisjoint(node.children):
                 if old.generation:
                     self._broken.add(node)
@@ -71,8 +73,8 @@ class Elements:
                     self.routes += self._inner_routes.get(old, ())
                     return self._new(node)
         if is_group:
-            return self._group(node, source) if has_its_content else self._new(node)
-        if has_its_content and has_its_transform and (not node.children or source.inner):
+            return self._group(node, source) if is_as_full else self._new(node)
+        if is_as_full and has_its_transform and (not node.children or source.inner):
             return _named(old, node.name)
         if old.type == "Shape" and len(node.content) == 1 and not isinstance(item := node.content[0], Camera | Light):
             shape = self.shapes.element(item, node, source)
@@ -81,26 +83,26 @@ class Elements:
 
     def _group(self, node: Node, source: Source) -> Element | None:
         old = source.element
-        field = CHILDREN.get(old.type, "children")
         children = self._children(node)
         is_plain = old.type in ("Group", "Transform")
-        if node.rule != rule_of(old) or (not is_plain and (node.transform or node in self._moving)):
+        moves = node in self._moving
+        if node.rule != rule_of(old) or (not (is_plain or old.type in TRANSFORMS) and (node.transform or moves)):
             return self._new(node)
-        if (
-            node.transform is source.transform
-            and node not in self._moving
-            and children == list(old.fields.get(field, ()))
-        ):
+        is_placed_anew = node.transform is not source.transform or (moves and is_plain)
+        if not is_placed_anew and children == list(old.children):
             return _named(old, node.name)
+        slots = _in_their_fields(old, children)
+        if slots is None:
+            return self._new(node)
         # A bounding box is in the frame of the children, which may no longer be what it was.
-        fields = {name: value for name, value in old.fields.items() if name not in _HINTS and name != field}
-        element = old.with_fields(fields)
-        if is_plain and (node.transform is not source.transform or node in self._moving):
-            element.type = "Transform" if node.transform or node in self._moving else "Group"
-            element.interface = STANDARD[element.type]
-            others = {name: value for name, value in fields.items() if name not in _PARTS}
+        fields = {name: value for name, value in old.fields.items() if name not in _HINTS}
+        element = old.with_fields(fields | slots)
+        if is_placed_anew:
+            if is_plain:
+                element.type = "Transform" if node.transform or moves else "Group"
+                element.interface = (nodes_of(4) if old.is_x3d else STANDARD)[element.type]
+            others = {name: value for name, value in element.fields.items() if name not in _PARTS}
             element.fields = (transform_fields(node.transform) if node.transform else {}) | others
-        element.fields[field] = children
         return _named(element, node.name)
 
     def _children(self, node: Node) -> list[Element]:
@@ -116,7 +118,7 @@ class Elements:
             return None
         if node.rule:
             kind, fields = _rule_fields(node)
-            children = [make(kind, **fields, **{CHILDREN[kind]: children})]
+            children = [make(kind, **fields, **{CHILDREN[kind][0]: children})]
         is_still = node.transform in (None, IDENTITY) and node not in self._moving
         if is_still and len(own) + len(children) == 1 and (node.rule or (own and not name)):
             return _named((own or children)[0], name) if name else (own or children)[0]
@@ -126,11 +128,24 @@ class Elements:
 
     def _content(self, item: Content, node: Node) -> Element | None:
         if isinstance(item, Camera | Light):
-            return None if is_written_at_the_top(item, node) else viewer_element(item, node)
+            return None if is_written_at_the_top(item, node) else viewer_element(item, node, is_x3d=self._is_x3d)
         return self.shapes.element(item, node)
 
 
-def _has_its_content(node: Node, source: Source) -> bool:
+def _in_their_fields(old: Element, children: list[Element]) -> dict[str, Any] | None:
+    """A group's new children, by its fields. None if it has several, or one for a single node, and the count is new."""
+    names = [name for name in CHILDREN.get(old.type, ()) if name in old.interface] or ["children"]
+    if len(names) == 1 and old.type != "CADFace":
+        return {names[0]: children}
+    if len(children) != len(old.children):
+        return None
+    rest = iter(children)
+    given = {name: old.fields[name] for name in names if old.fields.get(name)}
+    return {name: list(islice(rest, len(own))) if type(own) is list else next(rest) for name, own in given.items()}
+
+
+def has_its_content(node: Node, source: Source) -> bool:
+    """Whether it holds just what it was read with."""
     if source.content is None or len(node.content) != 1:
         return source.content is None and not node.content
     parts = vars(node.content[0])
@@ -138,7 +153,7 @@ def _has_its_content(node: Node, source: Source) -> bool:
 
 
 def _named(element: Element, name: str) -> Element:
-    if element.name != name:
+    if element.name != name and name_of(element) != name:
         element = element.with_fields(element.fields)
         element.name = legal_name(name)
     return element

@@ -1,10 +1,10 @@
 """Content as Shape nodes. Of a Shape that was read from VRML, each part that no pass has changed is kept."""
 
 import math
-from collections import Counter
-from collections.abc import Hashable, Set
+from collections.abc import Callable, Hashable, Set
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from scenec.scene import (
     Primitive,
     Shape,
     Sphere,
+    TextureMap,
     corners_of,
     geometry_key,
     listed,
@@ -34,22 +35,28 @@ from scenec_plugins.vrml.syntax.elements import Element, make
 from scenec_plugins.vrml.syntax.names import legal_name
 from scenec_plugins.vrml.syntax.standard import ATTRIBUTES
 from scenec_plugins.vrml.writing.appearance import Appearances
-from scenec_plugins.vrml.writing.assets import AssetFolder
 
 _SMOOTH = round(math.pi, 2)
 _KINDS = {Polygons: "IndexedFaceSet", Polylines: "IndexedLineSet", Mesh: "PointSet"}
 
 
+class _Paint(NamedTuple):
+    """What a shape's geometry must make up for."""
+
+    fresh: Material | None
+    """The material, if its Appearance is written anew."""
+    colors: Callable[[np.ndarray], Element | None]
+
+
 class Shapes:
     """The Shape nodes of one output."""
 
-    def __init__(self, assets: AssetFolder, deforming: Set[object]) -> None:
-        self._appearances = Appearances(assets)
+    def __init__(self, appearances: Appearances, deforming: Set[object]) -> None:
+        self._appearances = appearances
         self._deforming = deforming
         self._shapes: dict[Hashable, Element] = {}
         self._geometries: dict[Hashable, Element] = {}
         self._coordinates: dict[int, Element] = {}
-        self.left_out: Counter[str] = Counter()
         self.morphing: dict[tuple[Node, Shape], Element] = {}
         """The geometry of each shape whose points move."""
 
@@ -57,15 +64,16 @@ class Shapes:
         """The Shape for an item of this node. `source` is given if the node was one."""
         is_morphing = bool(getattr(item, "morphs", ())) or item in self._deforming
         old, was = (source.parts[1], source.content or {}) if source else (None, {})
-        material = item.material if source and was.get("material") is item.material else self._as_vrml_can(item)
         # The appearance that was read goes with coordinates and colours as they were read.
-        keeps_appearance = source is not None and was.get("material") is material
-        looks = None
-        if not keeps_appearance:
-            looks = material.double_sided, material.color_map is None, _uv_transform(material), material.color
+        keeps_appearance = source is not None and was.get("material") is item.material
+        material = item.material if keeps_appearance else self._appearances.nearest_material(item)
+        kept = source.parts[0] if source and keeps_appearance else None
+        looks = _bearing_on_geometry(material) if not keeps_appearance else kept if kept and kept.is_x3d else None
         key = geometry_key(item), looks, old, (node, item) if is_morphing else None
         if key not in self._geometries:
-            self._geometries[key] = self._geometry(item, node, old, was, None if keeps_appearance else material)
+            fresh = None if keeps_appearance else material
+            paint = _Paint(fresh, partial(self._appearances.colors, fresh=fresh, kept=kept))
+            self._geometries[key] = self._geometry(item, node, old, was, paint)
         geometry = self._geometries[key]
         if is_morphing and "coord" in geometry.fields:
             self.morphing[node, item] = geometry
@@ -77,27 +85,12 @@ class Shapes:
             self._shapes[key, appearance] = _in_place(make("Shape", appearance=appearance, geometry=geometry), item)
         return self._shapes[key, appearance]
 
-    def _as_vrml_can(self, item: Shape) -> Material:
-        material = item.material
-        colors = item.colors if isinstance(item, Mesh) else None
-        if material.color_map:
-            self.left_out["vertex colours under a texture"] += colors is not None and bool(
-                colors[:, :3].min(initial=1) < 1
-            )
-            self.left_out["mirrored wrapping of a texture"] += "mirror" in material.color_map.wrap
-        if colors is None or colors.shape[1] < 4 or material.blending == "opaque" or not len(colors):
-            return material
-        self.left_out["opacity by vertex, but for its mean"] += bool(np.ptp(colors[:, 3]))
-        return replace(material, opacity=material.opacity * float(colors[:, 3].mean()))
-
-    def _geometry(
-        self, item: Shape, node: Node, old: Element | None, was: dict[str, Any], fresh: Material | None
-    ) -> Element:
-        """`fresh` is the material, if its Appearance is written anew and the geometry must make up for it."""
+    def _geometry(self, item: Shape, node: Node, old: Element | None, was: dict[str, Any], paint: _Paint) -> Element:
+        fresh = paint.fresh
         name = old.name if old else legal_name(item.name)
         solid = not item.material.double_sided
         if isinstance(item, HeightField) and not (item.surface or item.has_holes) and item.max_error is None:
-            return _elevation_grid(item, fresh)
+            return _elevation_grid(item, paint)
         if isinstance(item, Primitive) and not (fresh and _uv_transform(fresh)):
             if old and item.form is was.get("form"):
                 return old.with_fields(old.fields | {"solid": solid}) if "solid" in old.interface else old
@@ -123,9 +116,8 @@ class Shapes:
                     key: old.fields[key] for key in (field, f"{field}Index", f"{field}PerVertex") if key in old.fields
                 }
             elif attribute is not None and (kind == "IndexedFaceSet" or field == "color"):
-                fields |= _attribute_fields(
-                    attribute_name, attribute if isinstance(attribute, Attribute) else Attribute(attribute), fresh
-                )
+                whole = attribute if isinstance(attribute, Attribute) else Attribute(attribute)
+                fields |= _attribute_fields(attribute_name, whole, paint)
         return make(kind, name, **fields)
 
     def _coordinate(self, shape: Mesh | Polygons | Polylines, old: Element | None, was: dict[str, Any]) -> Element:
@@ -146,7 +138,26 @@ def _is_made_up(attribute: str, old: Element) -> bool:
 
 
 def _uv_transform(material: Material) -> object:
-    return material.color_map and material.color_map.transform
+    first = _first_map(material)
+    return first and first.transform
+
+
+def _first_map(material: Material | None) -> TextureMap | None:
+    """All that it has lie alike."""
+    return next(iter(material.maps.values()), None) if material else None
+
+
+def _bearing_on_geometry(material: Material) -> Hashable:
+    """Shapes share their geometry only where their materials agree in this."""
+    blends = material.opacity if material.blending != "opaque" else None
+    return (
+        material.double_sided,
+        not material.color_map,
+        _uv_transform(material),
+        material.color,
+        material.unlit,
+        blends,
+    )
 
 
 def _in_place(shape: Element, item: Shape) -> Element:
@@ -174,28 +185,25 @@ def _indexed(item: Shape, node: Node, *, is_deforming: bool) -> Mesh | Polygons 
         return mesh if is_each_once else Mesh(mesh.points[dots], dots[:, None], colors=colors and colors.values[dots])
     if mesh.indices.shape[1] == 2:
         return Polylines(mesh.points, corners_of(mesh.indices), colors, morphs=mesh.morphs)
-    uvs = uvs if item.material.color_map or not isinstance(item, Primitive) else None
+    uvs = uvs if item.material.maps or not isinstance(item, Primitive) else None
     crease_angle = 0.0
     if isinstance(item, HeightField):
         crease_angle = item.shading.crease_angle if item.shading else _SMOOTH
     return Polygons(mesh.points, corners_of(mesh.indices), colors, normals, uvs, crease_angle, morphs=mesh.morphs)
 
 
-def _attribute_fields(name: str, attribute: Attribute, fresh: Material | None) -> dict[str, Any]:
+def _attribute_fields(name: str, attribute: Attribute, paint: _Paint) -> dict[str, Any]:
     field, kind, inner = ATTRIBUTES[name]
     values = attribute.values
-    if name == "colors":
-        if fresh and fresh.color_map:
-            return {}
-        # Four decimals tell all 8-bit colours apart, even dark ones that were linear.
-        values = (values[:, :3] * np.array(fresh.color if fresh else 1, values.dtype)).clip(0, 1).round(4)
-    elif name == "texture_coordinates":
+    if name == "texture_coordinates":
+        first = _first_map(paint.fresh)
+        moved = first.transformed(values) if first else values
         # Rounding multiplies, which must not overflow in single precision.
-        moved = fresh.color_map.transformed(values) if fresh and fresh.color_map else values
         values = moved.clip(-1e30, 1e30).astype(values.dtype, copy=False)
         values = (values * np.array([1, -1], values.dtype) + np.array([0, 1], values.dtype)).round(7)
     per_vertex = {f"{field}PerVertex": False} if attribute.by_face else {}
-    return {field: make(kind, **{inner: values}), f"{field}Index": attribute.indices, **per_vertex}
+    part = paint.colors(values) if name == "colors" else make(kind, **{inner: values})
+    return {field: part, f"{field}Index": attribute.indices, **per_vertex} if part else {}
 
 
 def _primitive(item: Primitive, name: str) -> Element | None:
@@ -208,10 +216,10 @@ def _primitive(item: Primitive, name: str) -> Element | None:
     return None
 
 
-def _elevation_grid(field: HeightField, fresh: Material | None) -> Element:
+def _elevation_grid(field: HeightField, paint: _Paint) -> Element:
     rows, columns = field.shape
     colors, normals, uvs, crease_angle, anticlockwise = field.shading or GridShading(crease_angle=_SMOOTH)
-    if uvs is None and field.material.color_map:
+    if uvs is None and field.material.maps:
         uvs = Attribute(field.texture_coordinates(np.arange(columns), np.arange(rows)[:, None]).reshape(-1, 2))
     elif colors is None and field.colors and not field.material.color_map:
         colors = Attribute(field.colors.at(field.heights).reshape(-1, 3))
@@ -226,5 +234,5 @@ def _elevation_grid(field: HeightField, fresh: Material | None) -> Element:
         "height": field.grid[:, :],
     }
     for name, attribute in zip(ATTRIBUTES, (colors, normals, uvs), strict=True):
-        grid |= _attribute_fields(name, attribute, fresh) if attribute else {}
+        grid |= _attribute_fields(name, attribute, paint) if attribute else {}
     return make("ElevationGrid", legal_name(field.name), **grid)

@@ -6,7 +6,7 @@ import numpy as np
 
 from scenec.scene import Camera, HeightField, Light, Node, Scene
 from scenec_plugins.vrml.native import Origin, Source
-from scenec_plugins.vrml.syntax.elements import Element, make
+from scenec_plugins.vrml.syntax.elements import Element, make, make_x3d
 from scenec_plugins.vrml.syntax.names import legal_name
 from scenec_plugins.vrml.syntax.values import Strings
 
@@ -47,12 +47,12 @@ def _navigation(scene: Scene, viewers: Viewers, *, has_lights: bool) -> list[Ele
     ]
 
 
-def viewing_losses(scene: Scene, viewers: Viewers) -> Counter[str]:
+def viewing_losses(scene: Scene, viewers: Viewers, *, is_x3d: bool) -> Counter[str]:
     """What VRML's viewpoints and lights cannot do."""
     losses: Counter[str] = Counter()
     moving = set(Scene([channel.node for clip in scene.clips for channel in clip.channels]).nodes())
     for node, item in viewers:
-        if isinstance(item, Camera) and item.height is not None:
+        if isinstance(item, Camera) and item.height is not None and not is_x3d:
             losses["camera's being orthographic"] += 1
         if node in moving and is_written_at_the_top(item, node):
             losses["motion of a directional light"] += 1
@@ -64,8 +64,11 @@ def cameras_and_lights(scene: Scene) -> Viewers:
     return [(node, item) for node in scene.nodes() for item in node.content if isinstance(item, Camera | Light)]
 
 
-def viewer_element(item: Camera | Light, node: Node) -> Element:
+def viewer_element(item: Camera | Light, node: Node, *, is_x3d: bool) -> Element:
     """A Viewpoint or a light, at the origin of this node."""
+    if isinstance(item, Camera) and item.height is not None and is_x3d:
+        window = np.array([-1, -1, 1, 1]) * item.height / 2
+        return make_x3d("OrthoViewpoint", description=item.name or node.name, position=(0, 0, 0), fieldOfView=window)
     if isinstance(item, Camera):
         return make("Viewpoint", description=item.name or node.name, position=(0, 0, 0), fieldOfView=item.field_of_view)
     if item.kind == "directional":

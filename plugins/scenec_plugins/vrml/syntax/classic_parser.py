@@ -1,19 +1,17 @@
-"""Parses VRML 97 and 1.0. It keeps a stack of its own, so nodes may nest to any depth."""
+"""Parses VRML 97, VRML 1.0 and X3D's Classic syntax. It keeps a stack of its own, so nodes may nest to any depth."""
 
 import re
-from collections import ChainMap
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from difflib import get_close_matches
+from collections.abc import Callable
 from math import hypot
 from sys import intern
 from typing import Any
 
 from scenec import limits
-from scenec.errors import InputError, quoted
+from scenec.errors import InputError
 from scenec.text import LARGEST_NUMBER
-from scenec_plugins.vrml.syntax.elements import LINKS, Document, Element, Proto, Route, Scope
-from scenec_plugins.vrml.syntax.standard import CHILDREN, Field, nodes_of
+from scenec_plugins.vrml.syntax.elements import LINKS, Document, Element, Head, Proto
+from scenec_plugins.vrml.syntax.scopes import ACCESSES, Builder, Warn
+from scenec_plugins.vrml.syntax.standard import Field
 from scenec_plugins.vrml.syntax.tokens import END, ROUTE, Text, described
 from scenec_plugins.vrml.syntax.values import (
     NODE_TYPES,
@@ -25,47 +23,29 @@ from scenec_plugins.vrml.syntax.values import (
     value_after_all,
 )
 
-Warn = Callable[[str, int], None]
-"""Takes a message and a token's number."""
-
-_ACCESSES = ("field", "exposedField", "eventIn", "eventOut")
-_X3D_HEADINGS = {"META": 2, "PROFILE": 1, "COMPONENT": 1}  # and how many words follow each
+_HEADINGS = {"META": 2, "PROFILE": 1, "COMPONENT": 1, "UNIT": 3}  # X3D's, and how many words follow each
+_COMPONENT = re.compile(r"([^\s:]+)\s*:\s*(\d{1,3})")
 _STRINGS = ("SFString", "MFString")
 _IS_NAME = re.compile(r'[^-+.\d\[\]{}"]').match
 _NAMING = re.compile(r"(DEF|USE)[\s,#]").match
 _BARE_NAME = re.compile(r"[^\s,]+\Z", re.ASCII).search
 
 
-@dataclass
-class _Names:
-    """What is known at some point of a scope."""
-
-    scope: Scope
-    proto: Proto | None = None
-    nodes: ChainMap[str, Element] = field(default_factory=ChainMap)
-    protos: ChainMap[str, Proto] = field(default_factory=ChainMap)
-    routes: list[tuple[int, tuple[str, ...], Element | None, Element | None]] = field(default_factory=list)
+def parse_classic(text: Text, head: Head | None, warn: Warn) -> Document:
+    """The elements of a file. `head` has the version of an X3D file, and gets the rest."""
+    return _Parser(text, head, warn).document()
 
 
-def parse(text: Text, version: int, warn: Warn) -> Document:
-    """The elements of a file of version 1 or 97."""
-    return _Parser(text, version, warn).document()
-
-
-class _Parser:
-    def __init__(self, text: Text, version: int, warn: Warn) -> None:
+class _Parser(Builder):
+    def __init__(self, text: Text, head: Head | None, warn: Warn) -> None:
+        super().__init__(text, head, warn)
         self._text = text
-        self._warn = warn
-        self._standard = nodes_of(version)
         self._tokens, comments = text.tokens()
         self._comments = comments[::-1]
         self._at = 0
-        self._document = Document(Scope(), version)
-        self._scopes = [_Names(self._document.scope)]
         # Each frame reads on until it ends, and pops itself, or until it pushes another.
         self._stack: list[tuple[Callable[..., None], Any, str]] = []
         self._deepest = 2 * limits.DEPTH.value
-        self._strangers: set[tuple[str, str]] = set()
 
     def document(self) -> Document:
         document, stack = self._document, self._stack
@@ -121,7 +101,7 @@ class _Parser:
                 return None
             if _NAMING(token) and (found := _BARE_NAME(token)):
                 if token[0] == "U":
-                    return self._used(found[0])
+                    return self._used(found[0], start)
                 name = found[0]
                 token = self._next()
             if not _IS_NAME(token):
@@ -129,44 +109,19 @@ class _Parser:
         if self._tokens[self._at] != "{":
             raise self._text.error(f"expected a node, but {described(token)} has no '{{' after it", self._at - 1)
         self._at += 1
-        if known.protos.maps[0] or known.proto:
-            node = self._instance(token, name, start)
-        else:
-            interface = self._standard.get(token) or self._unknown_node(token)
+        interface = self._standard.get(token)
+        if interface and not (known.protos.maps[0] or known.proto):  # The commonest, in the fewest steps
             node = Element(intern(token), {}, name, interface, self._text, start)
+        else:
+            node = self._element(token, name, start if interface else self._at - 2)
         if self._comments:
             node.comments = self._comments_before(start)
-        if name:
-            known.nodes[name] = node
-        if node.type in LINKS and not node.proto:
-            self._document.linking.append(node)
+        if name or token in LINKS:
+            self._enter(node)
         self._stack.append((self._fields, node, "}"))
         if len(self._stack) > self._deepest:
             raise limits.DEPTH.refusal(self._deepest // 2 + 1, self._text.path)
         return node
-
-    def _instance(self, kind: str, name: str, start: int) -> Element:
-        known = self._scopes[-1]
-        proto = known.protos.get(kind)
-        if not (proto or kind in self._standard) and any(s.proto and s.proto.head.type == kind for s in self._scopes):
-            raise self._text.error(f"the PROTO {quoted(kind)} is used within itself", start)
-        interface = proto.head.interface if proto else self._standard.get(kind) or self._unknown_node(kind)
-        return Element(kind, {}, name, interface, self._text, start, int(known.proto is not None), proto)
-
-    def _used(self, name: str) -> Element:
-        node = self._scopes[-1].nodes.get(name)
-        if node is None:
-            hint = _misspelling(name, self._scopes[-1].nodes, 0.7)
-            raise self._text.error(f"USE of {quoted(name)}, which no DEF before it names{hint}", self._at - 1)
-        return node
-
-    def _unknown_node(self, kind: str) -> dict[str, Field]:
-        if kind not in self._standard and (kind, "") not in self._strangers:
-            if hint := _misspelling(kind, [*self._standard, *self._scopes[-1].protos], 0.93):
-                raise self._text.error(f"unknown node {quoted(kind)}{hint}", self._at - 2)
-            self._strangers.add((kind, ""))
-            self._warn(f"unknown node {quoted(kind)} is not shown", self._at - 2)
-        return {}
 
     def _fields(self, node: Element, closer: str) -> None:
         tokens = self._tokens
@@ -183,7 +138,7 @@ class _Parser:
             elif known := node.interface.get(name):
                 if not (known.size and self._plain_vectors(node)):
                     self._value(node, name, known.type)
-            elif node.type == "Script" and name in _ACCESSES:
+            elif name in ACCESSES and self._may_declare(node):
                 node.interface = dict(node.interface)
                 self._declaration(node, name)
             elif not self._statement(name):
@@ -266,7 +221,7 @@ class _Parser:
 
     def _unknown_field(self, node: Element, name: str) -> None:
         after = self._tokens[self._at]
-        is_old = self._document.version == 1
+        is_old = self._text.version == 1
         if is_old and (after == "{" or _NAMING(name)):
             child = self._node(name)
             node.fields.setdefault("children", []).extend([child] if child else [])
@@ -278,17 +233,9 @@ class _Parser:
             return
         if not _IS_NAME(name) or _NAMING(name) or after == "{":
             raise self._expected(f"a field of {node.type} or '}}'")
-        spellings = {known.lower(): known for known in node.interface}
-        if name == "children" and node.type in CHILDREN and not (is_old or node.proto):  # X3D's name for them
-            spellings[name] = CHILDREN[node.type]
-        if known := spellings.get(name.lower()):
+        if known := self._meant_field(node, name, self._at - 1):
             self._value(node, known, node.interface[known].type)
             return
-        if node.interface and (node.type, name) not in self._strangers:
-            if hint := _misspelling(name, node.interface.keys() - node.fields.keys(), 0.88):
-                raise self._text.error(f"{node.type} has no field {quoted(name)}{hint}", self._at - 1)
-            self._strangers.add((node.type, name))
-            self._warn(f"{node.type} has no field {quoted(name)}, so it has no effect", self._at - 1)
         first = self._at + 1 if after == "[" else self._at
         if is_old and name == "children":  # They share their list with those that no field names.
             self._value(node, name, "MFNode")
@@ -301,19 +248,13 @@ class _Parser:
 
     def _link(self, node: Element, name: str) -> None:
         self._at += 1
-        outer = self._name("a field of the PROTO")
-        proto = self._scopes[-1].proto
-        if proto is None:
-            raise self._text.error("IS belongs in a PROTO", self._at - 2)
-        if not {outer, outer.removeprefix("set_").removesuffix("_changed")} & proto.head.interface.keys():
-            self._warn(f"the PROTO {proto.head.type} has no field {quoted(outer)}", self._at - 1)
-        else:
-            links = node.links or {}
-            node.links = links | {name: (*links.get(name, ()), outer)}
+        self._connect(node, name, self._name("a field of the PROTO"), self._at - 2)
 
-    def _declaration(self, node: Element, access: str, *, with_value: bool = True) -> None:
-        if access not in _ACCESSES:
-            raise self._expected("field, exposedField, eventIn, eventOut or ']'")
+    def _declaration(self, node: Element, word: str, *, with_value: bool = True) -> None:
+        access = ACCESSES.get(word)
+        if access is None:
+            words = "initializeOnly, inputOutput, inputOnly, outputOnly"
+            raise self._expected(f"{words if self._is_x3d else 'field, exposedField, eventIn, eventOut'} or ']'")
         kind = self._next()
         if kind not in READERS and kind not in NODE_TYPES:
             raise self._expected("a type such as SFVec3f")
@@ -321,47 +262,70 @@ class _Parser:
         node.interface[name] = Field(kind, None, access)
         if self._tokens[self._at] == "IS":
             self._link(node, name)
-        elif with_value and access in _ACCESSES[:2]:
+        elif with_value and access in ("field", "exposedField"):
             self._value(node, name, kind)
 
     def _statement(self, token: str) -> bool:
-        """Reads a PROTO, an EXTERNPROTO, a ROUTE or one of X3D's headings, if this token starts one."""
-        known = self._scopes[-1]
-        if token in _X3D_HEADINGS and len(self._stack) == 1 and self._tokens[self._at] != "{":
+        """Reads a PROTO, an EXTERNPROTO, a ROUTE or one of X3D's statements, if this token starts one."""
+        start = self._at - 1
+        is_a_node = self._tokens[self._at] == "{"
+        if token in _HEADINGS and len(self._stack) == 1 and not is_a_node:
             self._heading(token)
+        elif token in ("IMPORT", "EXPORT") and self._is_x3d and not is_a_node:
+            self._import_or_export(token, start)
         elif token in ("PROTO", "EXTERNPROTO"):
-            start = self._at - 1
-            proto = Proto(
-                Element(self._name("a name"), {}, "", {}, self._text, start, comments=self._comments_before(start))
-            )
+            head = Element(self._name("a name"), {}, "", {}, self._text, start, comments=self._comments_before(start))
+            proto = Proto(head)
             self._expect("[")
             if token == "PROTO":
-                self._scopes.append(_Names(proto.body, proto, known.nodes.new_child(), known.protos.new_child()))
-                self._stack += (self._end_proto, proto, ""), (self._body, proto, ""), (self._fields, proto.head, "]")
+                self._start_proto(proto)
+                self._stack += (self._end_proto, proto, ""), (self._body, proto, ""), (self._fields, head, "]")
             else:
                 self._extern(proto)
         elif token == "ROUTE" or (token.startswith("ROUTE") and token[5] in " ,\t\n#"):
             found = ROUTE.fullmatch(token)
             if not found:
                 raise self._expected("ROUTE node.event TO node.event")
-            known.routes.append((self._at - 1, found.groups(), known.nodes.get(found[1]), known.nodes.get(found[3])))
+            self._add_route(found.groups(), start)
         else:
             return False
         return True
 
     def _heading(self, keyword: str) -> None:
-        """Some programs write these into VRML 97, which has no place for them but a comment."""
-        words = [self._next() for _ in range(_X3D_HEADINGS[keyword])]
+        words = [self._next() for _ in range(_HEADINGS[keyword])]
         while keyword == "COMPONENT" and self._tokens[self._at][:1] in {":", *NUMBER_STARTS}:  # Geometry3D : 2
             words.append(self._next())
         if any(word in ("{", "}", "[", "]", END) for word in words):
             raise self._expected(f"a value for {keyword}")
-        self._document.opening += (" ".join(f"# {keyword} {' '.join(words)}".split()),)
+        head = self._document.head
+        try:
+            if head is None:  # Some programs write these into VRML 97, which has no place for them but a comment.
+                self._document.opening += (" ".join(f"# {keyword} {' '.join(words)}".split()),)
+            elif keyword == "PROFILE":
+                head.profile = words[0]
+            elif keyword == "META":
+                head.metas.append(dict(zip(("name", "content"), map(READERS["SFString"], words), strict=True)))
+            elif keyword == "UNIT":
+                head.units[words[0]] = words[1], READERS["SFDouble"](words[2])
+            elif component := _COMPONENT.match(" ".join(words)):
+                head.components[component[1]] = int(component[2])
+        except BadValueError as error:
+            raise self._text.error(f"in {keyword}, {error}", self._at - 1) from None
+
+    def _import_or_export(self, keyword: str, start: int) -> None:
+        given = self._name("a name")
+        other = ""
+        if self._tokens[self._at] == "AS":
+            self._at += 1
+            other = self._name("a name")
+        if keyword == "EXPORT":
+            self._export(given, other, start)
+        else:
+            inline, _, exported = given.partition(".")
+            self._import(inline, exported, other, start)
 
     def _body(self, proto: Proto, _: str) -> None:
-        outer, inner = (names.nodes.maps[0] for names in self._scopes[-2:])
-        for name, node in inner.items():  # Browsers let the nodes of an interface be USEd after it.
-            outer.setdefault(name, node)
+        self._end_interface()
         self._expect("{")
         self._stack[-1] = (self._nodes, proto.body.nodes, "}")
 
@@ -376,25 +340,4 @@ class _Parser:
         holder = Element("", {}, "", {})
         self._value(holder, "url", "MFString")
         proto.urls = holder["url"]
-        self._document.externs.append(proto)
         self._declare(proto)
-
-    def _declare(self, proto: Proto) -> None:
-        self._scopes[-1].protos[proto.head.type] = proto
-        self._scopes[-1].scope.protos.append(proto)
-
-    def _end_scope(self) -> None:
-        """A ROUTE that comes before its nodes is against the standard, but browsers take it."""
-        known = self._scopes.pop()
-        for token, (first, output, second, event), source, target in known.routes:
-            source, target = source or known.nodes.get(first), target or known.nodes.get(second)
-            if source and target:
-                known.scope.routes.append(Route(source, output, target, event))
-            else:
-                self._warn(f"a ROUTE is left out, since no DEF names {quoted(second if source else first)}", token)
-
-
-def _misspelling(word: str, valid: Iterable[str], likeness: float) -> str:
-    spellings = {name.lower(): name for name in valid}
-    near = get_close_matches(word.lower()[:100], spellings, 1, likeness)
-    return f"; did you mean {spellings[near[0]]!r}?" if near else ""

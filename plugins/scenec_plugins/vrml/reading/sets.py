@@ -1,0 +1,53 @@
+"""The corners of X3D's sets of triangles, quads and lines (X3D 4, clauses 11 and 32)."""
+
+import numpy as np
+
+from scenec.scene import Integers, corners_of
+from scenec.spatial.runs import counting
+from scenec_plugins.vrml.syntax.elements import Element
+
+_COUNTS = {"TriangleStripSet": "stripCount", "TriangleFanSet": "fanCount", "LineSet": "vertexCount"}
+_SIZES = {"TriangleSet": 3, "QuadSet": 4}
+
+SETS = {
+    "LineSet",
+    *(prefix + kind for prefix in ("", "Indexed") for kind in (*_SIZES, "TriangleStripSet", "TriangleFanSet")),
+}
+
+
+def corners_of_set(element: Element, point_count: int) -> Integers:
+    """As `coordIndex` would have them. Points that are left over make no face."""
+    kind = element.type.removeprefix("Indexed")
+    is_indexed = kind != element.type
+    order = element["index"] if is_indexed else np.arange(point_count)
+    if size := _SIZES.get(kind):
+        order = order[order >= 0] if order.min(initial=0) < 0 else order  # Some programs end each face with -1.
+        return _checked(order[: len(order) // size * size].reshape(-1, size), element, point_count)
+    if is_indexed:
+        counts = np.diff(np.flatnonzero(np.concatenate([[True], order < 0, [True]]))) - 1
+        order = order[order >= 0]
+    else:
+        counts = element[_COUNTS[kind]].clip(0)
+        if counts.sum() > point_count:
+            raise element.error(f"{_COUNTS[kind]} needs {counts.sum()} points, but there are {point_count}")
+    if kind == "LineSet":
+        return np.insert(order[: counts.sum()], counts.cumsum(), -1)
+    return _checked(order[_triangles(counts, is_a_fan="Fan" in kind)], element, point_count)
+
+
+def _triangles(counts: Integers, *, is_a_fan: bool) -> Integers:
+    """(triangles, 3) places in the runs of these lengths, end to end."""
+    per_run = (counts - 2).clip(0)
+    starts = (counts.cumsum() - counts).repeat(per_run)
+    along = counting(per_run)
+    if is_a_fan:
+        return np.column_stack([starts, starts + along + 1, starts + along + 2])
+    is_odd = along % 2  # Every other one would face backward.
+    return np.column_stack([starts + along + is_odd, starts + along + 1 - is_odd, starts + along + 2])
+
+
+def _checked(faces: Integers, element: Element, point_count: int) -> Integers:
+    last = faces.max(initial=-1)
+    if last >= point_count:
+        raise element.error(f"index names point {last}, but the points are 0 to {point_count - 1}")
+    return corners_of(faces)

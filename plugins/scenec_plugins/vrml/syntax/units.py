@@ -1,0 +1,97 @@
+"""Puts an X3D file that has UNIT statements into metres and radians."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from scenec.errors import InputError
+from scenec_plugins.vrml.syntax.elements import EXPORT, IMPORT, Document, Element, Proto, make
+
+_ANGLES = {
+    *("creaseAngle", "beamWidth", "cutOffAngle", "skyAngle", "groundAngle", "startAngle", "endAngle"),
+    *("minAngle", "maxAngle", "diskAngle", "llimit", "ulimit"),
+}
+_ANGLES_OF_ONE_NODE = {("Viewpoint", "fieldOfView"), ("TextureTransform", "rotation"), ("CylinderSensor", "offset")}
+_DEFAULT_LENGTHS = {
+    "Box": ("size",),
+    "Rectangle2D": ("size",),
+    "Cone": ("bottomRadius", "height"),
+    "Cylinder": ("radius", "height"),
+    "Disk2D": ("outerRadius",),
+    "ElevationGrid": ("xSpacing", "zSpacing"),
+    "Extrusion": ("crossSection", "spine"),
+    "FontStyle": ("size",),
+    "Viewpoint": ("position",),
+    **dict.fromkeys(("Sphere", "Arc2D", "ArcClose2D", "Circle2D", "PointLight", "SpotLight"), ("radius",)),
+}
+_SIZES = (1e-15, 1e15)
+
+
+def into_standard_units(document: Document, path: Path) -> None:
+    """In place. Its angles are multiplied, and its scene goes under a scale, which its Inlines undo."""
+    assert document.head is not None
+    units = document.head.units
+    radians, metres = (units.pop(category, ("", 1.0))[1] for category in ("angle", "length"))
+    if not all(_SIZES[0] < size < _SIZES[1] for size in (radians, metres)):
+        raise InputError("a UNIT has a size that is no real unit's", path)
+    if radians != 1:
+        _convert_angles(document.elements(), radians)
+    if metres != 1:
+        _scale_lengths(document, metres)
+
+
+def _convert_angles(elements: list[Element], radians: float) -> None:
+    passed_on = _angles_of_protos(elements)
+    for element in elements:
+        for name, value in element.fields.items():
+            kind = element.interface[name].type if name in element.interface else ""
+            if kind.endswith("Rotation"):
+                element.fields[name] = _times(value, (1, 1, 1, radians))
+            elif kind.endswith("Float") and _is_an_angle(element, name, passed_on):
+                element.fields[name] = _times(value, radians)
+
+
+def _is_an_angle(element: Element, name: str, passed_on: set[tuple[str, str]]) -> bool:
+    return (element.type, name) in _ANGLES_OF_ONE_NODE | passed_on or (name in _ANGLES and not element.proto)
+
+
+def _angles_of_protos(elements: list[Element]) -> set[tuple[str, str]]:
+    """The PROTOs' fields that are, by IS, angles within them."""
+    protos: dict[Proto, None] = {element.proto: None for element in elements if element.proto}
+    links = [
+        (proto.head.type, outer, inner, name)
+        for proto in protos
+        for inner in Document(proto.body).elements()
+        for name, outers in (inner.links or {}).items()
+        for outer in outers
+    ]
+    found: set[tuple[str, str]] = set()
+    while more := {(kind, outer) for kind, outer, inner, name in links if _is_an_angle(inner, name, found)} - found:
+        found |= more
+    return found
+
+
+def _scale_lengths(document: Document, metres: float) -> None:
+    """A default is in metres whatever the file's unit, so under the scale it has to be given."""
+    elements = document.elements()
+    shrunk = {
+        element: make("Transform", scale=(1 / metres,) * 3, children=[element])
+        for element in elements
+        if element.type == "Inline" and not element.proto
+    }
+    for element in elements:
+        for name in _DEFAULT_LENGTHS.get(element.type, ()) if not element.proto else ():
+            element.fields.setdefault(name, _times(element.interface[name].default, 1 / metres))
+        for value in element.fields.values():
+            if type(value) is list:
+                value[:] = map(shrunk.get, value, value)
+    nodes = document.scope.nodes
+    statements = [node for node in nodes if node.type in (IMPORT, EXPORT)]
+    shown = [node for node in nodes if node.type not in (IMPORT, EXPORT)]
+    nodes[:] = [make("Transform", scale=(metres,) * 3, children=shown), *statements]
+
+
+def _times(value: Any, factor: float | tuple[float, ...]) -> Any:
+    product = np.multiply(value, factor)
+    return product if isinstance(value, np.ndarray) else tuple(product.tolist()) if product.ndim else float(product)

@@ -1,0 +1,194 @@
+"""Lays elements out in X3D's XML syntax."""
+
+import re
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from scenec.text import readable
+from scenec_plugins.vrml.syntax import number_text
+from scenec_plugins.vrml.syntax.elements import IMPORT, Element, Proto
+from scenec_plugins.vrml.syntax.number_text import single
+from scenec_plugins.vrml.syntax.printer import NO_FIELD, Printer, Task, declared_names, indent_of, is_default
+from scenec_plugins.vrml.syntax.standard import X3D_ACCESSES, containers
+from scenec_plugins.vrml.syntax.values import Strings, Verbatim
+from scenec_plugins.vrml.syntax.versions import DIFFERING, in_version
+
+_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", "'": "&apos;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"})
+_NOT_IN_A_TAG = re.compile(r"[^A-Za-z0-9_.:-]|^(?=[^A-Za-z_])|^$")
+_CODE = re.compile(r"(?:ecma|java|vrml)script:(?!.*(?:\]\]>|\r))", re.DOTALL)
+_RESERVED = ("DEF", "USE", "containerField")
+
+
+class XmlPrinter(Printer):
+    """Attributes stand in single quotes, so that the strings within them need no escapes."""
+
+    _TOP_DEPTH = 2
+    _DEFINITION = b" DEF='%s'"
+    _ROUTE = b"<ROUTE fromNode='", b"' fromField='%s'", b" toNode='", b"' toField='%s'/>\n"
+
+    def _opening(self, comments: tuple[str, ...]) -> bytes:
+        head = self._head
+        assert head is not None
+        tags = [("component", {"name": name, "level": str(level)}) for name, level in head.components.items()]
+        tags += [
+            ("unit", {"category": category, "name": name, "conversionFactor": repr(size)})
+            for category, (name, size) in head.units.items()
+        ]
+        tags += [("meta", meta) for meta in head.metas]
+        lines = b"".join(b"    <%s%s/>\n" % (tag.encode(), _attributes(own)) for tag, own in tags)
+        return b'<?xml version="1.0" encoding="UTF-8"?>\n%s<X3D%s>\n%s  <Scene>\n' % (
+            self._comments(comments, b""),
+            _attributes({"profile": head.profile, "version": head.version}),
+            lines and b"  <head>\n%s  </head>\n" % lines,
+        )
+
+    def _closing(self, comments: tuple[str, ...]) -> bytes:
+        return b"  </Scene>\n</X3D>\n" + self._comments(comments, b"")
+
+    def _comments(self, comments: tuple[str, ...], indent: bytes) -> bytes:
+        texts = (re.sub("-(?=-)", "- ", _plain(comment[1:].strip())) for comment in comments)
+        return b"".join(b"%s<!-- %s -->\n" % (indent, text.encode()) for text in texts)
+
+    def _name_of(self, node: Element) -> str:
+        return _plain(node.name)
+
+    def _word(self, name: str) -> bytes:
+        return _escaped(name)
+
+    _spelt = _word
+
+    def _import_or_export(self, statement: Element, other: Element) -> None:
+        exported = _escaped(statement.fields["exported"])
+        if statement.type == IMPORT:
+            self._mention(other, b"<IMPORT inlineDEF='", b"' importedDEF='%s'" % exported)
+            self._mention(statement, b" AS='", b"'/>\n")
+        else:
+            self._mention(other, b"<EXPORT localDEF='", b"' AS='%s'/>\n" % exported)
+
+    def _declaration(self, proto: Proto, name: str, depth: int) -> list[Task]:
+        indent = indent_of(depth)
+        if proto.urls is not None:
+            start = b"%s<ExternProtoDeclare name='%s' url='%s'>\n" % (indent, _escaped(name), self._strings(proto.urls))
+            return [start, *self._declared(proto.head, depth + 1), indent + b"</ExternProtoDeclare>\n"]
+        inner = indent_of(depth + 1)
+        tasks: list[Task] = [b"%s<ProtoDeclare name='%s'>\n" % (indent, _escaped(name))]
+        if fields := self._declared(proto.head, depth + 2):
+            tasks += inner + b"<ProtoInterface>\n", self._start_scope, *fields, self._end_scope
+            tasks.append(inner + b"</ProtoInterface>\n")
+        tasks += inner + b"<ProtoBody>\n", *self._scope(proto.body, depth + 2), inner + b"</ProtoBody>\n"
+        return [*tasks, indent + b"</ProtoDeclare>\n"]
+
+    def _node(self, node: Element, depth: int, container: str = "") -> None:
+        tag = b"ProtoInstance" if node.proto else _tag(node.type)
+        start = b"<%s name='%s'" % (tag, _escaped(self._type_of(node))) if node.proto else b"<" + tag
+        usual = "children" if node.proto else containers().get(node.type, "children")
+        is_usual = container in ("", usual) and not node.type.startswith("Metadata")  # X3D 3 and 4 disagree on those.
+        place = b"" if is_usual or not container else _attributes({"containerField": container})
+        if node in self._scopes[-1].defined:
+            self._mention(node, start + b" USE='", b"'%s/>" % place)
+            return
+        self._pieces.append(start)
+        self._define(node)
+        attributes, within = self._fields(
+            in_version(node, self._version) if node.type in DIFFERING else node, depth + 1
+        )
+        ending = [b">\n", *within, b"%s</%s>" % (indent_of(depth), tag)] if within else [b"/>"]
+        self._tasks += [place, *attributes, *ending][::-1]
+
+    def _fields(self, node: Element, depth: int) -> tuple[list[Task], list[Task]]:
+        """Its attributes, and the lines within it."""
+        attributes: list[Task] = []
+        links = node.links or {}
+        within = self._declared(node, depth) + _connections(links, depth)
+        for name, value in node.fields.items():
+            known = node.interface.get(name, NO_FIELD)
+            if node.proto:
+                within += [] if name in links else self._holder(b"fieldValue", {"name": name}, node, name, depth)
+            elif known.access or name in links or is_default(node, value, known.default):
+                continue
+            elif type(value) in (Element, list):
+                within += self._children(node, name, name, depth)
+            elif node.type == "Script" and name == "url" and len(value) == 1 and _CODE.match(value[0]):
+                within.append(b"<![CDATA[%s]]>\n" % _plain(value[0]).encode())
+            elif value is not None:
+                word = _tag(f"{name}_" if name in _RESERVED else name)
+                attributes += b" %s='" % word, *self._value(value, known.type, depth), b"'"
+        return attributes, within
+
+    def _declared(self, node: Element, depth: int) -> list[Task]:
+        tasks: list[Task] = []
+        for name in declared_names(node):
+            known = node.interface[name]
+            about = {"name": name, "type": known.type, "accessType": X3D_ACCESSES[known.access]}
+            tasks += self._holder(b"field", about, node, name, depth)
+        return tasks
+
+    def _holder(self, tag: bytes, about: dict[str, str], node: Element, name: str, depth: int) -> list[Task]:
+        """A `field` or a `fieldValue`, with the value or the nodes that it has."""
+        indent = indent_of(depth)
+        start = b"%s<%s%s" % (indent, tag, _attributes(about))
+        value = None if name in (node.links or ()) else node.fields.get(name)
+        if value is None or (type(value) is list and not value):
+            return [start + b"/>\n"]
+        if type(value) in (Element, list):
+            return [start + b">\n", *self._children(node, name, "", depth + 1), b"%s</%s>\n" % (indent, tag)]
+        return [start + b" value='", *self._value(value, node.interface.get(name, NO_FIELD).type, depth), b"'/>\n"]
+
+    def _children(self, node: Element, name: str, container: str, depth: int) -> list[Task]:
+        indent = indent_of(depth)
+        tasks: list[Task] = []
+        for child in self._inner(node, name):
+            start = self._comments_on(child, indent) + indent if child.comments else indent
+            tasks += start, partial(self._node, child, depth, container), b"\n"
+        return tasks
+
+    def _value(self, value: Any, kind: str, depth: int) -> list[Task]:
+        if type(value) is np.ndarray:
+            if kind == "SFImage":
+                return [number_text.image(value, indent_of(depth))]
+            if kind == "MFBool":
+                return [b" ".join(map(single, value.tolist())).lower()]
+            text = number_text.short_list(value)
+            return [number_text.long_list(value, indent_of(depth)) if text is None else text.rstrip()]
+        if type(value) is Strings:
+            return [self._strings(value)]
+        if type(value) is Verbatim:
+            return [_escaped(value.text if value.is_xml else _from_classic(value.text))]
+        return [_escaped(value) if isinstance(value, str) else single(value).lower()]
+
+    def _strings(self, strings: Strings) -> bytes:
+        items = (item.replace("\\", "\\\\").replace('"', '\\"') for item in self._addresses(strings))
+        return _escaped(" ".join(f'"{item}"' for item in items))
+
+
+def _connections(links: dict[str, tuple[str, ...]], depth: int) -> list[Task]:
+    indent = indent_of(depth)
+    pairs = ({"nodeField": name, "protoField": outer} for name, outers in links.items() for outer in outers)
+    lines = b"".join(b"%s  <connect%s/>\n" % (indent, _attributes(pair)) for pair in pairs)
+    return [b"%s<IS>\n%s%s</IS>\n" % (indent, lines, indent)] if lines else []
+
+
+def _from_classic(text: str) -> str:
+    """The value of a field of no known type, by its looks."""
+    if text in ("TRUE", "FALSE"):
+        return text.lower()
+    return text[1:-1].strip() if text[:1] == "[" or text.count('"') == 2 else text
+
+
+def _attributes(values: dict[str, str]) -> bytes:
+    return b"".join(b" %s='%s'" % (_tag(name), _escaped(text)) for name, text in values.items())
+
+
+def _tag(name: str) -> bytes:
+    return _NOT_IN_A_TAG.sub("_", name).encode()
+
+
+def _plain(text: str) -> str:
+    return _NOT_IN_XML.sub(" ", readable(text))
+
+
+def _escaped(text: str) -> bytes:
+    return _plain(text).translate(_ESCAPES).encode()
