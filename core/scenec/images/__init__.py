@@ -14,7 +14,7 @@ from scenec.images.channels import (
 from scenec.images.decoding import in_mode, is_picture, open_picture, opened
 from scenec.images.kinds import holds_heights, picture_format
 from scenec.images.metadata import without_metadata
-from scenec.images.textures import ImageInfo, image_info, texture_of
+from scenec.images.textures import ImageInfo, image_info, shrunk, texture_of
 
 __all__ = [
     "ImageInfo",
@@ -32,6 +32,7 @@ __all__ = [
     "opened",
     "packed_texture",
     "picture_format",
+    "shrunk",
     "texture_of",
     "tinted",
     "with_opacity",

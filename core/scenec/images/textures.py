@@ -40,6 +40,27 @@ def image_info(data: bytes, name: str = "") -> ImageInfo:
         return ImageInfo(texture, is_grey, blending)
 
 
+def shrunk(texture: Texture, max_size: int) -> Texture:
+    """With at most so many pixels on a side; the texture itself if it has no more."""
+    from PIL import Image
+
+    with opened(texture.data) as image:
+        if max(image.size) <= max_size:
+            return texture
+        size = tuple(max(round(side * max_size / max(image.size)), 1) for side in image.size)
+        is_grey = image.mode in ("1", "L", "I;16") and not image.has_transparency_data
+        plain = in_mode(image, "RGBA" if image.has_transparency_data else "L" if is_grey else "RGB")
+    # A band at a time, since an alpha may be no opacity, and Pillow would weigh the colours by it.
+    small = Image.merge(
+        plain.mode, [band.resize((size[0], size[1]), Image.Resampling.LANCZOS) for band in plain.split()]
+    )
+    if texture.format == "png":
+        return texture_of(small, texture.name)
+    stream = io.BytesIO()
+    small.save(stream, "JPEG", quality=90)
+    return Texture(stream.getvalue(), "jpeg", texture.name)
+
+
 def texture_of(image: "Image", name: str = "") -> Texture:
     """A Pillow image as PNG."""
     if image.mode not in ("1", "L", "LA", "RGB", "RGBA"):

@@ -119,11 +119,15 @@ class Job:
     def _write(self, scene: Scene, step: Step, context: Context) -> None:
         assert isinstance(step.stage, Exporter)
         (path,) = step.paths
+        if step.stage.defers and (other := step.stage.defers(scene, step.options)):
+            stage = self.registry.named(Exporter, other[0])
+            return self._write(scene, Step(stage, stage.options(**other[1]), step.paths), context)
         context.files.ledger.check_write(path, is_named=True)  # More has been read since it was named.
         with self._running(step, f"writing {path.name}", context):
             step.stage.export(scene, path, step.options, context)
             if path not in context.files.outputs:
                 raise StageError(f"{self.registry.title(step.stage)} did not write it by `context.create`")
+        return None
 
     def _read(self, context: Context) -> Scene:
         parts = []

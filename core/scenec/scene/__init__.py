@@ -33,8 +33,9 @@ from scenec.scene.model.texture import Texture
 from scenec.scene.model.transform import IDENTITY, Transform, matrices_of, transforms_of
 from scenec.scene.model.viewing import Camera, Light
 from scenec.scene.ops.approximation import approximation_errors, triangulate
-from scenec.scene.ops.compaction import renumber, without_unused_points
+from scenec.scene.ops.compaction import point_tables, renumber, with_points, without_unused_points
 from scenec.scene.ops.faces import triangulate_polygon
+from scenec.scene.ops.joining import concatenated, layout_of
 from scenec.scene.ops.normals import corner_normals
 from scenec.scene.ops.phong import Phong, from_phong, to_phong
 from scenec.scene.ops.plane import Plane, cell_size
@@ -117,6 +118,7 @@ __all__ = [
     "bones_in",
     "cell_size",
     "channel_errors",
+    "concatenated",
     "content_error",
     "copy_of",
     "corner_normals",
@@ -130,12 +132,14 @@ __all__ = [
     "height_range",
     "in_the_world",
     "key_times",
+    "layout_of",
     "limit_copies",
     "listed",
     "matrices_of",
     "morphed",
     "natural_colors",
     "overview",
+    "point_tables",
     "quads_of",
     "renumber",
     "rough_tin",
@@ -150,6 +154,7 @@ __all__ = [
     "transforms_of",
     "triangulate",
     "triangulate_polygon",
+    "with_points",
     "without_unused_points",
     "world_meshes",
 ]

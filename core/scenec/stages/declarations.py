@@ -58,6 +58,8 @@ class Exporter(_Declaration[Chosen]):
     """What its format can hold, or a function of path and options that tells. With None, nothing is lowered."""
     prepare: Callable[[Scene, Path, Chosen, Context], Scene] | None = None
     """Gives the scene to lower in the place of the job's own, which it leaves as it was."""
+    defers: Callable[[Scene, Chosen], tuple[str, dict[str, object]] | None] | None = None
+    """For a scene that another exporter writes better to the same suffix: that one's name, and options for it."""
 
     def export(self, scene: Scene, path: Path, options: Chosen, context: Context) -> None:
         """Lowers the scene to what the format holds, writes it, and gives one warning for all that is left out."""

@@ -1,15 +1,9 @@
 """Flattens nested transforms, exactly."""
 
-from typing import Annotated, Literal
-
-from pydantic import BeforeValidator
+from typing import Literal
 
 from scenec.scene import Scene
-from scenec.stages import Context, Options, Pass, Stage, hookimpl
-
-
-def _as_list(value: object) -> object:
-    return [str(item) for item in (value if isinstance(value, list | tuple) else [value])]
+from scenec.stages import Context, NamePatterns, Options, Pass, Stage, hookimpl
 
 
 class FlattenOptions(Options):
@@ -18,7 +12,7 @@ class FlattenOptions(Options):
     mode: Literal["chains", "all", "bake"] = "chains"
     """`chains` merges each Transform with an only child that is a Transform. `all` also pushes transforms down through
     groups, so that a shape stands under one. `bake` puts them into the points and normals."""
-    keep: Annotated[tuple[str, ...], BeforeValidator(_as_list, json_schema_input_type=str | list[str])] = ()
+    keep: NamePatterns = ()
     """Names of nodes to leave as they are. `*` and `?` are wildcards."""
 
 

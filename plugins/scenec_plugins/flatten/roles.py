@@ -2,12 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from itertools import chain
 
-from scenec.errors import quoted, suggestion
 from scenec.scene import Clip, Node, Scene
-from scenec.stages import Context
+from scenec.stages import Context, nodes_named
 
 
 def reasons_to_stay(nodes: list[Node], clips: list[Clip], keep: Sequence[str], context: Context) -> dict[Node, str]:
@@ -22,13 +20,7 @@ def reasons_to_stay(nodes: list[Node], clips: list[Clip], keep: Sequence[str], c
             skins.append(node.skin)
     reasons |= {joint: "a joint" for skin in skins for joint in (*skin.joints, skin.root) if joint}
     reasons |= {channel.node: "animated" for clip in clips for channel in clip.channels}
-    for pattern in keep:
-        named = [node for node in nodes if node.name and (node.name == pattern or fnmatchcase(node.name, pattern))]
-        if not named:
-            hint = suggestion(pattern, {node.name for node in nodes if node.name})
-            context.warn(f"`keep` finds no node named {quoted(pattern)}" + (f"; {hint}" if hint.endswith("?") else ""))
-        reasons |= dict.fromkeys(named, "kept by name")
-    return reasons
+    return reasons | dict.fromkeys(nodes_named(nodes, keep, "keep", context), "kept by name")
 
 
 class Roles:

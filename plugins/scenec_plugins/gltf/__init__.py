@@ -2,11 +2,24 @@
 
 import re
 from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
 
 from scenec.scene import Scene
 from scenec.stages import Capabilities, Context, Exporter, Feature, Importer, Options, Stage, hookimpl
 
 _LACKS = Feature.POLYGONS | Feature.PRIMITIVES | Feature.TERRAIN | Feature.RULES | Feature.OPACITY_MAP
+
+
+class GltfOptions(Options):
+    """Of the `gltf` exporter."""
+
+    compress: Literal["none", "meshopt", "draco"] = "none"
+    """Rounds and packs the data, for a reader that has that codec. `meshopt` packs meshes and animation, and unpacks
+    fastest; `draco` packs only triangles, often smaller."""
+    position_bits: int = Field(default=14, ge=6, le=22)
+    """With `compress`, each mesh's longest side is about two to this power of steps."""
 
 
 def _recognise(path: Path, head: bytes) -> bool:
@@ -19,11 +32,19 @@ def _read(path: Path, options: Options, context: Context) -> Scene:
     return read_gltf(path, context)
 
 
-def _write(scene: Scene, path: Path, options: Options, context: Context) -> None:
+def _write(scene: Scene, path: Path, options: GltfOptions, context: Context) -> None:
     from scenec_plugins.gltf.writing.container import write_file
     from scenec_plugins.gltf.writing.document import build_document
 
     builder = build_document(scene)
+    if options.compress == "meshopt":
+        from scenec_plugins.gltf.packing.meshopt import MeshoptPacker
+
+        MeshoptPacker(builder, options.position_bits).run()
+    elif options.compress == "draco":
+        from scenec_plugins.gltf.packing.draco import DracoPacker
+
+        DracoPacker(builder, options.position_bits).run()
     write_file(builder, path, context)
     context.warn_of_left_out(builder.left_out, path)
 
@@ -34,7 +55,7 @@ def scenec_stages() -> list[Stage]:
     return [
         Importer(
             name="gltf",
-            summary="glTF 2.0 and VRM, with skins, morphs and animation. Extras and extensions are kept for glTF.",
+            summary="glTF 2.0 and VRM, plain or packed by Draco or meshopt. Extras and extensions are kept for glTF.",
             options=Options,
             suffixes=(".glb", ".gltf", ".vrm"),
             recognise=_recognise,
@@ -43,7 +64,7 @@ def scenec_stages() -> list[Stage]:
         Exporter(
             name="gltf",
             summary="glTF 2.0: one .glb or .vrm file, or a .gltf with its data in a .bin beside it.",
-            options=Options,
+            options=GltfOptions,
             suffixes=(".glb", ".gltf", ".vrm"),
             write=_write,
             holds=Capabilities(~_LACKS, "gltf"),

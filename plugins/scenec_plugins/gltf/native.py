@@ -1,6 +1,6 @@
 """What a glTF file has that the scene has no word for, so that it can be written back."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from numpy.typing import NDArray
@@ -12,6 +12,9 @@ LIGHTS = "KHR_lights_punctual"
 UNLIT = "KHR_materials_unlit"
 SPECULAR = "KHR_materials_specular"
 TEXTURE_TRANSFORM = "KHR_texture_transform"
+DRACO = "KHR_draco_mesh_compression"
+MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
+QUANTIZATION = "KHR_mesh_quantization"
 VRM_0 = "VRM"
 VRM_1 = "VRMC_vrm"
 ROOT_LISTS = {"variants": "KHR_materials_variants", "packets": "KHR_xmp_json_ld"}
@@ -121,7 +124,8 @@ class PrimitiveData(GltfData):
     @property
     def features(self) -> tuple[str, ...]:
         """Also its attributes that the scene's mesh has no field for."""
-        return *super().features, *(f"attribute {name}" for name in self.attributes if name != "COLOR_0")
+        morphing = dict.fromkeys(f"morph of {name}" for target in self.targets for name in target)
+        return *super().features, *(f"attribute {name}" for name in self.attributes if name != "COLOR_0"), *morphing
 
 
 @dataclass(eq=False)
@@ -134,3 +138,7 @@ class Origin(GltfData):
     first: list[Part] = field(default_factory=list)
     """Written whether or not anything uses them."""
     unused: list[tuple[Mesh, ...] | Camera | Light] = field(default_factory=list)
+
+    def without_unused(self) -> "Origin":
+        """Its lists of variants and packets stay, since their order means something."""
+        return replace(self, first=[part for part in self.first if part.kind in ROOT_LISTS], unused=[])

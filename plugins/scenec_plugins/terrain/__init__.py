@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from scenec.scene import HeightField, Scene
+from scenec.scene import HeightField, Polylines, Scene, Shape
 from scenec.stages import Capabilities, Context, Exporter, Feature, Options, Pass, Stage, hookimpl
 from scenec_plugins.terrain.options import (
     ClipTerrainOptions,
@@ -74,6 +74,15 @@ def _write_relief(scene: Scene, path: Path, options: ReliefOptions, context: Con
     write_relief(scene, path, options, context)
 
 
+def _thumbnail_unless_terrain(scene: Scene, options: ReliefOptions) -> tuple[str, dict[str, object]] | None:
+    """A grid that came with its own look, among other surfaces, is only a part of its scene."""
+    surfaces = [item for item in scene.content() if isinstance(item, Shape) and not isinstance(item, Polylines)]
+    fields = [item for item in surfaces if isinstance(item, HeightField) and not item.surface]
+    if fields and (len(fields) == len(surfaces) or not all(field.shading for field in fields)):
+        return None
+    return "thumbnail", {"width": options.width} if options.width else {}
+
+
 @hookimpl
 def scenec_stages() -> list[Stage]:
     """The passes on terrain, and the exporters that write it as a raster."""
@@ -130,6 +139,7 @@ def scenec_stages() -> list[Stage]:
             options=ReliefOptions,
             suffixes=(".png",),
             write=_write_relief,
+            defers=_thumbnail_unless_terrain,
             holds=Capabilities(_HEIGHTS | _COLORS),
         ),
     ]

@@ -22,6 +22,15 @@ class Native:
         return ()
 
     @property
+    def is_only_structure(self) -> bool:
+        """On a pinned node: whether it is pinned only to be written as it was read, and nothing acts through it."""
+        return False
+
+    def without_unused(self) -> "Native":
+        """On a scene: the same, less what its file held and no node uses."""
+        return self
+
+    @property
     def background(self) -> Background | None:
         """On a node: what it puts behind the scene, for the viewer to show."""
         return None

@@ -18,22 +18,40 @@ def without_unused_points(shape: Listed) -> Listed:
     used, indices = renumber(shape.indices if isinstance(shape, Mesh) else shape.corners, len(shape.points))
     if len(used) == len(shape.points):
         return shape
-    morphs = tuple(Morph(*(None if rows is None else rows[used] for rows in morph)) for morph in shape.morphs)
-    compact = replace(shape, points=shape.points[used], morphs=morphs)
-    if not isinstance(compact, Polylines) and compact.point_data:
-        compact.point_data = {name: values[used] for name, values in compact.point_data.items()}
+    compact = with_points(shape, used)
     if isinstance(compact, Mesh):
         compact.indices = indices
-        compact.other_uv_sets = tuple(rows[used] for rows in compact.other_uv_sets)
-        for name in _MESH_TABLES:
-            rows = getattr(shape, name)
-            setattr(compact, name, None if rows is None else rows[used])
         return compact
     compact.corners = indices
     for name, attribute in vars(shape).items():
         if isinstance(attribute, Attribute) and not attribute.by_face:
             setattr(compact, name, _compact_attribute(attribute, used))
     return compact
+
+
+def with_points(shape: Listed, rows: Integers) -> Listed:
+    """A copy that has these of its points, with all that a mesh has for each. Its indices are left to the caller."""
+    morphs = tuple(Morph(*(None if table is None else table[rows] for table in morph)) for morph in shape.morphs)
+    copy = replace(shape, points=shape.points[rows], morphs=morphs)
+    if not isinstance(copy, Polylines) and copy.point_data:
+        copy.point_data = {name: values[rows] for name, values in copy.point_data.items()}
+    if isinstance(copy, Mesh):
+        copy.other_uv_sets = tuple(table[rows] for table in copy.other_uv_sets)
+        for name in _MESH_TABLES:
+            table = getattr(shape, name)
+            setattr(copy, name, None if table is None else table[rows])
+    return copy
+
+
+def point_tables(mesh: Mesh) -> list[np.ndarray]:
+    """Each of its arrays that has a row for each point."""
+    named = (mesh.points, *(getattr(mesh, name) for name in _MESH_TABLES))
+    further = (
+        *mesh.other_uv_sets,
+        *(table for morph in mesh.morphs for table in morph),
+        *(mesh.point_data or {}).values(),
+    )
+    return [table for table in (*named, *further) if table is not None]
 
 
 def _compact_attribute(attribute: Attribute, used_points: Integers) -> Attribute:

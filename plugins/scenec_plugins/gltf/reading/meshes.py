@@ -17,7 +17,6 @@ from scenec_plugins.gltf.reading.parts import Parts
 
 _OWN_ATTRIBUTE = re.compile(r"_[A-Z0-9_]+")
 _MOVED = ("POSITION", "NORMAL", "TANGENT")
-_DRACO = "KHR_draco_mesh_compression"
 
 _Made = TypeVar("_Made")
 # The annotations of inner functions are worked out anew for each mesh.
@@ -42,9 +41,8 @@ class Meshes:
         return tuple(self._mesh(part, name, own) for part in entry["primitives"] if "POSITION" in part["attributes"])
 
     def _mesh(self, entry: Json, name: str, of_the_mesh: Json) -> Mesh:
+        entry = self._accessors.unpack(entry)
         given = dict(entry["attributes"])
-        if _DRACO in entry.get("extensions", ()) and not self._accessors.has_data(given["POSITION"]):
-            raise ValueError(f"the mesh needs the extension {_DRACO}, which scenec does not read")
         indexing = given["POSITION"], entry.get("indices")
         used, order = self._once(indexing, lambda: self._points_used(entry))
         subset = None if used is None else indexing
@@ -53,7 +51,8 @@ class Meshes:
             return rows if used is None else self._once((id(rows), subset), lambda: rows[used])
 
         def take(key: str) -> _RowsIfGiven:
-            return own(self._accessors.floats(given.pop(key))) if key in given else None
+            read = self._accessors.directions if key in _MOVED[1:] else self._accessors.floats
+            return own(read(given.pop(key))) if key in given else None
 
         def numbered(prefix: str) -> Iterator[str]:
             return takewhile(given.__contains__, (f"{prefix}_{number}" for number in count()))
@@ -116,7 +115,7 @@ class Meshes:
         if "indices" not in entry:
             return None, np.arange(point_count)
         order = self._accessors.integers(entry["indices"]).ravel()
-        if self._users[position] == 1 or order.max() >= point_count:
+        if self._users[position] <= 1 or order.max() >= point_count:
             return None, order
         used, renumbered = renumber(order.astype(np.int64), point_count)
         return (None, order) if len(used) == point_count else (used, renumbered)

@@ -8,12 +8,12 @@ from urllib.parse import unquote
 
 from scenec.errors import InputError, quoted
 from scenec.images import image_info, is_picture, without_metadata
-from scenec_plugins.gltf.native import LIGHTS, ROOT_LISTS, VRM_0, VRM_1, Json, Part
+from scenec_plugins.gltf.native import DRACO, LIGHTS, MESHOPT, QUANTIZATION, ROOT_LISTS, VRM_0, VRM_1, Json, Part
 from scenec_plugins.gltf.reading.source import Source
 
 INSTANCING = "EXT_mesh_gpu_instancing"
 VRM_EXTENSIONS = (VRM_0, VRM_1, "VRMC_springBone", "VRMC_node_constraint")
-_READ_ELSEWHERE = (LIGHTS, INSTANCING, "KHR_mesh_quantization", *VRM_EXTENSIONS)
+_READ_ELSEWHERE = (LIGHTS, INSTANCING, QUANTIZATION, DRACO, *MESHOPT, *VRM_EXTENSIONS)
 _UNDERSTOOD = (
     *("KHR_materials_", "EXT_materials_", "ADOBE_materials_", "KHR_node_", "KHR_xmp_json_ld", "KHR_texture_transform"),
     *("KHR_texture_basisu", "EXT_texture_webp", "EXT_texture_avif", "MSFT_texture_dds", "VRMC_materials_"),

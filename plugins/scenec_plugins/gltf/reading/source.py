@@ -1,6 +1,7 @@
 """A glTF file's JSON and its bytes."""
 
 import base64
+import operator
 import re
 import struct
 from collections.abc import Callable, Iterator
@@ -16,7 +17,7 @@ from scenec import limits
 from scenec.errors import InputError, quoted
 from scenec.stages import Context
 from scenec.text import LARGEST_NUMBER, decode_text, readable
-from scenec_plugins.gltf.native import Json
+from scenec_plugins.gltf.native import MESHOPT, Json
 
 Made = TypeVar("Made")
 
@@ -49,6 +50,7 @@ class Source:
             raise InputError("is not glTF 2.0: its asset.version must say so", path)
         if asset.get("minVersion", "2.0") not in ("2.0", 2):
             raise InputError(f"needs glTF {quoted(asset['minVersion'])}; scenec reads glTF 2.0", path)
+        self._unpacked = 0
         self._read = cache(_read_file)
         self._buffer = self.reader("buffers", self._new_buffer)
         self.view = self.reader("bufferViews", self._new_view)
@@ -80,8 +82,14 @@ class Source:
 
     @cached_property
     def size(self) -> int:
-        """The bytes in all buffers."""
-        return sum(len(self._buffer(index)) for index in self.count("buffers"))
+        """The bytes in all buffers, but those that stand for what is unpacked."""
+        buffers = enumerate(self.document.get("buffers", []))
+        return sum(len(self._buffer(index)) for index, entry in buffers if not _meshopt(entry).get("fallback"))
+
+    def allow_unpacking(self, size: int) -> None:
+        """Refuses so many more bytes, if they would take the file past its limit."""
+        self._unpacked += max(size, 0)
+        limits.BYTES.check(self._unpacked, self.path)
 
     @contextmanager
     def within(self, pointer: str) -> Iterator[None]:
@@ -117,12 +125,29 @@ class Source:
 
     def _new_view(self, entry: Json) -> tuple[memoryview, int]:
         """Its bytes, and its stride or 0."""
+        packed = _meshopt(entry)
+        if not packed:
+            return self._range(entry), entry.get("byteStride", 0)
+        from scenec.meshopt import decode
+
+        count = operator.index(packed["count"])
+        stride = operator.index(packed["byteStride"])
+        self.allow_unpacking(count * stride)
+        plain = decode(self._range(packed), count, stride, packed["mode"], packed.get("filter", "NONE"))
+        return plain.data, entry.get("byteStride", 0)
+
+    def _range(self, entry: Json) -> memoryview:
         data = self._buffer(entry["buffer"])
         start = entry.get("byteOffset", 0)
         length = entry["byteLength"]
         if not 0 <= start <= start + length <= len(data):
             raise ValueError("the view reaches past its buffer")
-        return data[start : start + length], entry.get("byteStride", 0)
+        return data[start : start + length]
+
+
+def _meshopt(entry: Json) -> Json:
+    extensions = entry.get("extensions", {})
+    return next((extensions[name] for name in MESHOPT if name in extensions), {})
 
 
 def _read_file(path: Path) -> bytes:

@@ -12,8 +12,8 @@ ATTRIBUTES = 34962
 INDICES = 34963
 """What a view is for."""
 
-_COMPONENTS = {"|i1": 5120, "|u1": 5121, "<i2": 5122, "<u2": 5123, "<u4": 5125, "<f4": 5126}
-_TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 9: "MAT3", 16: "MAT4"}
+COMPONENTS = {"|i1": 5120, "|u1": 5121, "<i2": 5122, "<u2": 5123, "<u4": 5125, "<f4": 5126}
+TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 9: "MAT3", 16: "MAT4"}
 _LARGEST = float(np.finfo(np.float32).max)
 
 Bounds = tuple[list[float], list[float]]
@@ -27,6 +27,9 @@ class Buffer:
         # By the id of each array, which is kept so that its id stays its own.
         self._accessors: dict[tuple[int, object], tuple[int, NDArray[Any]]] = {}
         self._bounds: dict[int, tuple[Bounds, NDArray[Any]]] = {}
+        self.tables: list[NDArray[Any]] = []
+        """What each accessor holds."""
+        self.views: list[bytes | memoryview] = []
         self.parts: list[bytes | memoryview] = []
         self.length = 0
 
@@ -37,10 +40,17 @@ class Buffer:
             view["byteStride"] = stride
         if target:
             view["target"] = target
+        self.add_bytes(data)
+        self.views.append(data)
+        return append(self._document, "bufferViews", view)
+
+    def add_bytes(self, data: bytes | memoryview) -> int:
+        """Where they start."""
+        start = self.length
         padding = bytes(-len(data) % 4)
         self.parts += [data, padding]
         self.length += len(data) + len(padding)
-        return append(self._document, "bufferViews", view)
+        return start
 
     def bounds(self, rows: NDArray[Any]) -> Bounds:
         """The least and the greatest of each column."""
@@ -64,9 +74,9 @@ class Buffer:
             table = _stored(rows, dtype).reshape(-1, 1 if target == INDICES else rows[0].size)
             accessor: Json = {
                 "bufferView": self._add_table(table, target),
-                "componentType": _COMPONENTS[table.dtype.str],
+                "componentType": COMPONENTS[table.dtype.str],
                 "count": len(table),
-                "type": _TYPES[table.shape[1]],
+                "type": TYPES[table.shape[1]],
             }
             if normalised:
                 accessor["normalized"] = True
@@ -75,6 +85,7 @@ class Buffer:
                 if not all(abs(end) <= _LARGEST for end in (*low, *high)):
                     raise _too_large()
                 accessor["min"], accessor["max"] = np.array((low, high), np.float32).tolist()
+            self.tables.append(table)
             self._accessors[key] = append(self._document, "accessors", accessor), rows
         return self._accessors[key][0]
 

@@ -16,6 +16,7 @@ class DocumentBuilder:
     def __init__(self) -> None:
         self.document: Json = {"asset": {"version": "2.0", "generator": "scenec"}, "scene": 0, "scenes": [{}]}
         self.buffer = Buffer(self.document)
+        self.further_buffers: list[Json] = []
         self.extensions: set[str] = set()
         self.left_out: Counter[str] = Counter()
         self.node_of: dict[NodeData, int] = {}

@@ -27,7 +27,7 @@ def write_file(builder: DocumentBuilder, path: Path, context: Context) -> None:
     beside = path.with_name(f"{path.name}.bin")  # a.bin might be another model's.
     if buffer.length:
         address = {"uri": quote(os.fsencode(beside.name))} if is_text else {}
-        document["buffers"] = [{"byteLength": buffer.length} | address]
+        document["buffers"] = [{"byteLength": buffer.length} | address, *builder.further_buffers]
     layout = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE if is_text else 0
     try:
         text = orjson.dumps(document, builder.resolved, option=layout | orjson.OPT_SERIALIZE_NUMPY)

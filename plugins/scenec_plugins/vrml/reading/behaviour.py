@@ -83,7 +83,9 @@ class Behaviour:
             parts = [element]
             if element.type == "Shape" and (geometry := _source(node).parts[1]):
                 parts += element["geometry"], element["appearance"], geometry, *geometry.inner()
-            node.pinned = node.pinned or next((reasons[part] for part in parts if part in reasons), "")
+            reason = next((reasons[part] for part in parts if part in reasons), "")
+            node.pinned = node.pinned or reason
+            _source(node).acts = bool(reason) or element in self._expander.routes
 
     def _walks_the_graph(self, script: Element) -> bool:
         found = self._library.attached(script["url"])

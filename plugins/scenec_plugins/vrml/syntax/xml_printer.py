@@ -11,7 +11,7 @@ from scenec_plugins.vrml.syntax import number_text
 from scenec_plugins.vrml.syntax.elements import IMPORT, Element, Proto
 from scenec_plugins.vrml.syntax.number_text import single
 from scenec_plugins.vrml.syntax.printer import NO_FIELD, Printer, Task, declared_names, indent_of, is_default
-from scenec_plugins.vrml.syntax.standard import X3D_ACCESSES, containers
+from scenec_plugins.vrml.syntax.standard import STANDARD, X3D_ACCESSES, containers
 from scenec_plugins.vrml.syntax.values import Strings, Verbatim
 from scenec_plugins.vrml.syntax.versions import DIFFERING, in_version
 
@@ -19,6 +19,7 @@ _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", "'": "&apos;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"})
 _NOT_IN_A_TAG = re.compile(r"[^A-Za-z0-9_.:-]|^(?=[^A-Za-z_])|^$")
 _CODE = re.compile(r"(?:ecma|java|vrml)script:(?!.*(?:\]\]>|\r))", re.DOTALL)
+_SURE_PLACES = ("children", "geometry", "material", "color")
 _RESERVED = ("DEF", "USE", "containerField")
 
 
@@ -85,7 +86,8 @@ class XmlPrinter(Printer):
         tag = b"ProtoInstance" if node.proto else _tag(node.type)
         start = b"<%s name='%s'" % (tag, _escaped(self._type_of(node))) if node.proto else b"<" + tag
         usual = "children" if node.proto else containers().get(node.type, "children")
-        is_usual = container in ("", usual) and not node.type.startswith("Metadata")  # X3D 3 and 4 disagree on those.
+        # X3D's versions disagree on the usual place of some of its own nodes.
+        is_usual = container == usual and (node.type in STANDARD or usual in _SURE_PLACES)
         place = b"" if is_usual or not container else _attributes({"containerField": container})
         if node in self._scopes[-1].defined:
             self._mention(node, start + b" USE='", b"'%s/>" % place)

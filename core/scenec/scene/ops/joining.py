@@ -1,0 +1,32 @@
+"""Several meshes as one."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from scenec.scene.model.mesh import Mesh
+
+_TABLES = ("normals", "colors", "texture_coordinates", "tangents")
+
+
+def layout_of(mesh: Mesh) -> Hashable:
+    """The same for meshes that have the same kind of cells, and the same attributes."""
+    widths = tuple(None if (table := getattr(mesh, name)) is None else table.shape[1] for name in _TABLES)
+    return mesh.indices.shape[1], widths, len(mesh.other_uv_sets), tuple(mesh.point_data or ())
+
+
+def concatenated(parts: Sequence[Mesh]) -> Mesh:
+    """Of meshes with one layout, and with no skin or morphs. It has the first one's material."""
+    first = parts[0]
+    starts = np.cumsum([0, *(len(part.points) for part in parts)])
+    indices = np.concatenate(
+        [part.indices.astype(np.int64) + start for part, start in zip(parts, starts, strict=False)]
+    )
+    mesh = Mesh(np.concatenate([part.points for part in parts]), indices, material=first.material)
+    for name in _TABLES:
+        if getattr(first, name) is not None:
+            setattr(mesh, name, np.concatenate([getattr(part, name) for part in parts]))
+    mesh.other_uv_sets = tuple(map(np.concatenate, zip(*(part.other_uv_sets for part in parts), strict=True)))
+    data = [part.point_data or {} for part in parts]
+    mesh.point_data = {name: np.concatenate([own[name] for own in data]) for name in data[0]} or None
+    return mesh

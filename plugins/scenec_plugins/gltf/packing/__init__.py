@@ -1,0 +1,1 @@
+"""Compresses a document that has been built."""

@@ -1,0 +1,95 @@
+"""Which nodes and shapes the passes may change."""
+
+import sys
+from collections.abc import Callable, Hashable, Sequence
+
+from scenec.scene import Content, HeightField, Mesh, Node, Primitive, Scene, Shape, copy_of, geometry_key, tessellate
+from scenec.stages import Context, nodes_named
+from scenec_plugins.optimize.tally import Tally
+
+OWN_DATA = "with data or behaviour of their format's own"
+
+
+def is_pinned(node: Node) -> bool:
+    """Whether something would stop working if it changed."""
+    return bool(node.pinned) and not (node.native and node.native.is_only_structure)
+
+
+def needed_nodes(scene: Scene, keep: Sequence[str], context: Context) -> dict[Node, str]:
+    """For each node that must stay in its place, why."""
+    nodes = list(scene.nodes())
+    reasons: dict[Node, str] = {}
+    for node in nodes:
+        reasons |= dict.fromkeys(node.held, "referred to")
+        if reason := _own_reason(node):
+            reasons[node] = reason
+    skins = {node.skin for node in nodes if node.skin}
+    joints = {joint for skin in skins for joint in (*skin.joints, skin.root) if joint}
+    reasons |= {node: "above joints" for node in nodes if not joints.isdisjoint(node.children)}  # They need one root.
+    reasons |= {channel.node: "animated" for clip in scene.clips for channel in clip.channels}
+    reasons |= dict.fromkeys(joints, "joints")
+    return reasons | dict.fromkeys(nodes_named(nodes, keep, "keep", context), "kept by name")
+
+
+def _own_reason(node: Node) -> str:
+    if node.is_bone or node.skin:
+        return "joints" if node.is_bone else "skinned"
+    if node.rule:
+        return "choosing or turning their children"
+    if not all(isinstance(item, Shape) for item in node.content):
+        return "cameras and lights"
+    if is_pinned(node) or (node.native and node.native.features):
+        return OWN_DATA
+    if any(child.reaches_siblings for child in node.children):
+        return "bounding a light or a sensor"
+    return "with morphs" if any(getattr(item, "morphs", ()) for item in node.content) else ""
+
+
+def reason_to_leave(shape: Shape) -> str:
+    """Why a shape cannot be made a mesh with other points, if it cannot."""
+    if shape.native and shape.native.features:
+        return OWN_DATA
+    if isinstance(shape, HeightField) and not shape.shading:
+        return "terrain, which simplify-terrain is for"
+    return "text" if isinstance(shape, Primitive) and not shape.form.is_only_geometry else ""
+
+
+def mesh_of(shape: Shape) -> Mesh:
+    """A mesh of its own, whose fields may be replaced."""
+    mesh = copy_of(tessellate(shape))
+    mesh.native = shape.native
+    if isinstance(shape, Primitive) and not shape.material.maps:
+        mesh.texture_coordinates = None
+    return mesh
+
+
+def change_meshes(
+    scene: Scene, change: Callable[[Mesh], Mesh | None], tally: Tally, kinds: tuple[type, ...] = (object,)
+) -> None:
+    """Puts what `change` gives in the place of each shape, unless that is None. What shared its geometry still does."""
+    fixed = {item for node in scene.nodes() if is_pinned(node) and not node.skin for item in node.content}
+    made: dict[Hashable, Mesh | None] = {}
+    changed: dict[Content, Content] = {}
+    for shape in (item for item in scene.content() if isinstance(item, Shape) and isinstance(item, kinds)):
+        reason = OWN_DATA if shape in fixed else reason_to_leave(shape)
+        if reason:
+            tally.leave(shape, reason)
+            continue
+        key = geometry_key(shape), uses_of(shape)
+        if key not in made:
+            made[key] = change(mesh_of(shape))
+        if mesh := made[key]:
+            mesh = changed[shape] = copy_of(mesh)
+            mesh.material = shape.material
+            mesh.name = shape.name
+            mesh.native = shape.native
+    for node in scene.nodes():
+        node.content = [changed.get(item, item) for item in node.content]
+
+
+def uses_of(shape: Shape) -> tuple[int, bool]:
+    """How many sets of texture coordinates its material needs, and whether it needs tangents."""
+    material = shape.material
+    if material.native and material.native.features:  # An extension may use any of them.
+        return sys.maxsize, True
+    return max((own.uv_set + 1 for own in material.maps.values()), default=0), bool(material.normal_map)
