@@ -3,12 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
 from scenec import limits
 from scenec.scene import (
     IDENTITY,
+    Material,
     Mesh,
     Node,
     Scene,
@@ -26,7 +28,7 @@ from scenec_plugins.optimize.options import KeepOptions
 from scenec_plugins.optimize.roles import OWN_DATA, is_pinned, mesh_of, needed_nodes, reason_to_leave
 from scenec_plugins.optimize.tally import Tally
 
-_FEW_POINTS = 100  # Copies of so few pack into no more than the nodes that would place them.
+_FEW_POINTS = 30  # Copies of so few pack into no more than the nodes that would place them.
 _SHARED = "shown in several places"
 
 Matrix = Floats | None
@@ -57,10 +59,11 @@ class _Joiner:
         self._tally = tally
         self._shapes = scene.content()  # Keys hold the ids of their arrays, which must not pass to others.
         self._made: dict[Hashable, Mesh] = {}
+        self._material = cache(_without_uv_transform)
         self._point_count = 0
         self._nodes = scene.bottom_up()
         self._shape_uses = Counter(
-            _kind(item) for node in self._nodes for item in node.content if isinstance(item, Shape)
+            geometry_key(item) for node in self._nodes for item in node.content if isinstance(item, Shape)
         )
         self._staying = self._too_large_to_copy(needed) | needed
 
@@ -136,7 +139,7 @@ class _Joiner:
                 self._tally.leave(shape, reason)
                 apart[_bytes(matrix)].append((shape, matrix))
             else:
-                groups[shape.material, layout_of(self._mesh(shape))].append((shape, matrix))
+                groups[self._material(shape.material), layout_of(self._mesh(shape))].append((shape, matrix))
         content = [*map(self._one_mesh, groups.values()), *(shape for shape, _ in apart.pop(b"", ()))]
         children = [Node("", _transform(own[0][1]), content=[shape for shape, _ in own]) for own in apart.values()]
         for key, run in groupby(
@@ -149,7 +152,7 @@ class _Joiner:
     def _reason_to_leave(self, shape: Shape) -> str:
         if reason := reason_to_leave(shape):
             return reason
-        if self._shape_uses[_kind(shape)] > 1 and len(self._mesh(shape).points) > _FEW_POINTS:
+        if self._shape_uses[geometry_key(shape)] > 1 and len(self._mesh(shape).points) > _FEW_POINTS:
             return _SHARED
         return OWN_DATA if self._mesh(shape).joints is not None else ""
 
@@ -165,18 +168,27 @@ class _Joiner:
             return first
         self._point_count += sum(len(self._mesh(shape).points) for shape, _ in shapes)
         limits.CELLS.check(3 * self._point_count)
-        parts = [
-            self._mesh(shape) if matrix is None else transformed(self._mesh(shape), matrix) for shape, matrix in shapes
-        ]
-        return replace(concatenated(parts), material=first.material, name="" if others else first.name)
+        return replace(concatenated([self._placed(*own) for own in shapes]), name="" if others else first.name)
+
+    def _placed(self, shape: Shape, matrix: Matrix) -> Mesh:
+        mesh = replace(self._mesh(shape), material=self._material(shape.material))
+        if mesh.material is not shape.material and mesh.texture_coordinates is not None:
+            mesh.texture_coordinates = next(iter(shape.material.maps.values())).transformed(mesh.texture_coordinates)
+        return mesh if matrix is None else transformed(mesh, matrix)
 
 
 def _shapes(node: Node) -> list[Shape]:
     return [item for item in node.content if isinstance(item, Shape)]
 
 
-def _kind(shape: Shape) -> Hashable:
-    return geometry_key(shape), shape.material
+def _without_uv_transform(material: Material) -> Material:
+    """If all its maps share one, it can go into the coordinates, and the shape be joined with others."""
+    transforms = {(own.uv_set, own.transform) for own in material.maps.values()}
+    if material.native or len(transforms) != 1 or transforms.pop()[0]:
+        return material
+    return replace(
+        material.with_maps({name: replace(own, transform=None) for name, own in material.maps.items()}), name=""
+    )
 
 
 def _bytes(matrix: Matrix) -> bytes:

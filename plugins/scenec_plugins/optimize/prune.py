@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from scenec.scene import IDENTITY, Channel, Mesh, Node, Polygons, Scene
+from scenec.scene import IDENTITY, Channel, Material, Mesh, Node, Polygons, Scene
 from scenec.spatial.vectors import normalize
 from scenec.stages import Context
 from scenec_plugins.optimize.options import KeepOptions
@@ -15,7 +15,7 @@ from scenec_plugins.optimize.tally import Tally
 
 _FLAT = 0.9999  # the cosine between a face and its normals, as files round them
 _FEW = 100  # triangles, which mostly show that a mesh is smooth
-_STILL = 1e-6  # of a value, as single precision rounds it
+_STILL = 5e-5  # of a value. Programs that bake their keys leave that much noise.
 
 
 def prune(scene: Scene, options: KeepOptions, tally: Tally, context: Context) -> None:
@@ -64,9 +64,14 @@ def _idle_attributes(mesh: Mesh, *, flat_normals: bool) -> dict[str, Any]:
     if not (needs_tangents or morphs_directions):
         if mesh.tangents is not None:
             idle["tangents"] = None
-        if mesh.normals is not None and flat_normals and is_flat(mesh):
+        if mesh.normals is not None and flat_normals and (_is_one_plain_color(mesh.material) or is_flat(mesh)):
             idle["normals"] = None
     return idle
+
+
+def _is_one_plain_color(material: Material) -> bool:
+    """An unlit one with maps keeps its normals, since cartoon shaders use them."""
+    return material.unlit and not material.maps and not (material.native and material.native.features)
 
 
 def is_flat(mesh: Mesh) -> bool:

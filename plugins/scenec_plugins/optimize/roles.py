@@ -20,7 +20,8 @@ def needed_nodes(scene: Scene, keep: Sequence[str], context: Context) -> dict[No
     nodes = list(scene.nodes())
     reasons: dict[Node, str] = {}
     for node in nodes:
-        reasons |= dict.fromkeys(node.held, "referred to")
+        if node.held and (is_pinned(node) or not node.pinned):
+            reasons |= dict.fromkeys(node.held, "referred to")
         if reason := _own_reason(node):
             reasons[node] = reason
     skins = {node.skin for node in nodes if node.skin}

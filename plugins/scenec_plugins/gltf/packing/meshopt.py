@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scenec import meshopt
+from scenec.scene import to_srgb
 from scenec.spatial.rows import distinct_rows
 from scenec_plugins.gltf.native import MESHOPT, QUANTIZATION, Json
 from scenec_plugins.gltf.packing.repacking import NORMAL_BITS, UV_BITS, Repacker, Table
@@ -20,7 +21,6 @@ from scenec_plugins.gltf.writing.builder import DocumentBuilder
 _MANTISSA_BITS = 23
 _KEY_BITS = {"rotation": 12, "translation": 16, "scale": 16, "weights": 12}
 _COLOR_BITS = 12
-_LINES = 1
 _TRIANGLES = 4
 
 
@@ -37,7 +37,7 @@ class _Column(NamedTuple):
 
 @dataclass
 class _Stream:
-    """One view. Like rows pack best together, and each view costs the JSON some 200 bytes."""
+    """One view. It takes all rows of one size and filter, since each view costs the JSON some 200 bytes."""
 
     view: Json
     index: int
@@ -50,13 +50,13 @@ class MeshoptPacker(Repacker):
 
     def __init__(self, builder: DocumentBuilder, position_bits: int) -> None:
         super().__init__(builder, position_bits)
-        self._streams: dict[tuple[str, meshopt.Mode, meshopt.Filter, int], _Stream] = {}
+        self._streams: dict[tuple[int | None, meshopt.Mode, meshopt.Filter, int], _Stream] = {}
         self._geometry = cache(self._new_geometry)
 
     def _primitive(self, primitive: Json, corner: tuple[float, ...], size: float) -> None:
         holders = [primitive["attributes"], *primitive.get("targets", ())]
         given = tuple((name, index, number > 0) for number, own in enumerate(holders) for name, index in own.items())
-        exponent = round(math.log2(size)) - self._position_bits
+        exponent = math.ceil(math.log2(size)) - self._position_bits
         primitive["indices"], *indices = self._geometry(
             given, primitive["indices"], primitive.get("mode", _TRIANGLES), exponent
         )
@@ -77,10 +77,11 @@ class MeshoptPacker(Repacker):
             firsts = firsts[order]
         cells = cells.ravel().astype("<u2" if len(firsts) < 2**16 else "<u4")
         about = {"componentType": COMPONENTS[cells.dtype.str], "type": "SCALAR"}
-        accessors = [self._add("indices", _Column(cells, about), "TRIANGLES" if mode == _TRIANGLES else "INDICES")]
-        for (name, _, is_a_morph), column in zip(given, columns, strict=True):
-            kind = f"morph of {name}" if is_a_morph else name
-            accessors.append(self._add(kind, column._replace(rows=column.rows[firsts]), is_bounded=name == "POSITION"))
+        accessors = [self._add(INDICES, _Column(cells, about), "TRIANGLES" if mode == _TRIANGLES else "INDICES")]
+        for (name, *_), column in zip(given, columns, strict=True):
+            accessors.append(
+                self._add(ATTRIBUTES, column._replace(rows=column.rows[firsts]), is_bounded=name == "POSITION")
+            )
         return accessors
 
     def _column(self, name: str, index: int, is_a_morph: bool, exponent: int, *, has_few_weights: bool) -> _Column:
@@ -121,9 +122,11 @@ class MeshoptPacker(Repacker):
             sizes = np.abs(table[table != 0]) if kind == "scale" else np.ptp(table, axis=0).max(keepdims=True)
             size = float(sizes.min(initial=np.inf))  # A scale must keep its digits where it is smallest.
             column = _in_steps(table, math.ceil(math.log2(size)) - _KEY_BITS[kind]) if 0 < size < np.inf else column
-        return self._add(f"keys of {kind}", column)
+        return self._add(None, column)
 
-    def _add(self, kind: str, column: _Column, mode: meshopt.Mode = "ATTRIBUTES", *, is_bounded: bool = False) -> int:
+    def _add(
+        self, target: int | None, column: _Column, mode: meshopt.Mode = "ATTRIBUTES", *, is_bounded: bool = False
+    ) -> int:
         rows = column.rows
         accessor = column.about | {"count": len(rows)}
         if column.exponent is not None:
@@ -132,11 +135,11 @@ class MeshoptPacker(Repacker):
                 ends = np.ldexp([columns.min(axis=1), columns.max(axis=1)], column.exponent).astype(np.float32)
                 accessor["min"], accessor["max"] = ends
             rows = (rows & 0xFFFFFF) | np.int32(column.exponent << 24)
-        key = kind, mode, column.filter, rows[0].nbytes
+        key = target, mode, column.filter, rows[0].nbytes
         if key not in self._streams:
             view: Json = {"buffer": 1}
-            if not kind.startswith("keys"):
-                view |= {"byteStride": key[3], "target": ATTRIBUTES} if mode == "ATTRIBUTES" else {"target": INDICES}
+            if target:
+                view |= {"byteStride": key[3], "target": target} if target == ATTRIBUTES else {"target": target}
             self._streams[key] = _Stream(view, append(self._document, "bufferViews", view))
         stream = self._streams[key]
         accessor["bufferView"] = stream.index
@@ -179,10 +182,14 @@ def _with_an_area(triangles: Table) -> Table:
 
 
 def _colors(table: Table) -> Table:
-    """Linear colours need more than eight bits in the dark. The top bits fill the rest, so white stays white."""
+    """Bytes, unless they are so dark that those would show as bands. Then their top bits fill the spare ones."""
     if table.dtype == np.uint8:
         return table
     whole = table if table.dtype == np.uint16 else np.rint(table.clip(0, 1) * 65535).astype(np.uint16)
+    in_bytes = np.rint(whole / 257).astype(np.uint8)
+    some = np.s_[:: 1 + len(table) // 10_000, :3]
+    if np.abs(to_srgb(in_bytes[some] / 255) - to_srgb(whole[some] / 65535)).mean() < 1 / 255:
+        return in_bytes
     return np.asarray(whole >> (16 - _COLOR_BITS) << (16 - _COLOR_BITS) | whole >> _COLOR_BITS)
 
 

@@ -16,6 +16,8 @@ Table = NDArray[Any]
 NORMAL_BITS = 8
 UV_BITS = 12
 
+_FAR = 1000
+
 
 class Repacker(ABC):
     """Each method gives new indices for what it is handed."""
@@ -50,6 +52,7 @@ class Repacker(ABC):
         for image in document.get("images", ()):
             image["bufferView"] = view_of(image["bufferView"])
         self._finish()
+        self._shorten_transforms()
 
     @abstractmethod
     def _primitive(self, primitive: Json, corner: tuple[float, ...], size: float) -> None:
@@ -61,6 +64,13 @@ class Repacker(ABC):
 
     @abstractmethod
     def _finish(self) -> None: ...
+
+    def _shorten_transforms(self) -> None:
+        """To the digits that single precision has. A far translation keeps all its own."""
+        for node in self._document.get("nodes", ()):
+            for name in {"translation", "rotation", "scale", "matrix"} & node.keys():
+                if max(map(abs, node[name])) < _FAR:
+                    node[name] = np.array(node[name], np.float32)
 
     def _require(self, extension: str) -> None:
         for name in ("extensionsUsed", "extensionsRequired"):
