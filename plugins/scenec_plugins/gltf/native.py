@@ -127,6 +127,25 @@ class PrimitiveData(GltfData):
         morphing = dict.fromkeys(f"morph of {name}" for target in self.targets for name in target)
         return *super().features, *(f"attribute {name}" for name in self.attributes if name != "COLOR_0"), *morphing
 
+    @property
+    def point_tables(self) -> list[NDArray[Any]]:
+        """Its attributes, and its morphs of those."""
+        return [
+            *(rows for rows, _ in self.attributes.values()),
+            *(rows for own in self.targets for rows in own.values()),
+        ]
+
+    def with_points(self, rows: NDArray[Any]) -> "PrimitiveData":
+        """Its colours are then written from the mesh's own. What no longer fits the mesh goes."""
+        last = rows.max(initial=-1)
+        attributes = {
+            name: (table[rows], is_normalised)
+            for name, (table, is_normalised) in self.attributes.items()
+            if name != "COLOR_0" and last < len(table)
+        }
+        targets = [{name: table[rows] for name, table in own.items() if last < len(table)} for own in self.targets]
+        return replace(self, attributes=attributes, targets=targets, colors=None)
+
 
 @dataclass(eq=False)
 class Origin(GltfData):

@@ -9,7 +9,7 @@ import numpy as np
 
 from scenec.scene import Content, HeightField, Material, Primitive, Scene, Shape, Texture, copy_of
 from scenec.stages import Context, Options
-from scenec_plugins.optimize.roles import OWN_DATA, is_pinned
+from scenec_plugins.optimize.roles import OWN_DATA, has_own_data, is_pinned
 from scenec_plugins.optimize.tally import Tally
 
 _ABOUT = ("material", "name", "native")
@@ -46,7 +46,7 @@ class _Twins:
     def shape(self, shape: Shape) -> Shape:
         material = self._material(shape.material)
         first = shape
-        if shape.native and shape.native.features:
+        if has_own_data(shape):
             self._tally.leave(shape, OWN_DATA)
         elif not isinstance(shape, HeightField | Primitive):  # Equal primitives are shared as it is.
             key = type(shape), tuple(self._digest(part) for name, part in vars(shape).items() if name not in _ABOUT)
@@ -59,7 +59,7 @@ class _Twins:
 
     def _new_material(self, material: Material) -> Material:
         maps = {name: replace(own, texture=self._texture(own.texture)) for name, own in material.maps.items()}
-        if material.native and material.native.features:
+        if has_own_data(material):
             self._tally.leave(material, OWN_DATA)
             return material
         own = material if maps == material.maps or material.native else material.with_maps(maps)

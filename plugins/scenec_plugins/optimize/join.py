@@ -25,7 +25,7 @@ from scenec.scene import (
 from scenec.spatial.rotation import Floats
 from scenec.stages import Context
 from scenec_plugins.optimize.options import KeepOptions
-from scenec_plugins.optimize.roles import OWN_DATA, is_pinned, mesh_of, needed_nodes, reason_to_leave
+from scenec_plugins.optimize.roles import OWN_DATA, has_own_data, is_pinned, mesh_of, needed_nodes, reason_to_leave
 from scenec_plugins.optimize.tally import Tally
 
 _FEW_POINTS = 30  # Copies of so few pack into no more than the nodes that would place them.
@@ -154,7 +154,7 @@ class _Joiner:
             return reason
         if self._shape_uses[geometry_key(shape)] > 1 and len(self._mesh(shape).points) > _FEW_POINTS:
             return _SHARED
-        return OWN_DATA if self._mesh(shape).joints is not None else ""
+        return OWN_DATA if has_own_data(shape) or self._mesh(shape).joints is not None else ""
 
     def _mesh(self, shape: Shape) -> Mesh:
         key = geometry_key(shape), bool(shape.material.maps)

@@ -10,7 +10,7 @@ from scenec.scene import IDENTITY, Channel, Material, Mesh, Node, Polygons, Scen
 from scenec.spatial.vectors import normalize
 from scenec.stages import Context
 from scenec_plugins.optimize.options import KeepOptions
-from scenec_plugins.optimize.roles import change_meshes, is_pinned, needed_nodes, uses_of
+from scenec_plugins.optimize.roles import change_meshes, has_own_data, is_pinned, needed_nodes, uses_of
 from scenec_plugins.optimize.tally import Tally
 
 _FLAT = 0.9999  # the cosine between a face and its normals, as files round them
@@ -59,7 +59,7 @@ def _idle_attributes(mesh: Mesh, *, flat_normals: bool) -> dict[str, Any]:
         idle["texture_coordinates"] = None
     if len(mesh.other_uv_sets) > max(uv_sets - 1, 0):
         idle["other_uv_sets"] = mesh.other_uv_sets[: max(uv_sets - 1, 0)]
-    if mesh.colors is not None and mesh.colors.min(initial=1) >= 1:
+    if mesh.colors is not None and mesh.colors.min(initial=1) >= 1 and not has_own_data(mesh):  # as COLOR_1 is
         idle["colors"] = None
     if not (needs_tangents or morphs_directions):
         if mesh.tangents is not None:
@@ -71,7 +71,7 @@ def _idle_attributes(mesh: Mesh, *, flat_normals: bool) -> dict[str, Any]:
 
 def _is_one_plain_color(material: Material) -> bool:
     """An unlit one with maps keeps its normals, since cartoon shaders use them."""
-    return material.unlit and not material.maps and not (material.native and material.native.features)
+    return material.unlit and not material.maps and not has_own_data(material)
 
 
 def is_flat(mesh: Mesh) -> bool:

@@ -7,7 +7,7 @@ from scenec.images import shrunk
 from scenec.scene import Material, Scene, Shape
 from scenec.stages import Context
 from scenec_plugins.optimize.options import ResizeOptions
-from scenec_plugins.optimize.roles import OWN_DATA, is_pinned
+from scenec_plugins.optimize.roles import OWN_DATA, has_own_data, is_pinned
 from scenec_plugins.optimize.tally import Tally
 
 
@@ -18,7 +18,7 @@ def resize_textures(scene: Scene, options: ResizeOptions, tally: Tally, context:
 
     @cache
     def with_smaller_maps(material: Material) -> Material:
-        if material.native and material.native.features:
+        if has_own_data(material):
             tally.leave(material, "textures that only their format's extensions hold, if any")
         maps = {name: replace(own, texture=smaller(own.texture)) for name, own in material.maps.items()}
         resized.update({own.texture for own in maps.values()} - {own.texture for own in material.maps.values()})

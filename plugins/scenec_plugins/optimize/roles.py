@@ -3,11 +3,28 @@
 import sys
 from collections.abc import Callable, Hashable, Sequence
 
-from scenec.scene import Content, HeightField, Mesh, Node, Primitive, Scene, Shape, copy_of, geometry_key, tessellate
+from scenec.scene import (
+    Content,
+    HeightField,
+    Material,
+    Mesh,
+    Node,
+    Primitive,
+    Scene,
+    Shape,
+    copy_of,
+    geometry_key,
+    tessellate,
+)
 from scenec.stages import Context, nodes_named
 from scenec_plugins.optimize.tally import Tally
 
 OWN_DATA = "with data or behaviour of their format's own"
+
+
+def has_own_data(owner: Node | Shape | Material) -> bool:
+    """Whether it has something that only its format holds."""
+    return bool(owner.native and owner.native.features)
 
 
 def is_pinned(node: Node) -> bool:
@@ -39,7 +56,7 @@ def _own_reason(node: Node) -> str:
         return "choosing or turning their children"
     if not all(isinstance(item, Shape) for item in node.content):
         return "cameras and lights"
-    if is_pinned(node) or (node.native and node.native.features):
+    if is_pinned(node) or has_own_data(node):
         return OWN_DATA
     if any(child.reaches_siblings for child in node.children):
         return "bounding a light or a sensor"
@@ -48,8 +65,6 @@ def _own_reason(node: Node) -> str:
 
 def reason_to_leave(shape: Shape) -> str:
     """Why a shape cannot be made a mesh with other points, if it cannot."""
-    if shape.native and shape.native.features:
-        return OWN_DATA
     if isinstance(shape, HeightField) and not shape.shading:
         return "terrain, which simplify-terrain is for"
     return "text" if isinstance(shape, Primitive) and not shape.form.is_only_geometry else ""
@@ -76,14 +91,13 @@ def change_meshes(
         if reason:
             tally.leave(shape, reason)
             continue
-        key = geometry_key(shape), uses_of(shape)
+        key = geometry_key(shape), uses_of(shape), shape.material.unlit, shape.native if has_own_data(shape) else None
         if key not in made:
             made[key] = change(mesh_of(shape))
         if mesh := made[key]:
             mesh = changed[shape] = copy_of(mesh)
             mesh.material = shape.material
             mesh.name = shape.name
-            mesh.native = shape.native
     for node in scene.nodes():
         node.content = [changed.get(item, item) for item in node.content]
 
@@ -91,6 +105,6 @@ def change_meshes(
 def uses_of(shape: Shape) -> tuple[int, bool]:
     """How many sets of texture coordinates its material needs, and whether it needs tangents."""
     material = shape.material
-    if material.native and material.native.features:  # An extension may use any of them.
+    if has_own_data(material) or has_own_data(shape):  # An extension, or another variant, may use any of them.
         return sys.maxsize, True
     return max((own.uv_set + 1 for own in material.maps.values()), default=0), bool(material.normal_map)

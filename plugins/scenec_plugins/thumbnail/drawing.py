@@ -8,6 +8,7 @@ from PIL import Image
 
 from scenec.images import in_mode, opened
 from scenec.scene import (
+    WHITE,
     Color,
     Material,
     Mesh,
@@ -26,7 +27,7 @@ from scenec_plugins.thumbnail.raster import Fragments, fragments_of
 
 _FINER = 2  # times the picture's pixels on a side, to smooth its edges
 _MARGIN = 0.04
-_KEY_LIGHT = normalize(np.array([-0.35, 0.6, 0.72]))
+_KEY_LIGHT = np.array([-0.36, 0.6, 0.714])  # a unit vector
 _AMBIENT, _KEY, _HEADLIGHT = 0.36, 0.46, 0.22
 _BRIGHTEST_UNLIT = 0.95
 _UNLIT = 0.6  # Even a shape that is not lit gets some shading, or it would be a bare outline.
@@ -152,6 +153,6 @@ def _normals(mesh: Mesh, points: np.ndarray, fragments: Fragments, axes: np.ndar
 def _lit(colors: np.ndarray, normals: np.ndarray, material: Material) -> np.ndarray:
     facing = (normals @ _KEY_LIGHT).clip(0)
     light = _AMBIENT + _KEY * facing + _HEADLIGHT * normals[:, 2].clip(0)
-    if material.unlit:
+    if material.unlit and (material.color != WHITE or material.maps):  # Plain white is a shape that has no material.
         return np.asarray(colors * (_UNLIT + (_BRIGHTEST_UNLIT - _UNLIT) * light)[:, None])
     return np.asarray(colors * light[:, None] + (_GLINT * facing**8)[:, None])  # The glint gives black parts a form.

@@ -1,7 +1,9 @@
 """What the model has no word for."""
 
 from collections.abc import Mapping
-from typing import ClassVar
+from typing import Any, ClassVar
+
+from numpy.typing import NDArray
 
 from scenec.scene.model.background import Background
 
@@ -25,6 +27,15 @@ class Native:
     def is_only_structure(self) -> bool:
         """On a pinned node: whether it is pinned only to be written as it was read, and nothing acts through it."""
         return False
+
+    @property
+    def point_tables(self) -> list[NDArray[Any]]:
+        """On a mesh: its arrays that have a row for each of the mesh's points."""
+        return []
+
+    def with_points(self, rows: NDArray[Any]) -> "Native":
+        """On a mesh: the same, for a mesh that has only these of its points."""
+        return self
 
     def without_unused(self) -> "Native":
         """On a scene: the same, less what its file held and no node uses."""

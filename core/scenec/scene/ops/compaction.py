@@ -36,6 +36,7 @@ def with_points(shape: Listed, rows: Integers) -> Listed:
     if not isinstance(copy, Polylines) and copy.point_data:
         copy.point_data = {name: values[rows] for name, values in copy.point_data.items()}
     if isinstance(copy, Mesh):
+        copy.native = copy.native and copy.native.with_points(rows)
         copy.other_uv_sets = tuple(table[rows] for table in copy.other_uv_sets)
         for name in _MESH_TABLES:
             table = getattr(shape, name)
@@ -46,12 +47,13 @@ def with_points(shape: Listed, rows: Integers) -> Listed:
 def point_tables(mesh: Mesh) -> list[np.ndarray]:
     """Each of its arrays that has a row for each point."""
     named = (mesh.points, *(getattr(mesh, name) for name in _MESH_TABLES))
+    morphs = (table for morph in mesh.morphs for table in morph)
     further = (
         *mesh.other_uv_sets,
-        *(table for morph in mesh.morphs for table in morph),
         *(mesh.point_data or {}).values(),
+        *(mesh.native.point_tables if mesh.native else ()),
     )
-    return [table for table in (*named, *further) if table is not None]
+    return [table for table in (*named, *morphs, *further) if table is not None and len(table) == len(mesh.points)]
 
 
 def _compact_attribute(attribute: Attribute, used_points: Integers) -> Attribute:
