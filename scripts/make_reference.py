@@ -11,7 +11,7 @@ from scenec.stages.registry import installed
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 NOTICE = "<!-- Written by scripts/make_reference.py from the stage declarations. Change those, not this page. -->"
 KINDS = ("importer", "pass", "exporter")
-FORMATS = {"vrml": "VRML", "gltf": "glTF", "obj": "OBJ", "ply": "PLY", "stl": "STL"}
+FORMATS = {"vrml": "VRML", "x3d": "X3D", "gltf": "glTF", "obj": "OBJ", "ply": "PLY", "stl": "STL"}
 ROWS = {  # The feature that keeps each, and the one that holds it once it is baked.
     "triangles": (Feature.TRIANGLES, None),
     "lines": (Feature.LINES, None),

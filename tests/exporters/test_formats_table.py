@@ -29,7 +29,7 @@ from scenec.testing import cube, hill, moving, nested, round_trip, scene_of, tri
 from support.scenes import quarters
 from support.terrain import PROJECT
 
-SUFFIXES = ".wrl", ".glb", ".obj", ".ply", ".stl"
+SUFFIXES = ".wrl", ".x3d", ".glb", ".obj", ".ply", ".stl"
 
 
 def shape(**parts):

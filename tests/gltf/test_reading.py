@@ -155,8 +155,8 @@ def test_an_extension_that_may_hold_indices_is_dropped_by_name_or_refused_if_req
     file = Builder().with_triangle({"extensions": {"ACME_link": {"node": 0}}})
     with pytest.warns(ScenecWarning, match="left out: ACME_link"):
         assert "extensionsUsed" not in as_gltf(read(file))
-    file["extensionsRequired"] = ["KHR_draco_mesh_compression"]
-    with pytest.raises(InputError, match="KHR_draco_mesh_compression"):
+    file["extensionsRequired"] = ["ACME_link"]
+    with pytest.raises(InputError, match="ACME_link"):
         read(file)
 
 

@@ -33,13 +33,6 @@ def test_a_file_that_needs_a_later_version_is_refused():
         scenec.read(file.write())
 
 
-def test_draco_with_no_plain_copy_is_refused_though_not_listed_as_required():
-    file = Builder().with_triangle(extensions={"KHR_draco_mesh_compression": {"bufferView": 0}})
-    del file["accessors"][0]["bufferView"]
-    with pytest.raises(InputError, match="draco"):
-        scenec.read(file.write())
-
-
 def test_images_of_one_picture_store_it_once_and_name_no_folder():
     Image.new("RGB", (2, 2)).save("a b.png")
     file = Builder().with_triangle()

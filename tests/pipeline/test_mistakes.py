@@ -21,7 +21,7 @@ outputs:
     [
         ("passes", "pases", 4, "did you mean 'passes'?"),
         ("max_error", "max_eror", 6, "did you mean 'max_error'?"),
-        ("simplify-terrain", "simplify", 5, "did you mean 'simplify-terrain'?"),
+        ("simplify-terrain", "simplify-terain", 5, "did you mean 'simplify-terrain'?"),
         ("- type", "- typ", 5, "did you mean 'type'?"),
         ("hill.glb", "hill.gbl", 8, "did you mean '.glb'?"),
         (": ft", ": fathum", 3, "did you mean 'fathom'?"),

@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -159,6 +159,7 @@ class _Checker:
         owners = [entry.location for entry in entries if name in entry.stage.options.model_fields]
         # An option of a rival importer goes to that input, whose own message then names the `type` to give.
         owners = owners or [e.location for e in entries if any(name in s.options.model_fields for s in self._rivals(e))]
+        owners = owners or [entry.location for entry in entries if self._deferred_by(entry, [name])]
         if len(owners) > 1:
             choices = " or ".join(f"{section}.{index}.{name}" for section, index in owners)
             self.mistakes.append(setting.mistake(f"several stages have this option; write {choices}"))
@@ -171,6 +172,7 @@ class _Checker:
         section, index = entry.location
         reserved = ("type",) if section == "passes" else ("type", "path")
         given = {key: value for key, value in self.document.data[str(section)][index].items() if key not in reserved}
+        entry.stage = self._deferred_by(entry, given) or entry.stage
         blank = [key for key in given if (section, index, key) in self.document.blank]
         for key in blank:
             self._note(f"{key} has no value; text that starts with # needs quotes", (section, index, key))
@@ -186,6 +188,14 @@ class _Checker:
         except Exception as error:
             raise StageError(f"{self.registry.title(entry.stage)} crashed in its options: {error!r}") from error
         return Step(entry.stage, options, entry.paths, entry.patterns)
+
+    def _deferred_by(self, entry: _Entry, names: Iterable[str]) -> Stage | None:
+        """The exporter that this output's own defers to, if one of these options is that one's alone."""
+        if not (isinstance(entry.stage, Exporter) and entry.stage.defers):
+            return None
+        other = self.registry.named(Exporter, entry.stage.defers.to)
+        its_own = other.options.model_fields.keys() - entry.stage.options.model_fields.keys()
+        return None if its_own.isdisjoint(names) else other
 
     def _rivals(self, entry: _Entry) -> list[Stage]:
         """The other importers of this input's suffix."""

@@ -119,9 +119,10 @@ class Job:
     def _write(self, scene: Scene, step: Step, context: Context) -> None:
         assert isinstance(step.stage, Exporter)
         (path,) = step.paths
-        if step.stage.defers and (other := step.stage.defers(scene, step.options)):
-            stage = self.registry.named(Exporter, other[0])
-            return self._write(scene, Step(stage, stage.options(**other[1]), step.paths), context)
+        if step.stage.defers and step.stage.defers.when(scene):
+            other = self.registry.named(Exporter, step.stage.defers.to)
+            shared = step.options.model_dump(include=set(other.options.model_fields), exclude_defaults=True)
+            return self._write(scene, Step(other, other.options(**shared), step.paths), context)
         context.files.ledger.check_write(path, is_named=True)  # More has been read since it was named.
         with self._running(step, f"writing {path.name}", context):
             step.stage.export(scene, path, step.options, context)

@@ -6,7 +6,7 @@ from scenec.runtime.reporting import Reporter
 from scenec.runtime.workers import cores
 from scenec.stages.clip_options import ClipOptions
 from scenec.stages.context import Context
-from scenec.stages.declarations import Exporter, Importer, Pass, Stage
+from scenec.stages.declarations import Deferral, Exporter, Importer, Pass, Stage
 from scenec.stages.encoding import encoded
 from scenec.stages.frame_options import FrameOptions
 from scenec.stages.hooks import hookimpl
@@ -20,6 +20,7 @@ __all__ = [
     "ColorName",
     "Context",
     "Crs",
+    "Deferral",
     "Exporter",
     "Feature",
     "FrameOptions",

@@ -46,6 +46,15 @@ class Pass(_Declaration[Chosen]):
     """Is given a scene of its own, which it may change and return."""
 
 
+@dataclass(frozen=True)
+class Deferral:
+    """Another exporter that writes some scenes better to the same suffix. It gets the options that both have."""
+
+    to: str
+    """Its name. An output that is given an option which only it has goes to it, whatever the scene."""
+    when: Callable[[Scene], bool]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Exporter(_Declaration[Chosen]):
     """A stage that writes a scene to a file."""
@@ -58,8 +67,7 @@ class Exporter(_Declaration[Chosen]):
     """What its format can hold, or a function of path and options that tells. With None, nothing is lowered."""
     prepare: Callable[[Scene, Path, Chosen, Context], Scene] | None = None
     """Gives the scene to lower in the place of the job's own, which it leaves as it was."""
-    defers: Callable[[Scene, Chosen], tuple[str, dict[str, object]] | None] | None = None
-    """For a scene that another exporter writes better to the same suffix: that one's name, and options for it."""
+    defers: Deferral | None = None
 
     def export(self, scene: Scene, path: Path, options: Chosen, context: Context) -> None:
         """Lowers the scene to what the format holds, writes it, and gives one warning for all that is left out."""

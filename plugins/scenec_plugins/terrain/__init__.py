@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from scenec.scene import HeightField, Polylines, Scene, Shape
-from scenec.stages import Capabilities, Context, Exporter, Feature, Options, Pass, Stage, hookimpl
+from scenec.stages import Capabilities, Context, Deferral, Exporter, Feature, Options, Pass, Stage, hookimpl
 from scenec_plugins.terrain.options import (
     ClipTerrainOptions,
     DrapeOptions,
@@ -74,13 +74,11 @@ def _write_relief(scene: Scene, path: Path, options: ReliefOptions, context: Con
     write_relief(scene, path, options, context)
 
 
-def _thumbnail_unless_terrain(scene: Scene, options: ReliefOptions) -> tuple[str, dict[str, object]] | None:
+def _is_no_terrain(scene: Scene) -> bool:
     """A grid that came with its own look, among other surfaces, is only a part of its scene."""
     surfaces = [item for item in scene.content() if isinstance(item, Shape) and not isinstance(item, Polylines)]
     fields = [item for item in surfaces if isinstance(item, HeightField) and not item.surface]
-    if fields and (len(fields) == len(surfaces) or not all(field.shading for field in fields)):
-        return None
-    return "thumbnail", {"width": options.width} if options.width else {}
+    return not fields or (len(fields) < len(surfaces) and all(field.shading for field in fields))
 
 
 @hookimpl
@@ -139,7 +137,7 @@ def scenec_stages() -> list[Stage]:
             options=ReliefOptions,
             suffixes=(".png",),
             write=_write_relief,
-            defers=_thumbnail_unless_terrain,
+            defers=Deferral("thumbnail", when=_is_no_terrain),
             holds=Capabilities(_HEIGHTS | _COLORS),
         ),
     ]

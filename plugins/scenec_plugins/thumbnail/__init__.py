@@ -11,7 +11,7 @@ from scenec.stages import ColorName, Context, Exporter, Options, Stage, hookimpl
 class ThumbnailOptions(Options):
     """Of the `thumbnail` exporter."""
 
-    width: int = Field(default=512, ge=2, le=4096)
+    width: int = Field(default=512, ge=4, le=4096)
     """The picture's side, in pixels."""
     turn: float = 35
     """Where it is seen from, in degrees to the right of its front, which is +Z."""

@@ -49,7 +49,7 @@ def draw(scene: Scene, width: int, turn: float, tilt: float, background: Color |
         points = [np.asarray(axes.T @ mesh.points.T, float) for mesh in meshes]
         low = np.min([own.min(axis=1) for own in points], axis=0)
         high = np.max([own.max(axis=1) for own in points], axis=0)
-        scale = max(side * (1 - 2 * _MARGIN) - 3, 0) / (float((high - low)[:2].max()) or 1)
+        scale = max(side * (1 - 2 * _MARGIN) - 5, 0) / (float((high - low)[:2].max()) or 1)
         for mesh, own in zip(meshes, points, strict=True):
             centred = own.T - (low + high) / 2
             canvas.add(mesh, centred * scale, centred[:, 2] / (float((high - low).max()) or 1), axes)

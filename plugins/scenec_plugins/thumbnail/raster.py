@@ -10,6 +10,7 @@ from scenec.scene import Integers
 from scenec.spatial.runs import counting
 
 _AT_ONCE = 2**19  # cells, or pixels
+_FEW_DOTS = 100_000  # Fewer would be too faint at two pixels.
 
 Places = NDArray[np.float32]
 """(n, 2) columns and rows, with each pixel's centre at whole numbers."""
@@ -37,16 +38,18 @@ class Fragments(NamedTuple):
 
 
 def fragments_of(places: Places, cells: Integers) -> Iterator[Fragments]:
-    """For (m, 3) triangles, (m, 2) lines or (m, 1) dots. Lines and dots are two pixels wide."""
+    """For (m, 3) triangles, (m, 2) lines or (m, 1) dots. Lines are two pixels wide, and dots up to four."""
+    pen = 4 if cells.shape[1] == 1 and len(cells) < _FEW_DOTS else 2
     for start in range(0, len(cells), _AT_ONCE):
         some = np.ascontiguousarray(cells[start : start + _AT_ONCE].T)
         x, y = places[:, 0][some], places[:, 1][some]
         columns, rows = (np.floor(axis.max(axis=0)) - np.ceil(axis.min(axis=0)) + 1 for axis in (x, y))
-        costs = columns * rows if len(some) == 3 else 4 * (np.maximum(columns, rows) + 2)
+        costs = columns * rows if len(some) == 3 else pen**2 * (np.maximum(columns, rows) + 2)
         seen = np.flatnonzero(costs > 0)
         ends = np.flatnonzero(np.diff(costs[seen].cumsum(dtype=float) // _AT_ONCE)) + 1
         for batch in filter(len, np.split(seen, ends)):
-            yield (_of_triangles if len(some) == 3 else _of_lines)(x[:, batch], y[:, batch], some[:, batch])
+            own = x[:, batch], y[:, batch], some[:, batch]
+            yield _of_triangles(*own) if len(some) == 3 else _of_lines(*own, pen)
 
 
 def _of_triangles(x: np.ndarray, y: np.ndarray, corners: Integers) -> Fragments:
@@ -75,16 +78,17 @@ def _of_triangles(x: np.ndarray, y: np.ndarray, corners: Integers) -> Fragments:
     return Fragments(lefts.repeat(widths) + along, rows.repeat(widths), corners[:, owners], shares, areas[owners] < 0)
 
 
-def _of_lines(x: np.ndarray, y: np.ndarray, corners: Integers) -> Fragments:
+def _of_lines(x: np.ndarray, y: np.ndarray, corners: Integers, pen: int) -> Fragments:
     counts = np.ceil(np.maximum(np.ptp(x, axis=0), np.ptp(y, axis=0))).astype(int) + 1
     owners = np.arange(len(counts)).repeat(counts)
     along = (counting(counts) / (counts[owners] - 1).clip(1)).astype(np.float32)
     shares = np.stack([1 - along, along])[: len(corners)]
     columns, rows = (np.floor((shares * axis[:, owners]).sum(axis=0)).astype(int) for axis in (x, y))
+    down, across = np.indices((pen, pen)) + 1 - pen // 2
     return Fragments(
-        np.add.outer((0, 1, 0, 1), columns).ravel(),
-        np.add.outer((0, 0, 1, 1), rows).ravel(),
-        np.tile(corners[:, owners], 4),
-        np.tile(shares, 4),
-        np.ones(4 * len(owners), bool),
+        np.add.outer(across, columns).ravel(),
+        np.add.outer(down, rows).ravel(),
+        np.tile(corners[:, owners], pen**2),
+        np.tile(shares, pen**2),
+        np.ones(pen**2 * len(owners), bool),
     )

@@ -10,7 +10,7 @@ import numpy as np
 
 from scenec.scene import IDENTITY, Billboard, Camera, Content, LevelOfDetail, Light, Node, Scene, Switch, Transform
 from scenec_plugins.vrml.native import Keys, Origin, Source, name_of, rule_of
-from scenec_plugins.vrml.syntax.elements import Element, Route, make
+from scenec_plugins.vrml.syntax.elements import Element, Route, make, make_x3d
 from scenec_plugins.vrml.syntax.names import legal_name
 from scenec_plugins.vrml.syntax.standard import CHILDREN, STANDARD, TRANSFORMS, nodes_of
 from scenec_plugins.vrml.writing.appearance import Appearances
@@ -73,7 +73,7 @@ class Elements:
                     self.routes += self._inner_routes.get(old, ())
                     return self._new(node)
         if is_group:
-            return self._group(node, source) if is_as_full else self._new(node)
+            return self._group(node, source) if is_as_full or old.type == "HAnimJoint" else self._new(node)
         if is_as_full and has_its_transform and (not node.children or source.inner):
             return _named(old, node.name)
         if old.type == "Shape" and len(node.content) == 1 and not isinstance(item := node.content[0], Camera | Light):
@@ -84,6 +84,9 @@ class Elements:
     def _group(self, node: Node, source: Source) -> Element | None:
         old = source.element
         children = self._children(node)
+        if old.type == "HAnimJoint" and node.content:  # A joint holds shapes only through a segment.
+            own = [element for item in node.content if (element := self._content(item, node))]
+            children.append(make_x3d("HAnimSegment", children=own))
         is_plain = old.type in ("Group", "Transform")
         moves = node in self._moving
         if node.rule != rule_of(old) or (not (is_plain or old.type in TRANSFORMS) and (node.transform or moves)):

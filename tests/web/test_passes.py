@@ -1,0 +1,209 @@
+"""The small passes, and `optimize`."""
+
+import io
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+import scenec
+from make_character import character
+from scenec import InputError, UsageError
+from scenec.scene import Camera, Channel, Clip, Material, Mesh, Node, Scene, Sphere, Switch, Transform, world_meshes
+from scenec.spatial.rows import distinct_rows
+from scenec.testing import assert_same_geometry, cube, hill, moving, nested, scene_of, triangle
+from support import vrml
+from support.gltf import Builder
+from support.outside import gltf_faults
+from support.scenes import quarters
+from support.vrml import BOX, TRIANGLE, as_gltf, as_vrml, mesh_of, triangles
+
+PASSES = ["weld", "join", "dedup", "prune", "optimize"]
+RED = Material(color=(1, 0, 0))
+
+
+def soup(mesh):
+    """With three points of its own for each triangle."""
+    corners = mesh.indices.ravel()
+    return Mesh(mesh.points[corners], np.arange(len(corners)).reshape(-1, 3), normals=mesh.normals[corners])
+
+
+def row_of(*shapes, name=""):
+    return Scene([Node(name and f"{name}{x}", Transform((x, 0, 0)), content=[own]) for x, own in enumerate(shapes)])
+
+
+def draw_calls(scene):
+    return len(list(world_meshes(scene)))
+
+
+def names(scene):
+    return {node.name for node in scene.nodes()} - {""}
+
+
+@given(st.lists(st.tuples(st.sampled_from([0.0, -0.0, 1.0, 1e-30]), st.integers(0, 2)), min_size=1))
+def test_distinct_rows_are_those_of_numpy(rows):
+    floats, integers = (np.array(column)[:, None] for column in zip(*rows, strict=True))
+    firsts, kinds = distinct_rows([floats, integers])
+    table = np.hstack([floats, integers])
+    assert len(firsts) == len(np.unique(table + 0.0, axis=0))
+    assert (table[firsts][kinds] == table).all()
+
+
+@pytest.mark.parametrize("name", PASSES)
+@pytest.mark.parametrize("scene", [nested(triangle(), cube()), scene_of(hill()), row_of(triangle(), triangle())])
+def test_what_is_shown_stays(scene, name):
+    assert_same_geometry(scenec.apply(scene, name), scene)
+
+
+@pytest.mark.parametrize("name", [*PASSES, "simplify"])
+def test_a_skin_still_bends(name):
+    def bent(scene):
+        arm = next(node for node in scene.nodes() if "arm" in node.name.lower())
+        arm.transform = (arm.transform or Transform())._replace(rotation=(0, 0, 0.6, 0.8))
+        return triangles(scene)
+
+    scenec.write(changed := scenec.apply(character(cell=0.04), name), "out.glb")
+    assert [fault for fault in gltf_faults("out.glb") if not fault["severity"]] == []
+    ours, theirs = bent(changed), bent(character(cell=0.04))
+    assert np.allclose(np.ptp(ours, axis=(0, 1)), np.ptp(theirs, axis=(0, 1)), atol=0.005)
+
+
+@pytest.mark.parametrize("name", PASSES)
+def test_a_moving_part_still_moves_alone(name):
+    scene = moving(triangle())
+    scene.roots.append(Node(content=[cube()]))
+    changed = scenec.apply(scene, name)
+    (channel,) = changed.clips[0].channels
+    assert channel.node in list(changed.nodes())
+    assert len(triangles(Scene([channel.node]))) == 1
+
+
+@pytest.mark.parametrize("name", PASSES)
+def test_a_sensor_still_has_its_shapes_and_its_route(name):
+    scene = vrml.scene_of(f"""
+        Transform {{ children [ DEF Bell TouchSensor {{ }} {BOX} ] }} {TRIANGLE} DEF Lamp PointLight {{ }}
+        ROUTE Bell.isActive TO Lamp.on""")
+    scenec.write(scenec.apply(scene, name), "out.wrl")
+    back = scenec.read("out.wrl")
+    holder = next(node for node in back.nodes() if any(child.name == "Bell" for child in node.children))
+    assert len(triangles(Scene([holder]))) == 12
+    assert "ROUTE Bell.isActive TO Lamp.on" in as_vrml(back)
+
+
+def test_weld_keeps_seams():
+    ball = Sphere().surface()
+    welded = mesh_of(scenec.apply(scene_of(soup(ball)), "weld"))
+    assert len(welded.points) == len(np.unique(ball.points[ball.indices.ravel()] + 0.0, axis=0))
+    creased = Mesh(np.tile(np.eye(3), (2, 1)), np.arange(6).reshape(2, 3), normals=np.eye(3)[[0, 0, 0, 0, 0, 1]])
+    assert len(mesh_of(scenec.apply(scene_of(creased), "weld")).points) == 4
+
+
+def test_further_attributes_of_gltf_follow_their_points():
+    gltf = Builder()
+    corners = [[0, 0, 0], [1, 0, 0], [0, 1, 0]] * 2
+    colors = {"COLOR_0": gltf.accessor(np.ones((6, 3))), "COLOR_1": gltf.accessor(corners)}
+    gltf.with_triangle(attributes={"POSITION": gltf.accessor(corners), **colors})
+    document = as_gltf(scenec.apply(scenec.read(gltf.write()), "optimize"))
+    assert document["accessors"][document["meshes"][0]["primitives"][0]["attributes"]["COLOR_1"]]["count"] == 3
+    assert gltf_faults("out.gltf") == []
+
+
+def test_join_makes_a_mesh_for_each_material():
+    scene = row_of(triangle(), replace(triangle(), material=RED), triangle())
+    assert draw_calls(scenec.apply(scene, "join")) == 2
+
+
+def test_join_leaves_named_nodes_and_optimize_those_to_keep():
+    scene = row_of(triangle(), triangle(), triangle(), name="Pin")
+    assert draw_calls(scenec.apply(scene, "join")) == 3
+    assert draw_calls(scenec.apply(scene, "optimize")) == 1
+    kept = scenec.apply(scene, "optimize", keep="*1")
+    assert (names(kept), draw_calls(kept)) == ({"Pin1"}, 2)
+
+
+def test_a_large_shape_that_is_shown_twice_is_not_copied():
+    ball = Sphere().surface()
+    document = as_gltf(scenec.apply(row_of(ball, replace(ball, points=ball.points.copy())), "optimize"))
+    assert len(document["meshes"]) == 1
+
+
+def test_the_choices_of_a_switch_stay_apart():
+    scene = Scene([Node(children=[Node(content=[cube()]), Node(content=[triangle()])], rule=Switch(1))])
+    (switch,) = (node for node in scenec.apply(scene, "optimize").nodes() if node.rule)
+    assert [len(triangles(Scene([child]))) for child in switch.children] == [12, 1]
+
+
+def test_dedup_shares_equal_meshes_and_materials():
+    shapes = [replace(triangle(), material=quarters(), texture_coordinates=np.eye(3)[:, :2]) for _ in range(3)]
+    document = as_gltf(scenec.apply(row_of(*shapes), "dedup"))
+    assert [len(document[name]) for name in ("nodes", "meshes", "materials", "images")] == [3, 1, 1, 1]
+
+
+def test_prune_drops_only_what_does_nothing():
+    still = Node(transform=Transform((1, 0, 0)), content=[replace(triangle(), texture_coordinates=np.eye(3)[:, :2])])
+    scene = moving(cube())
+    scene.roots += [still, Node(children=[Node()]), Node("Socket"), Node(content=[Camera()])]
+    idle = Channel(still, "translation", np.arange(2.0), np.eye(3)[[0, 0]])
+    scene.clips = [Clip("rise", [*scene.clips[0].channels, idle])]
+    pruned = scenec.apply(scene, "prune")
+    assert [root.name for root in pruned.roots] == ["Part", "", "Socket", ""]
+    assert [channel.node.name for channel in pruned.clips[0].channels] == ["Part"]
+    assert pruned.roots[1].content[0].texture_coordinates is None
+
+
+def test_simplify_to_a_ratio_and_to_an_error():
+    ball = Sphere().surface()
+    scene = scene_of(replace(soup(ball), points=soup(ball).points.round(9)))
+    assert len(triangles(scenec.apply(scene, "simplify", ratio=0.25))) == pytest.approx(len(ball.indices) / 4, rel=0.05)
+    rough = triangles(scenec.apply(scene, "simplify", error=0.02))
+    assert len(rough) < len(ball.indices) / 2
+    assert np.linalg.norm(rough.mean(axis=1), axis=1).min() > 1 - 3 * 0.02 * 2  # Its error is a mean, not a bound.
+
+
+def test_simplify_keeps_an_open_edge_unless_told():
+    flat = vrml.mesh_of(scene_of(hill()))
+    scene = scene_of(Mesh(flat.points * (1, 0, 1), flat.indices))
+    assert len(mesh_of(scenec.apply(scene, "simplify")).points) == 2 * (9 + 13) - 4
+    assert len(mesh_of(scenec.apply(scene, "simplify", keep_borders=False)).points) == 4
+
+
+def test_resize_textures():
+    scene = scene_of(replace(triangle(), material=quarters(), texture_coordinates=np.eye(3)[:, :2]))
+    for size, expected in ((16, 16), (100, 64)):
+        texture = mesh_of(scenec.apply(scene, "resize-textures", max_size=size)).material.color_map.texture
+        picture = Image.open(io.BytesIO(texture.data))
+        assert (picture.size, picture.getpixel((1, 1))) == ((expected, expected), (255, 0, 0))
+
+
+def car():
+    wheels = [Node(f"Wheel {side}", Transform((x, 0, 0)), content=[triangle()]) for side, x in (("L", -1), ("R", 1))]
+    return Scene([Node("Car", Transform((0, 5, 0)), wheels, [cube()]), Node("Road", content=[cube()])])
+
+
+def test_select_keeps_parts_where_they_stand():
+    kept = scenec.apply(car(), "select", keep="Wheel*", drop="* L")
+    assert names(kept) == {"Car", "Wheel R"}
+    assert np.allclose(mesh_of(kept).points, np.add(np.eye(3), (1, 5, 0)))
+
+
+def test_select_drops_the_keys_of_what_it_drops():
+    scene = moving(triangle())
+    scene.roots += car().roots
+    assert scenec.apply(scene, "select", drop="Part").clips == []
+
+
+@pytest.mark.filterwarnings("ignore::scenec.ScenecWarning")
+@pytest.mark.parametrize(
+    ("options", "error"), [({"keep": "Boat"}, InputError), ({"drop": "*"}, InputError), ({}, UsageError)]
+)
+def test_select_refuses_to_leave_nothing_or_to_do_nothing(options, error):
+    with pytest.raises(error, match=r"leave nothing|give `keep`"):
+        scenec.apply(car(), "select", **options)
+
+
+def test_a_pass_says_what_it_left_alone(cli):
+    scenec.write(row_of(triangle(), triangle(), name="Pin"), "in.glb")
+    assert "left alone: named (2)" in cli("convert", "in.glb", "out.glb", "--pass", "join").output
