@@ -1,4 +1,4 @@
-"""Large, deep, many and small VRML files, beside tovrmlx3d reading and writing them:  python benchmarks/vrml.py"""
+"""Large, deep, many and small VRML and X3D files, beside tovrmlx3d:  python benchmarks/vrml.py"""
 
 import shutil
 import sys
@@ -25,10 +25,17 @@ def shape(points: np.ndarray, triangles: np.ndarray, more: str = "", digits: int
     return f"Shape {{ geometry IndexedFaceSet {{ {fields} }} }}\n"
 
 
-def mesh(side: int = 808) -> str:
+def hills(side: int = 808) -> tuple[np.ndarray, np.ndarray]:
+    """Points and triangles."""
     x, z = np.meshgrid(*[np.linspace(-50, 50, side)] * 2)
     points = np.column_stack([x.ravel(), (5 * np.sin(x / 7) * np.cos(z / 9)).ravel(), z.ravel()])
-    return shape(points, quads_of(side, side)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3))
+    return points, quads_of(side, side)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+
+
+def x3d(points: np.ndarray, triangles: np.ndarray) -> str:
+    coordinate = f"<Coordinate point='{rows(points, '%.5f %.5f %.5f, ')}'/>"
+    faces = f"<IndexedFaceSet coordIndex='{rows(triangles, '%d %d %d -1, ')}'>{coordinate}</IndexedFaceSet>"
+    return f"<X3D profile='Interchange' version='3.3'><Scene><Shape>{faces}</Shape></Scene></X3D>"
 
 
 def chains(count: int = 10_000, depth: int = 5) -> str:
@@ -64,17 +71,22 @@ if __name__ == "__main__":
         sys.exit("this needs tovrmlx3d, which comes with view3dscene")
     with TemporaryDirectory() as name:
         (parts := Path(name, "parts")).mkdir()
-        texts = {"mesh.wrl": mesh(), "chains.wrl": chains()} | {f"parts/{number}.wrl": part() for number in range(200)}
+        texts = {"mesh.wrl": shape(*hills()), "chains.wrl": chains()}
+        texts |= {f"parts/{number}.wrl": part() for number in range(200)}
         for file, text in texts.items():
             Path(name, file).write_text(HEADER + text)
-        to_glb, flat = [SCENEC, "convert", "mesh.wrl", "a.glb"], [SCENEC, "flatten", "mesh.wrl", "a.wrl"]
+        Path(name, "mesh.x3d").write_text(x3d(*hills()))
+        to_glb = [SCENEC, "convert", "mesh.wrl", "a.glb"]
+        flat = [SCENEC, "flatten", "mesh.wrl", "a.wrl"]
         compare(
-            "a 50 MB mesh", {"to GLB": (to_glb, 0.25), "to VRML": (flat, 0.25)}, ["tovrmlx3d", "mesh.wrl"], Path(name)
+            "a 50 MB mesh", {"to GLB": (to_glb, 0.15), "to VRML": (flat, 0.15)}, ["tovrmlx3d", "mesh.wrl"], Path(name)
         )
+        to_glb = [SCENEC, "convert", "mesh.x3d", "a.glb"]
+        compare("the same as X3D's XML", {"to GLB": (to_glb, 0.25)}, ["tovrmlx3d", "mesh.x3d"], Path(name))
         flat = [SCENEC, "flatten", "chains.wrl", "a.wrl"]
-        compare("50,000 Transforms", {"flattened": (flat, 0.6)}, ["tovrmlx3d", "chains.wrl"], Path(name))
+        compare("50,000 Transforms", {"flattened": (flat, 0.4)}, ["tovrmlx3d", "chains.wrl"], Path(name))
         each = ["sh", "-c", 'for part in parts/*; do tovrmlx3d "$part"; done']
-        compare("200 parts", {"to GLB": ([SCENEC, "convert", "parts", "out", "--to", "glb"], 0.4)}, each, Path(name))
+        compare("200 parts", {"to GLB": ([SCENEC, "convert", "parts", "out", "--to", "glb"], 0.3)}, each, Path(name))
         (cost,) = measure({"one": [SCENEC, "convert", "parts/0.wrl", "a.glb"]}, Path(name), repeats=9).values()
         print(f"one part\n  {'to GLB':16}{cost}")
         against("seconds", cost.seconds, 0.5)

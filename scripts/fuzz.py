@@ -1,4 +1,4 @@
-"""Fuzzes one family of readers, writes what they read as GLB and VRML, and lists each distinct fault.
+"""Fuzzes one family of readers, writes what they read as GLB, VRML and X3D, and lists each distinct fault.
 
     python scripts/fuzz.py TARGET [SECONDS]
 
@@ -38,12 +38,15 @@ ROOT = Path(__file__).resolve().parents[1]
 TARGETS = {
     "vrml": ["shapes.wrl", "surfaces.wrl", "behaviour.wrl", "world.wrl"],
     "vrml1": ["old.wrl", "old-faces.wrl"],
+    "x3d": ["parts.x3d", "arm.x3d"],
+    "x3d-classic": ["parts.x3dv", "arm.x3dv"],
     "gltf": ["skinned.gltf", "dressed.gltf", "skinned.glb", "dressed.glb"],
+    "packed": ["meshopt.glb", "meshopt.gltf", "draco.glb", "draco.gltf"],
     "meshes": ["quad.obj", "quad.mtl", "quad.ply", "binary.ply", "triangle.stl", "binary.stl"],
     "motion": ["sign.cas.xml", "sign.cas.json", "asd.xml", "avatar.jar", "arm.bvh"],
     "grids": ["grid.asc", "degrees.xyz", "plain.xyz", "picks.csv"],
     "netcdf": ["classic.nc", "hdf5.nc"],
-    "lines": ["lines.geojson", "lines.shp", "lines.dbf"],
+    "lines": ["lines.geojson", "lines.shp", "lines.dbf", "lines.kml", "walk.gpx"],
     "pipeline": ["pipeline.yaml", "globe.yaml", "retarget.yaml", "terrain.yaml"],
 }
 READ_THROUGH = {"quad.mtl": "quad.obj", "lines.dbf": "lines.shp"}
@@ -66,8 +69,11 @@ def make_samples():
     shutil.copy("data/cube.wrl", ".")
     Image.new("RGB", (2, 2), "red").save("skin.png")
     made = {"skinned.glb": "skinned.gltf", "dressed.glb": "dressed.gltf", "sign.cas.json": "sign.cas.xml"}
-    for name, source in (made | {"binary.ply": "quad.ply", "binary.stl": "quad.ply"}).items():
+    made |= {"binary.ply": "quad.ply", "binary.stl": "quad.ply", "parts.x3dv": "parts.x3d", "arm.x3d": "arm.x3dv"}
+    for name, source in made.items():
         scenec.write(scenec.read(source), name)
+    for name in TARGETS["packed"]:
+        scenec.write(scenec.read("arm.x3dv"), name, compress=Path(name).stem)
     with zipfile.ZipFile("avatar.jar", "w", zipfile.ZIP_DEFLATED) as jar:
         jar.write("asd.xml")
     with shapefile.Writer("lines") as writer:
@@ -98,9 +104,11 @@ def convert(name):
         prepare(name, Context())  # Never run: it could write anywhere.
     elif name.endswith(".csv"):
         load_picks(Path(name))
+    elif name.endswith(".gpx"):
+        scenec.apply(scenec.read("lines.kml"), "drape", lines=name)
     else:
         scene = scenec.read(READ_THROUGH.get(name, name))
-        for output in ("written/a.glb", "written/a.wrl"):
+        for output in ("written/a.glb", "written/a.wrl", "written/a.x3d", "written/a.x3dv"):
             with suppress(scenec.OutputError):
                 scenec.write(scene, output)
 

@@ -144,6 +144,14 @@ def test_a_track_follows_the_ground_and_breaks_where_it_leaves_it():
     assert np.count_nonzero(lines.corners < 0) == 3
 
 
+def test_a_stray_fix_costs_only_the_way_to_the_edge(monkeypatch):
+    monkeypatch.setenv("SCENEC_MAX_GENERATED", "5000")
+    walk = gpx([*in_degrees([(2, 2), (20, 20)]), (17, 55), *in_degrees([(22, 20)])])
+    (lines,) = scenec.apply(dem(), "drape", lines=walk).find(Polylines)
+    assert np.count_nonzero(lines.corners < 0) == 2
+    assert np.abs(lines.points[:, 2]).max() == pytest.approx(585)
+
+
 def test_a_track_needs_ground_under_it():
     with pytest.raises(InputError, match=r"walk\.gpx: lies nowhere on the terrain"):
         scenec.apply(dem(), "drape", lines=gpx([(7.65, 45.97), (7.66, 45.98)]))

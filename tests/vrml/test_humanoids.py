@@ -36,6 +36,15 @@ def test_the_skin_is_a_valid_one_in_gltf():
     assert any(node.skin for node in scenec.read("out.glb").nodes())
 
 
+def test_a_joint_that_is_not_shown_moves_nothing():
+    hidden = ARM.replace('<HAnimJoint name="l_elbow"', '<Switch><HAnimJoint name="l_elbow"').replace(
+        '0.5 1"/>', '0.5 1"/></Switch>'
+    )
+    with pytest.warns(scenec.ScenecWarning, match="leaves out"):
+        scenec.write(x3d_scene(hidden), "out.glb")
+    assert [2, 0, 0] in mesh_of(scenec.read("out.glb")).points.tolist()
+
+
 def joint(name, center, *children):
     place = " ".join(map(str, center))
     return f'<HAnimJoint DEF="hanim_{name}" name="{name}" center="{place}">{"".join(children)}</HAnimJoint>'

@@ -34,14 +34,29 @@ def lay_lines(scene: Scene, path: Path, layer: str | None, color: Color, context
         raise InputError("lies nowhere on the terrain; check the coordinate system of each", path)
 
 
+def _with_crossings(samples: Floats, last: Floats) -> Floats:
+    """With a point wherever the line enters or leaves the box from 0 to `last`."""
+    starts = samples[:-1]
+    spans = np.diff(samples, axis=0)
+    with np.errstate(all="ignore"):
+        at_edges = np.sort([-starts / spans, (last - starts) / spans], axis=0)
+    entering = np.fmax(*at_edges[0].T)
+    leaving = np.fmin(*at_edges[1].T)
+    shares = np.column_stack([entering, leaving])
+    segments, ends = np.nonzero((shares > 0) & (shares < 1) & (entering < leaving)[:, None])
+    crossings = starts[segments] + spans[segments] * shares[segments, ends, None]
+    return np.insert(samples, segments + 1, crossings.clip(0, last), axis=0)
+
+
 def _on_the_ground(runs: list[Floats], terrain: PlacedTerrain, path: Path) -> Polylines | None:
     from scipy import ndimage
 
     field = terrain.field
     last = np.subtract(field.shape[::-1], 1)
     samples = np.concatenate([part for run in runs for part in (run, np.full((1, 2), np.nan))])
+    samples = _with_crossings(samples, last)  # One stray fix of a GPS would make a line of a million steps.
     starts, ends = samples[:-1], samples[1:]
-    is_near = ((np.maximum(starts, ends) >= 0) & (np.minimum(starts, ends) <= last)).all(axis=1)
+    is_near = ((starts + ends >= 0) & (starts + ends <= 2 * last)).all(axis=1)
     counts = np.where(is_near, np.ceil(np.linalg.norm(ends - starts, axis=1) / _STEP).clip(1), 1)
     limits.GENERATED.check(int(counts.sum()), path)
     given = np.append(0, counts.cumsum()).astype(int)

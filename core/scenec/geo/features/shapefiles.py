@@ -1,5 +1,6 @@
 """Shapefiles."""
 
+import io
 import struct
 import warnings
 from pathlib import Path
@@ -24,8 +25,10 @@ def read_shapefile(path: Path, files: Files) -> Layer:
     table, projection = (files.linked_file(name, path) if name.lower() in names else None for name in beside)
     if not table:
         raise InputError("has no .dbf beside it, which would hold its attributes", path)
+    # From a file, pyshp would set memory aside for whatever length a record declares.
+    shapes, records = (io.BytesIO(own.read_bytes()) for own in (path, table))
     try:
-        with path.open("rb") as shapes, table.open("rb") as records, warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"):
             reader = shapefile.Reader(shp=shapes, dbf=records, encodingErrors="replace")
             features = list(filter(None, (_feature(shape, reader.record(shape.oid)) for shape in reader.iterShapes())))
     except (shapefile.ShapefileException, struct.error, ValueError, LookupError, OverflowError) as error:

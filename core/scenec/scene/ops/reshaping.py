@@ -82,7 +82,7 @@ def skinned(mesh: Mesh, matrices: Floats) -> Mesh:
     """A copy with each point moved by the blend of its joints' (joints, 4, 4) matrices."""
     if mesh.joints is None or mesh.joint_weights is None:
         return mesh
-    shares = mesh.joint_weights / mesh.joint_weights.sum(axis=1, keepdims=True).clip(1e-30)
+    shares = mesh.joint_weights / np.abs(mesh.joint_weights).sum(axis=1, keepdims=True).clip(1e-30)
     blend = np.zeros((len(mesh.points), 3, 4))
     for joint, share in zip(mesh.joints.T, shares.T, strict=True):
         blend += share[:, None, None] * matrices[joint, :3]

@@ -36,7 +36,7 @@ def _disk(inner: float, outer: float) -> Polygons | Polylines:
         return _line(_arc(outer))
     if inner <= 0:
         return _faces(_arc(outer)[:-1], np.arange(_SLICES)[None], outer)
-    return _faces(np.concatenate([_arc(inner), _arc(outer)]), quads_of(2, _SLICES + 1), outer)
+    return _faces(np.concatenate([_arc(inner), _arc(outer)]), quads_of(2, _SLICES + 1), max(inner, outer))
 
 
 def _closed_arc(element: Element) -> Polygons:

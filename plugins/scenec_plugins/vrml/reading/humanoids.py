@@ -27,7 +27,8 @@ def _add_skin(humanoid: Element, top: Node, expander: Expander) -> None:
     if coordinate is None or "point" not in coordinate.interface:
         return
     below = [(node, node.native) for node in Scene([top]).nodes() if isinstance(node.native, Source)]
-    joints = {source.element: node for node, source in below if node.is_bone}
+    shown = {node for node, _ in Scene([top]).walk()}
+    joints = {source.element: node for node, source in below if node.is_bone and node in shown}
     indices, weights = _influences(list(joints), len(coordinate["point"]))
     if not joints or (indices[:, 0] == len(joints)).all():
         return
@@ -97,6 +98,7 @@ def _weighted(shape: Mesh | Polygons | Polylines, indices: np.ndarray, weights: 
         numbers = mesh.point_data["number"]
     elif isinstance(shape, Polylines):
         numbers = _numbers_of(mesh.points, shape.points)
+    numbers = numbers[: len(mesh.points)]  # A set with no whole face has no points left.
     mesh.point_data = None
     mesh.joints = indices[numbers]
     mesh.joint_weights = weights[numbers]

@@ -28,8 +28,9 @@ def corners_of_set(element: Element, point_count: int) -> Integers:
         order = order[order >= 0]
     else:
         counts = element[_COUNTS[kind]].clip(0)
-        if counts.sum() > point_count:
-            raise element.error(f"{_COUNTS[kind]} needs {counts.sum()} points, but there are {point_count}")
+        needed = counts.sum(dtype=float)
+        if needed > point_count:
+            raise element.error(f"{_COUNTS[kind]} needs {needed:.10g} points, but there are {point_count}")
     if kind == "LineSet":
         return np.insert(order[: counts.sum()], counts.cumsum(), -1)
     return _checked(order[_triangles(counts, is_a_fan="Fan" in kind)], element, point_count)
