@@ -210,3 +210,14 @@ def test_an_outside_dtd_is_not_read():
 def test_a_standard_node_that_is_not_shown_is_told_of():
     with pytest.warns(ScenecWarning, match="NurbsPatchSurface"):
         scenec.write(x3d_scene("<Shape><NurbsPatchSurface/></Shape><Shape><Box/></Shape>"), "out.glb")
+
+
+@pytest.mark.parametrize("title", ["plain", "&#127;"])
+def test_megabytes_of_numbers_keep_their_places_and_their_lines(title):
+    points = np.random.default_rng(0).normal(size=(30_000, 3)).round(6)
+    text = "".join(f"{x} {y} {z},\n" for x, y, z in points.tolist())
+    body = f"""<WorldInfo title="{title}"/><?old {text}?><!--{text}--><Group>{text}</Group>
+        <Shape><PointSet><Coordinate point="{text}"/></PointSet></Shape>"""
+    assert (mesh_of(x3d_scene(body)).points == points).all()
+    with pytest.raises(InputError, match=rf"in\.x3d:{4 * len(points) + 4}: .*size"):
+        x3d_scene(f'{body}<Shape><Box size="x"/></Shape>')
