@@ -52,6 +52,16 @@ Transform { translation 0 -1 -3 children Shape {
 Transform { translation -1.5 -1.4 2 children Shape {
   appearance Appearance { material Material { diffuseColor 0.3 0.6 0.3 } } geometry Text { string "scenec" } } }
 """
+FLAT_AND_METAL = """#X3D V4.0 utf8
+PROFILE Full
+Transform { translation -2.3 0 0 children Shape {
+  appearance Appearance { material UnlitMaterial { emissiveColor 0.9 0.5 0.1 } } geometry Disk2D { innerRadius 0.5 } } }
+Shape { appearance Appearance { material PhysicalMaterial { baseColor 0.1 0.3 0.8 metallic 0.3 roughness 0.4 } }
+  geometry Sphere { } }
+Shape { geometry TriangleStripSet { stripCount 6
+  coord Coordinate { point [ 1.4 1 0, 1.4 -1 0, 2.3 0.6 0, 2.3 -0.6 0, 3.2 1 0, 3.2 -1 0 ] }
+  color Color { color [ 1 0 0, 1 0 0, 1 1 0, 1 1 0, 0 0.7 0.2, 0 0.7 0.2 ] } } }
+"""
 
 
 def shot(model: str | Path, seconds: float = 0, size: int = 900) -> Image.Image:
@@ -194,6 +204,19 @@ def vrml() -> Image.Image:
     return in_a_row(converted(SOLIDS + VASE_AND_TEXT, ".wrl", ".glb"), ["VRML", "through glTF"], height=260)
 
 
+def x3d() -> Image.Image:
+    return in_a_row(converted(FLAT_AND_METAL, ".x3d", ".glb"), ["X3D", "through glTF"], height=150)
+
+
+def web() -> Image.Image:
+    Path("model.wrl").write_text(SOLIDS + VASE_AND_TEXT, encoding="utf-8")
+    pictures = []
+    for scene in (scenec.read("model.wrl"), character(), scenec.load(CONFIGS / "globe.yaml")):
+        scenec.write(scene, "thumbnail.png", background="white", width=260)
+        pictures.append(Image.open("thumbnail.png").convert("RGB"))
+    return in_a_row(pictures, height=260)
+
+
 def gltf() -> Image.Image:
     return in_a_row(converted(SOLIDS, ".wrl", ".glb", ".stl"), ["VRML", "through glTF", "through STL"], height=120)
 
@@ -256,7 +279,8 @@ def label() -> Image.Image:
 
 
 TERRAIN = (cover, proof, label, dem, surveys, editing, outputs, printing, heightmaps, drawings, globe)
-PICTURES = {draw.__name__: draw for draw in (*TERRAIN, vrml, gltf, flatten, motion, retarget, characters, viewer)}
+MODELS = (vrml, x3d, gltf, flatten, web)
+PICTURES = {draw.__name__: draw for draw in (*TERRAIN, *MODELS, motion, retarget, characters, viewer)}
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", scenec.ScenecWarning)  # STL is meant to lose its colours.

@@ -19,6 +19,7 @@ from make_sign import Build, Signer
 from support.contours import landscape
 from support.terrain import PROJECT, UTM, hills, write_raster, write_text
 from support.vrml import BOX, vrml
+from support.x3d import x3d
 
 WALK = """HIERARCHY
 ROOT hips { OFFSET 0 90 0 CHANNELS 3 Zrotation Xrotation Yrotation End Site { OFFSET 0 50 0 } }
@@ -116,6 +117,16 @@ def vrml_files():
         vrml(BOX, name)
 
 
+def x3d_files():
+    vrml_files()
+    x3d("<Shape><Box/></Shape>", "pump.x3d")
+
+
+def web():
+    vrml_files()
+    vrml(f"DEF Lever {BOX} DEF Screw1 {BOX} {BOX}", "switch.wrl")
+
+
 def motion():
     _signs()
     write_text("walk.bvh", WALK)
@@ -155,11 +166,13 @@ FILES_OF = {
     "globe.md": globe,
     "gltf.md": gltf,
     "vrml.md": vrml_files,
+    "x3d.md": x3d_files,
+    "web.md": web,
     "motion.md": motion,
     "retarget.md": retarget,
     "viewer.md": viewer,
     "pipelines.md": pipelines,
 }
 INPUT_OF = dict.fromkeys(("editing.md", "outputs.md", "printing.md", "globe.md"), "hills.tif")
-INPUT_OF |= {"retarget.md": "sign.cas.xml"}
+INPUT_OF |= {"retarget.md": "sign.cas.xml", "web.md": "switch.wrl"}
 """For a page's pipelines that show only their passes."""
