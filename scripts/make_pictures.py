@@ -211,7 +211,7 @@ def x3d() -> Image.Image:
 def web() -> Image.Image:
     Path("model.wrl").write_text(SOLIDS + VASE_AND_TEXT, encoding="utf-8")
     pictures = []
-    for scene in (scenec.read("model.wrl"), character(), scenec.load(CONFIGS / "globe.yaml")):
+    for scene in (scenec.read("model.wrl"), character(), scenec.read(example("globe", "globe.glb"))):
         scenec.write(scene, "thumbnail.png", background="white", width=260)
         pictures.append(Image.open("thumbnail.png").convert("RGB"))
     return in_a_row(pictures, height=260)

@@ -10,6 +10,7 @@ import scenec
 from scenec import ScenecWarning
 from scenec.scene import Material, Mesh, Primitive, Scene, Sphere
 from scenec.testing import cube, hill, scene_of
+from support import vrml
 from support.scenes import quarters
 
 FROM_THE_FRONT = {"turn": 0, "tilt": 0}
@@ -81,6 +82,14 @@ def test_a_background():
 def test_terrain_keeps_its_relief():
     rows, columns, _ = picture(scene_of(hill())).shape
     assert columns / rows == pytest.approx(13 / 9, rel=0.1)
+
+
+@pytest.mark.filterwarnings("ignore:.*leaves out")
+def test_a_grid_among_other_shapes_gets_relief_only_by_name():
+    grid = "Shape { geometry ElevationGrid { xDimension 3 zDimension 2 height [ 0 1 0 2 1 0 ] } }"
+    scene = vrml.scene_of(f"{grid} {vrml.BOX}")
+    assert picture(scene, width=60).shape == (60, 60, 4)
+    assert picture(scene, width=60, type="relief").shape[0] < 50
 
 
 def test_an_empty_scene_is_told_of():

@@ -187,7 +187,8 @@ class _Checker:
             raise
         except Exception as error:
             raise StageError(f"{self.registry.title(entry.stage)} crashed in its options: {error!r}") from error
-        return Step(entry.stage, options, entry.paths, entry.patterns)
+        is_named = self.document.data[str(section)][index].get("type") is not None
+        return Step(entry.stage, options, entry.paths, entry.patterns, is_named)
 
     def _deferred_by(self, entry: _Entry, names: Iterable[str]) -> Stage | None:
         """The exporter that this output's own defers to, if one of these options is that one's alone."""

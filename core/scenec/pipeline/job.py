@@ -49,6 +49,8 @@ class Step:
     paths: list[Path]
     patterns: dict[str, list[Path]] = field(default_factory=dict)
     """Those of its paths that a pattern matched."""
+    is_named: bool = False
+    """Whether `type` chose the stage."""
 
 
 @dataclass
@@ -119,7 +121,7 @@ class Job:
     def _write(self, scene: Scene, step: Step, context: Context) -> None:
         assert isinstance(step.stage, Exporter)
         (path,) = step.paths
-        if step.stage.defers and step.stage.defers.when(scene):
+        if step.stage.defers and not step.is_named and step.stage.defers.when(scene):
             other = self.registry.named(Exporter, step.stage.defers.to)
             shared = step.options.model_dump(include=set(other.options.model_fields), exclude_defaults=True)
             return self._write(scene, Step(other, other.options(**shared), step.paths), context)

@@ -48,7 +48,7 @@ class Pass(_Declaration[Chosen]):
 
 @dataclass(frozen=True)
 class Deferral:
-    """Another exporter that writes some scenes better to the same suffix. It gets the options that both have."""
+    """Another exporter for some scenes, where the suffix chose this one. It gets the options that both have."""
 
     to: str
     """Its name. An output that is given an option which only it has goes to it, whatever the scene."""
