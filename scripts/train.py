@@ -17,7 +17,7 @@ from training.quantising import quantise
 PLUGIN = Path(__file__).parent.parent / "plugins/scenec_plugins/contours"
 NETWORKS = {
     "segmenter": (Segmenting, 12_000, PLUGIN / "segment/segmenter.onnx"),
-    "reader": (Reading, 8_000, PLUGIN / "control/reader.onnx"),
+    "reader": (Reading, 8_000, PLUGIN / "segment/reader.onnx"),
 }
 SAVED_EVERY = 250  # steps
 

@@ -11,7 +11,7 @@ import scenec
 from contour_drawing import draw
 from scenec_plugins.contours.labelling.session import Session
 from scenec_plugins.contours.labelling.strokes import crossed
-from scenec_plugins.contours.pieces.lines import Lines
+from scenec_plugins.contours.lines import Lines
 from support.contours import HOLLOW, INTERVAL, SUMMIT, drawn, landscape
 from support.terrain import field_of, write_text
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from scenec_plugins.contours.control.numbers import _chances
-from scenec_plugins.contours.pieces.chains import chained
+from scenec_plugins.contours.chains import chained
+from scenec_plugins.contours.lines import Lines
 from scenec_plugins.contours.pieces.gaps import joined
-from scenec_plugins.contours.pieces.lines import Lines
 from scenec_plugins.contours.pieces.network import Network
+from scenec_plugins.contours.segment.numbers import _chances
 from scenec_plugins.contours.solver.signs import cheapest_signs
 
 

@@ -182,3 +182,14 @@ def test_a_doll_signs_as_a_person_does():
     scenec.write(doll, "doll.glb")
     found = joints(scenec.apply(signing(), "retarget", target="doll.glb"))["RightHand"][0] / 0.3
     assert norm(found - joints(retargeted(signing()))["RightHand"][0], axis=1).max() < 0.025
+
+
+@pytest.mark.parametrize("scale", [(1, 0.3, 1), (-1, 1, 1)])
+def test_a_squashed_or_mirrored_hat_is_no_part_of_the_skeleton(scale):
+    scene = character(cell=0.04)
+    head = next(node for node in scene.nodes() if node.name.lower().endswith("head"))
+    head.children.append(Node("Hat", Transform(scale=scale), [Node("Feather", Transform((0, 0.2, 0)))]))
+    scenec.write(scene, "character.glb")
+    moved = scenec.apply(signing(), "retarget", target="character.glb")
+    assert {"Hat", "Feather"} <= {node.name for node in moved.nodes()}
+    assert not {"Hat", "Feather"} & {channel.node.name for channel in moved.clips[0].channels}

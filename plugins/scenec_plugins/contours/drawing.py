@@ -10,16 +10,16 @@ from PIL import Image
 from scenec.errors import InputError
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Bytes, Mask, at_places
-from scenec_plugins.contours.control.numbers import Number, read_numbers, without_digits
 from scenec_plugins.contours.frame.neatline import Frame, find_frame
 from scenec_plugins.contours.frame.view import View, standard_view
+from scenec_plugins.contours.lines import Lines
 from scenec_plugins.contours.options import ContourOptions
 from scenec_plugins.contours.pieces.edits import edited
 from scenec_plugins.contours.pieces.gaps import bridged, is_loose, mended
 from scenec_plugins.contours.pieces.index_lines import ROOM_FOR_MORE, IndexLines, find_bold_pieces, find_index_lines
-from scenec_plugins.contours.pieces.lines import Lines
 from scenec_plugins.contours.pieces.network import ROOMY, Network
 from scenec_plugins.contours.segment.inks import in_one_ink
+from scenec_plugins.contours.segment.numbers import Number, read_numbers, without_digits
 from scenec_plugins.contours.segment.rulings import without_rulings
 from scenec_plugins.contours.segment.segmenter import COARSE, Marks, segment
 

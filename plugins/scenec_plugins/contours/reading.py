@@ -11,7 +11,6 @@ from scenec.errors import InputError
 from scenec.spatial.rotation import Floats
 from scenec.stages import Context
 from scenec_plugins.contours.arrays import Mask, Singles
-from scenec_plugins.contours.check.picks import check_clicks, check_rises, check_uneven_steps, contradiction
 from scenec_plugins.contours.control.heights import Control, Pick
 from scenec_plugins.contours.control.interval import Ladder
 from scenec_plugins.contours.control.survey import survey
@@ -19,6 +18,7 @@ from scenec_plugins.contours.drawing import Drawing
 from scenec_plugins.contours.options import ContourOptions
 from scenec_plugins.contours.pieces.network import Network
 from scenec_plugins.contours.solver.levels import solve_levels, trial_levels
+from scenec_plugins.contours.solver.pick_checks import check_clicks, check_rises, check_uneven_steps, contradiction
 from scenec_plugins.contours.surface.bands import Contours
 
 # levels by which a piece's links are missed

@@ -160,7 +160,8 @@ def _skeleton(scene: Scene) -> tuple[list[Node], list[int], list[bool]]:
     under = set(marked)
     for node in every:
         above |= {child: node for child in node.children if child not in above}
-        under.update(node.children if node in under else ())
+        if node in under and (node in marked or _has_an_even_scale(node)):  # A squashed hat's parts are no bones.
+            under.update(node.children)
     wanted = marked | {node for node in under if node.name and node.transform and not node.skin}
     for node in reversed(every):
         if node in wanted and (parent := above.get(node)):
@@ -172,8 +173,12 @@ def _skeleton(scene: Scene) -> tuple[list[Node], list[int], list[bool]]:
     return nodes, [rows.get(above.get(node), -1) for node in nodes], [node in under for node in nodes]
 
 
-def _even_scale(node: Node) -> float:
+def _has_an_even_scale(node: Node) -> bool:
     scale = (node.transform or IDENTITY).scale
-    if max(scale) - min(scale) > _EVEN_ENOUGH * max(scale) or min(scale) <= 0:
+    return min(scale) > 0 and max(scale) - min(scale) <= _EVEN_ENOUGH * max(scale)
+
+
+def _even_scale(node: Node) -> float:
+    if not _has_an_even_scale(node):
         raise InputError(f"node {node.name!r} has an uneven or mirroring scale, which a skeleton's bones cannot follow")
-    return sum(scale) / 3
+    return sum((node.transform or IDENTITY).scale) / 3

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import ndimage
 
 from scenec.spatial.rotation import Floats
-from scenec_plugins.contours.control.numbers import Number
 from scenec_plugins.contours.drawing import Drawing
+from scenec_plugins.contours.segment.numbers import Number
 
 MATCHED = 14  # a distance between colours, of 255
 

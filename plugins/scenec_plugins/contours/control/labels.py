@@ -8,9 +8,9 @@ from scipy import ndimage
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import group_means
 from scenec_plugins.contours.control.heights import Control, Source
-from scenec_plugins.contours.control.numbers import Number
 from scenec_plugins.contours.drawing import Drawing
 from scenec_plugins.contours.pieces.network import Network
+from scenec_plugins.contours.segment.numbers import Number
 from scenec_plugins.contours.segment.segmenter import COARSE
 
 # Distances are in heights of the number.

@@ -12,7 +12,7 @@ from scipy import ndimage
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Bytes, Mask, Places, group_means
 from scenec_plugins.contours.frame.rules import Edges, Rule
-from scenec_plugins.contours.pieces.lines import Lines
+from scenec_plugins.contours.lines import Lines
 
 _SEARCHED_SIDE = 1400  # cells. A larger view is reduced for the search.
 _SAMPLES = 200_000

@@ -3,7 +3,7 @@
 import numpy as np
 
 from scenec.spatial.rotation import Floats
-from scenec_plugins.contours.pieces.lines import Lines
+from scenec_plugins.contours.lines import Lines
 
 _OVERSHOOT = 2.5  # cells. A drag that is meant to start or end on a line may stop just short of it.
 _ONE_LINE = 2.5  # cells. Two traces that lie this near are the two edges of one stroke, or its overlapping ends.

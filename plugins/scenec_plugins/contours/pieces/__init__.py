@@ -1,1 +1,1 @@
-"""Step 3: lines, the pieces that they are cut into, and the links between pieces."""
+"""Step 3: the pieces that lines are cut into, and the links between pieces."""

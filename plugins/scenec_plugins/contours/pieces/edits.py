@@ -8,9 +8,9 @@ import numpy as np
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Places
 from scenec_plugins.contours.frame.view import View
+from scenec_plugins.contours.lines import Lines
 from scenec_plugins.contours.options import Edit
 from scenec_plugins.contours.pieces.gaps import joined
-from scenec_plugins.contours.pieces.lines import Lines
 
 WIPE_RADIUS = 4  # cells
 _STROKE = 2  # cells

@@ -6,9 +6,9 @@ from scipy.spatial import KDTree
 
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Bytes, Mask, Numbers, Places, group_means, ranks_in_runs
+from scenec_plugins.contours.chains import chained
 from scenec_plugins.contours.frame.neatline import Frame
-from scenec_plugins.contours.pieces.chains import chained
-from scenec_plugins.contours.pieces.lines import Lines
+from scenec_plugins.contours.lines import Lines
 from scenec_plugins.contours.segment.segmenter import COARSE
 
 _TOUCHING = 3  # cells

@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Mask, Numbers, Singles
-from scenec_plugins.contours.pieces.lines import Lines
+from scenec_plugins.contours.lines import Lines
 
 _FACING = 0.6  # a cosine. Beyond the end of a line, nothing faces it.
 _STRIP = 1_000_000  # cells that are looked through at once

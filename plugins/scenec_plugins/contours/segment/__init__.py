@@ -1,1 +1,1 @@
-"""Step 2: where contours and other marks are, by a small neural network."""
+"""Step 2: where contours and other marks are, and what the numbers say, by small neural networks."""

@@ -11,7 +11,7 @@ from scenec.scene import Color
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Mask, Places
 from scenec_plugins.contours.frame.view import View
-from scenec_plugins.contours.pieces.lines import Lines
+from scenec_plugins.contours.lines import Lines
 
 # points from one sample to the next, and the samples that are judged together
 _STRIDE = 4

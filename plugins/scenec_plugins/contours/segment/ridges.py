@@ -8,8 +8,8 @@ from scipy.special import expit
 from skimage.morphology import skeletonize
 
 from scenec_plugins.contours.arrays import Mask, Numbers, Singles
-from scenec_plugins.contours.pieces.chains import chained
-from scenec_plugins.contours.pieces.lines import Lines
+from scenec_plugins.contours.chains import chained
+from scenec_plugins.contours.lines import Lines
 
 FINE = 2  # samples in a cell
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scenec_plugins.contours.pieces.lines import Lines
+from scenec_plugins.contours.lines import Lines
 
 # cells: half of a run, how far it may bend, and how near a line comes to cross
 _RUN = 24

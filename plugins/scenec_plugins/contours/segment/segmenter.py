@@ -11,7 +11,7 @@ import numpy as np
 from scenec.stages import cores
 from scenec_plugins.contours.arrays import Bytes
 from scenec_plugins.contours.inference import load_network
-from scenec_plugins.contours.pieces.lines import Lines
+from scenec_plugins.contours.lines import Lines
 from scenec_plugins.contours.segment.ridges import FINE, trace_ridges
 from scenec_plugins.contours.segment.strokes import complete_strokes
 

@@ -9,11 +9,11 @@ from scipy.sparse.linalg import splu
 
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Numbers
+from scenec_plugins.contours.chains import components
 from scenec_plugins.contours.control.heights import Control
 from scenec_plugins.contours.control.interval import Ladder
 from scenec_plugins.contours.control.survey import Survey
 from scenec_plugins.contours.drawing import Drawing
-from scenec_plugins.contours.pieces.chains import components
 from scenec_plugins.contours.solver.bonds import against_bold_lines, bonds_of
 from scenec_plugins.contours.solver.equations import Equations, equations_of
 from scenec_plugins.contours.solver.signs import cheapest_signs, patches

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Mask, Numbers
-from scenec_plugins.contours.pieces.chains import components
+from scenec_plugins.contours.chains import components
 
 _RANK = 8
 _SWEEPS = 12

@@ -14,8 +14,8 @@ from scenec.spatial.rotation import Floats
 from scenec.stages import Context
 from scenec.terrain import ground_steps, is_mirrored, terrain_node
 from scenec_plugins.contours.control.heights import Control, Source
+from scenec_plugins.contours.lines import Lines
 from scenec_plugins.contours.options import LineOptions
-from scenec_plugins.contours.pieces.lines import Lines
 from scenec_plugins.contours.pieces.network import Network
 from scenec_plugins.contours.surface.bands import Contours
 from scenec_plugins.contours.surface.placing import guessed

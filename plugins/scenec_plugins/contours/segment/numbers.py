@@ -13,7 +13,7 @@ from scipy.special import softmax
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Bytes, group_means
 from scenec_plugins.contours.inference import load_network
-from scenec_plugins.contours.pieces.lines import Lines
+from scenec_plugins.contours.lines import Lines
 from scenec_plugins.contours.segment.segmenter import COARSE, Marks
 
 _WEIGHTS = Path(__file__).with_name("reader.onnx")
