@@ -163,3 +163,25 @@ def test_damaged_meshopt():
     document["buffers"][0]["uri"] = "data:application/gltf-buffer;base64," + base64.b64encode(noise).decode()
     with pytest.raises(InputError, match="damaged"):
         read_document(document)
+
+
+@CODECS
+def test_a_small_part_beside_a_large_one_is_not_rounded_away(codec):
+    ground = Mesh(np.eye(3) * 200, np.array([[0, 1, 2]]))
+    scene = scene_of(ground, ball(points=ball().points * 0.005))
+    assert len(np.unique(triangles(packed(scene, codec)), axis=0)) == len(triangles(scene))
+
+
+def test_one_leap_does_not_coarsen_the_other_keys():
+    scene = moving(ball())
+    places = np.outer([0, 0.01, 0.02, 5000], (1, 0, 0))
+    scene.clips[0].channels = [replace(scene.clips[0].channels[0], times=np.arange(4.0), values=places)]
+    assert np.allclose(packed(scene, "meshopt").clips[0].channels[0].values, places, atol=2e-3)
+
+
+def test_coordinates_that_a_transform_enlarges_get_finer_steps():
+    material = quarters()
+    enlarged = replace(material.color_map, transform=((1000, 0, 0), (0, 1000, 0), (0, 0, 1)))
+    mesh = ball(texture_coordinates=ball().points[:, :2] / 1000, material=replace(material, color_map=enlarged))
+    back = mesh_of(packed(scene_of(mesh), "meshopt"))
+    assert np.allclose(back.material.color_map.transformed(back.texture_coordinates), back.points[:, :2], atol=1e-3)

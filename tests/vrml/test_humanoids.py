@@ -9,7 +9,7 @@ import scenec
 from make_sign import Build, Signer
 from support.outside import gltf_faults, read_vrml
 from support.terrain import write_text
-from support.vrml import mesh_of
+from support.vrml import mesh_of, triangles
 from support.x3d import x3d, x3d_scene
 
 ARM = """
@@ -71,3 +71,12 @@ def test_a_humanoid_is_a_target():
     routes = ElementTree.parse("out.x3d").iterfind(".//ROUTE")
     assert {"hanim_r_shoulder", "hanim_r_elbow"} <= {route.get("toNode") for route in routes}
     assert read_vrml("out.x3d", "joints list was empty").find(".//HAnimJoint/HAnimSegment/Shape") is not None
+
+
+@pytest.mark.parametrize("suffix", [".glb", ".obj", ".wrl"])
+@pytest.mark.filterwarnings("ignore:.*leaves out")
+def test_a_figure_in_two_places_has_its_skin_in_both(suffix):
+    twice = f'<Group DEF="Figure">{ARM}</Group><Transform translation="10 0 0"><Group USE="Figure"/></Transform>'
+    scenec.write(x3d_scene(twice), f"out{suffix}")
+    points = np.unique(triangles(scenec.read(f"out{suffix}")).reshape(-1, 3).round(4), axis=0)
+    assert np.allclose(points, [*BENT, *np.add(BENT, (10, 0, 0))], atol=1e-4)

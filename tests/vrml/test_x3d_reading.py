@@ -221,3 +221,69 @@ def test_megabytes_of_numbers_keep_their_places_and_their_lines(title):
     assert (mesh_of(x3d_scene(body)).points == points).all()
     with pytest.raises(InputError, match=rf"in\.x3d:{4 * len(points) + 4}: .*size"):
         x3d_scene(f'{body}<Shape><Box size="x"/></Shape>')
+
+
+def test_a_library_in_another_unit_is_refused():
+    x3d(
+        '<ProtoDeclare name="Bar"><ProtoBody><Shape><Box size="10 10 10"/></Shape></ProtoBody></ProtoDeclare>',
+        "bar.x3d",
+        UNITS,
+    )
+    body = '<ExternProtoDeclare name="Bar" url="bar.x3d#Bar"/><ProtoInstance name="Bar"/>'
+    assert volume(x3d_scene(body, head=UNITS)) == pytest.approx(1e-6)
+    with pytest.raises(InputError, match=r"in\.x3d:3: .*another UNIT"):
+        x3d_scene(body)
+
+
+SMALL, LARGE = '<Shape><Box size="1 1 1"/></Shape>', "<Shape><Box/></Shape>"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f'<CADLayer visible="false true">{LARGE}{SMALL}</CADLayer>',
+        f'<LayerSet order="2"><Layer>{LARGE}</Layer><Layer>{SMALL}</Layer></LayerSet>',
+    ],
+)
+def test_hidden_layers_are_kept_and_not_shown(body):
+    scene = x3d_scene(body)
+    assert volume(scene) == pytest.approx(1)
+    scenec.write(scene, "out.x3d")
+    assert Path("out.x3d").read_text().count("<Box") == 2
+
+
+PIXEL = '<PixelTexture containerField="{}" image="1 1 3 0xff8000"/>'
+
+
+def test_a_picture_takes_the_coordinates_that_it_names():
+    paint = f'<PhysicalMaterial baseTextureMapping="B">{PIXEL.format("baseTexture")}</PhysicalMaterial>'
+    sets = "".join(
+        f"<TextureCoordinate mapping={name!r} point={points * 4!r}/>" for name, points in (("A", "0 0 "), ("B", "1 0 "))
+    )
+    faces = f"<QuadSet>{SQUARE}<MultiTextureCoordinate>{sets}</MultiTextureCoordinate></QuadSet>"
+    mesh = mesh_of(x3d_scene(f"<Shape><Appearance>{paint}</Appearance>{faces}</Shape>", version="4.0"))
+    assert set(mesh.texture_coordinates[:, 0]) == {1}
+
+
+def test_a_multitexture_multiplies_the_colour():
+    look = f'<Material diffuseColor="0 0 1"/><MultiTexture>{PIXEL.format("texture")}</MultiTexture>'
+    assert mesh_of(x3d_scene(f"<Shape><Appearance>{look}</Appearance><Box/></Shape>")).material.color == (0, 0, 1)
+
+
+@pytest.mark.parametrize(
+    ("look", "inner", "word"),
+    [
+        (PIXEL.format("texture"), "<TextureCoordinateGenerator/>", "TextureCoordinateGenerator"),
+        (PIXEL.format("texture") + "<TextureTransform3D/>", "", "TextureTransform3D"),
+        ('<TwoSidedMaterial separateBackColor="true"/>', "", "separateBackColor"),
+    ],
+)
+def test_looks_that_are_not_followed_are_told_of(look, inner, word):
+    scene = x3d_scene(f"<Shape><Appearance>{look}</Appearance><QuadSet>{SQUARE}{inner}</QuadSet></Shape>")
+    with pytest.warns(ScenecWarning, match=word):
+        scenec.write(scene, "out.glb")
+
+
+def test_an_orthographic_window_off_its_centre():
+    (node,) = x3d_scene('<OrthoViewpoint fieldOfView="0 0 4 2"/>').roots
+    assert (node.transform.translation, node.content[0].height) == ((2, 1, 10), 2)

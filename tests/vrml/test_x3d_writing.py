@@ -136,3 +136,20 @@ def test_a_comment_stays_one():
     scenec.write(scene_of("# a --> <Script/> -- b -\nShape { geometry Box { } }"), "out.x3d")
     assert [own.tag for own in ElementTree.parse("out.x3d").find("Scene").iter()] == ["Scene", "Shape", "Box"]
     assert "<Script/>" in Path("out.x3d").read_text()
+
+
+def test_opacity_by_vertex_reaches_vrml_as_its_mean():
+    colors = f'<ColorRGBA color="{"1 0 0 0.25 " * 4}"/>'
+    scene = x3d_scene(f"<Shape><Appearance><Material/></Appearance><QuadSet>{SQUARE}{colors}</QuadSet></Shape>")
+    assert mesh_of(through(scene, "out.wrl")).material.opacity == 0.25
+
+
+@pytest.mark.filterwarnings("ignore:.*leaves out")
+def test_no_field_of_x3d_reaches_vrml_by_a_link():
+    scene = x3d_scene("""
+        <ProtoDeclare name="Part">
+          <ProtoInterface><field name="open" type="SFBool" accessType="initializeOnly" value="true"/></ProtoInterface>
+          <ProtoBody><Shape><Box><IS><connect nodeField="solid" protoField="open"/></IS></Box></Shape></ProtoBody>
+        </ProtoDeclare><ProtoInstance name="Part"/>""")
+    assert len(triangles(through(scene, "out.wrl"))) == 12
+    assert "solid IS" not in Path("out.wrl").read_text()

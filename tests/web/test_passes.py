@@ -12,7 +12,20 @@ from PIL import Image
 import scenec
 from make_character import character
 from scenec import InputError, UsageError
-from scenec.scene import Camera, Channel, Clip, Material, Mesh, Node, Scene, Sphere, Switch, Transform, world_meshes
+from scenec.scene import (
+    Camera,
+    Channel,
+    Clip,
+    Material,
+    Mesh,
+    Morph,
+    Node,
+    Scene,
+    Sphere,
+    Switch,
+    Transform,
+    world_meshes,
+)
 from scenec.spatial.rows import distinct_rows
 from scenec.testing import assert_same_geometry, cube, hill, moving, nested, scene_of, triangle
 from support import vrml
@@ -207,3 +220,74 @@ def test_select_refuses_to_leave_nothing_or_to_do_nothing(options, error):
 def test_a_pass_says_what_it_left_alone(cli):
     scenec.write(row_of(triangle(), triangle(), name="Pin"), "in.glb")
     assert "left alone: named (2)" in cli("convert", "in.glb", "out.glb", "--pass", "join").output
+
+
+def test_motion_far_from_the_origin_is_not_taken_for_noise():
+    scene = moving(triangle())
+    (channel,) = scene.clips[0].channels
+    places = np.add(np.eye(3), (500_000, 0, 4_000_000))
+    scene.clips[0].channels = [replace(channel, times=np.arange(3.0), values=places)]
+    assert (scenec.apply(scene, "prune").clips[0].channels[0].values == places).all()
+
+
+TINTING = "DEF Clock TimeSensor { } DEF Tint ColorInterpolator { } ROUTE Clock.fraction_changed TO Tint.set_fraction"
+LAMP = """PROTO Lamp [ exposedField SFColor color 1 0 0 ] { Transform { children Shape {
+  appearance Appearance { material Material { diffuseColor IS color } } geometry Sphere { } } } }"""
+
+
+def painted(fields, name=""):
+    return f"Shape {{ appearance Appearance {{ material {name} Material {{ {fields} }} }} geometry Box {{ }} }}"
+
+
+@pytest.mark.parametrize("name", [*PASSES, "simplify"])
+@pytest.mark.parametrize(
+    ("body", "kept"),
+    [
+        (f"{LAMP} DEF Own Lamp {{ }} {TINTING} ROUTE Tint.value_changed TO Own.color", "DEF Own Lamp"),
+        (f"{painted('')} {painted('', 'DEF Own')} {TINTING} ROUTE Tint.value_changed TO Own.diffuseColor", "TO Own."),
+        (
+            f'PROTO Toy [ ] {{ Group {{ children [ {BOX} {BOX} ] }} Script {{ url "javascript:" }} }} Toy {{ }}',
+            "Toy { }",
+        ),
+    ],
+)
+def test_what_behaviour_depends_on_is_not_rebuilt(body, kept, name):
+    assert kept in as_vrml(scenec.apply(vrml.scene_of(body), name))
+
+
+def test_joined_shapes_keep_vrmls_own_numbers():
+    shiny = painted("specularColor 0.3 0.2 0.1 shininess 0.7")
+    text = as_vrml(
+        scenec.apply(vrml.scene_of(f"{shiny} {shiny} {painted('ambientIntensity 1')} {painted('')}"), "optimize")
+    )
+    assert text.count("Shape") == 3
+    assert "specularColor 0.3 0.2 0.1 shininess 0.7" in text
+    assert "ambientIntensity 1" in text
+
+
+def test_meshes_with_extras_of_their_own_stay_apart():
+    gltf = Builder().with_triangle()
+    gltf["meshes"] = [gltf["meshes"][0] | {"extras": {"id": number}} for number in (7, 8)]
+    gltf.update(nodes=[{"mesh": 0}, {"mesh": 1}], scenes=[{"nodes": [0, 1]}])
+    document = as_gltf(scenec.apply(scenec.read(gltf.write()), "optimize"))
+    assert [mesh["extras"]["id"] for mesh in document["meshes"]] == [7, 8]
+
+
+@pytest.mark.parametrize("part", ["morph", "skin", "texture"])
+def test_simplify_counts_more_than_the_shape_at_rest(part):
+    ground = mesh_of(scene_of(hill()))
+    rise = (ground.points[:, 1:2] - 100) / 51
+    parts = {
+        "morph": {"morphs": (Morph(rise * (0, 50, 0)),)},
+        "skin": {"joints": np.tile(np.arange(4), (len(rise), 1)), "joint_weights": rise * (1, -1, 0, 0) + (0, 1, 0, 0)},
+        "texture": {"texture_coordinates": rise * (1, 1), "material": quarters()},
+    }
+    mesh = Mesh(ground.points * (1, 0, 1), ground.indices, **parts[part])
+    (simple,) = scenec.apply(scene_of(mesh), "simplify").find(Mesh)
+    assert len(simple.indices) > 0.6 * len(mesh.indices)
+
+
+def test_select_keeps_a_shared_part_only_where_it_is_wanted():
+    wheel = Node("Wheel", content=[triangle()])
+    scene = Scene([Node("Left", children=[wheel]), Node("Right", children=[wheel, Node("Hub", content=[cube()])])])
+    assert draw_calls(scenec.apply(scene, "select", keep=["Left", "Hub"])) == 2

@@ -102,3 +102,8 @@ def test_an_option_of_its_own_chooses_it_even_for_terrain(cli):
     assert cli("convert", "hill.wrl", "out.png", "--set", "tilt=60", "--set", "width=40").exit_code == 0
     with Image.open("out.png") as image:
         assert image.size == (40, 40)
+
+
+def test_a_grid_on_its_side_gets_a_thumbnail():
+    grid = "Shape { geometry ElevationGrid { xDimension 3 zDimension 2 height [ 0 1 0 2 1 0 ] } }"
+    assert picture(vrml.scene_of(grid, up="z"), width=60).shape == (60, 60, 4)

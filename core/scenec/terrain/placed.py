@@ -78,10 +78,15 @@ class PlacedTerrain(NamedTuple):
         home = self.field.home
         return self.ground if home is None else np.asarray(np.linalg.solve(home, self.ground))
 
+    @property
+    def is_level(self) -> bool:
+        """Whether its up is the scene's."""
+        return bool(np.abs(self.world[[1, 1, 0, 2], [0, 2, 1, 1]]).max() <= _ROUNDING * self.world[1, 1])
+
     def _level_world(self) -> Floats:
         if self.field.surface:
             raise InputError("this needs flat terrain, and `globe` has put it on a planet")
-        if np.abs(self.world[[1, 1, 0, 2], [0, 2, 1, 1]]).max() > _ROUNDING * self.world[1, 1]:
+        if not self.is_level:
             raise InputError("this needs level terrain, and it is tilted; turn it about Y alone")
         return self.world
 

@@ -19,7 +19,8 @@ class GltfOptions(Options):
     """Rounds and packs the data, for a reader that has that codec. `meshopt` packs meshes and animation, and unpacks
     fastest; `draco` packs only triangles, often smaller."""
     position_bits: int = Field(default=14, ge=6, le=22)
-    """With `compress`, each mesh's longest side has two to this power of steps, or at least half as many."""
+    """With `compress`, each mesh's longest side has two to this power of steps, or at least half as many. It has
+    more where its small triangles would vanish."""
 
 
 def _recognise(path: Path, head: bytes) -> bool:

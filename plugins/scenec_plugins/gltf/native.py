@@ -128,6 +128,12 @@ class PrimitiveData(GltfData):
         return *super().features, *(f"attribute {name}" for name in self.attributes if name != "COLOR_0"), *morphing
 
     @property
+    def settings(self) -> str | None:
+        """The extras and extensions of its whole mesh."""
+        own = [self.mesh[name] for name in ("extras", "extensions") if self.mesh.get(name)]
+        return repr(own) if own else None
+
+    @property
     def point_tables(self) -> list[NDArray[Any]]:
         """Its attributes, and its morphs of those."""
         return [

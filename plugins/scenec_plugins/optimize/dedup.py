@@ -9,7 +9,7 @@ import numpy as np
 
 from scenec.scene import Content, HeightField, Material, Primitive, Scene, Shape, Texture, copy_of
 from scenec.stages import Context, Options
-from scenec_plugins.optimize.roles import OWN_DATA, has_own_data, is_pinned
+from scenec_plugins.optimize.roles import OWN_DATA, has_own_data, is_fixed, is_written_as_read, settings_of
 from scenec_plugins.optimize.tally import Tally
 
 _ABOUT = ("material", "name", "native")
@@ -20,7 +20,7 @@ def dedup(scene: Scene, options: Options, tally: Tally, context: Context) -> Non
     twins = _Twins(tally)
     changed: dict[Content, Content] = {}
     for node in scene.nodes():
-        if is_pinned(node) and not node.skin:
+        if is_fixed(node):
             if any(isinstance(item, Shape) for item in node.content):
                 tally.leave(node, OWN_DATA)
             continue
@@ -50,7 +50,7 @@ class _Twins:
             self._tally.leave(shape, OWN_DATA)
         elif not isinstance(shape, HeightField | Primitive):  # Equal primitives are shared as it is.
             key = type(shape), tuple(self._digest(part) for name, part in vars(shape).items() if name not in _ABOUT)
-            first = self._geometries.setdefault(key, shape)
+            first = self._geometries.setdefault((key, settings_of(shape)), shape)
         if (first, material) not in self._shapes:
             new = first if material is first.material else copy_of(first)
             new.material = material
@@ -62,8 +62,9 @@ class _Twins:
         if has_own_data(material):
             self._tally.leave(material, OWN_DATA)
             return material
-        own = material if maps == material.maps or material.native else material.with_maps(maps)
-        return self._materials.setdefault(replace(material.with_maps(maps), name="", native=None), own)
+        own = material if maps == material.maps or is_written_as_read(material) else material.with_maps(maps)
+        look = replace(material.with_maps(maps), name="", native=None)
+        return self._materials.setdefault((look, settings_of(material)), own)
 
     def _texture(self, texture: Texture) -> Texture:
         return self._textures.setdefault(texture.data, texture)

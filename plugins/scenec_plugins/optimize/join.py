@@ -25,10 +25,20 @@ from scenec.scene import (
 from scenec.spatial.rotation import Floats
 from scenec.stages import Context
 from scenec_plugins.optimize.options import KeepOptions
-from scenec_plugins.optimize.roles import OWN_DATA, has_own_data, is_pinned, mesh_of, needed_nodes, reason_to_leave
+from scenec_plugins.optimize.roles import (
+    OWN_DATA,
+    has_own_data,
+    is_pinned,
+    is_written_as_read,
+    mesh_of,
+    needed_nodes,
+    reason_to_leave,
+    settings_of,
+)
 from scenec_plugins.optimize.tally import Tally
 
 _FEW_POINTS = 30  # Copies of so few pack into no more than the nodes that would place them.
+_THICK = "KHR_materials_volume"
 _SHARED = "shown in several places"
 
 Matrix = Floats | None
@@ -154,7 +164,9 @@ class _Joiner:
             return reason
         if self._shape_uses[geometry_key(shape)] > 1 and len(self._mesh(shape).points) > _FEW_POINTS:
             return _SHARED
-        return OWN_DATA if has_own_data(shape) or self._mesh(shape).joints is not None else ""
+        if shape.material.native and _THICK in shape.material.native.features:
+            return "with a thickness in their own units"
+        return OWN_DATA if has_own_data(shape) or settings_of(shape) or self._mesh(shape).joints is not None else ""
 
     def _mesh(self, shape: Shape) -> Mesh:
         key = geometry_key(shape), bool(shape.material.maps)
@@ -184,7 +196,7 @@ def _shapes(node: Node) -> list[Shape]:
 def _without_uv_transform(material: Material) -> Material:
     """If all its maps share one, it can go into the coordinates, and the shape be joined with others."""
     transforms = {(own.uv_set, own.transform) for own in material.maps.values()}
-    if material.native or len(transforms) != 1 or transforms.pop()[0]:
+    if is_written_as_read(material) or len(transforms) != 1 or transforms.pop()[0]:
         return material
     return replace(
         material.with_maps({name: replace(own, transform=None) for name, own in material.maps.items()}), name=""

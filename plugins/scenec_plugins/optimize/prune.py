@@ -15,7 +15,7 @@ from scenec_plugins.optimize.tally import Tally
 
 _FLAT = 0.9999  # the cosine between a face and its normals, as files round them
 _FEW = 100  # triangles, which mostly show that a mesh is smooth
-_STILL = 5e-5  # of a value. Programs that bake their keys leave that much noise.
+_STILL = 5e-5  # of a value up to 1. Programs that bake their keys leave that much noise.
 
 
 def prune(scene: Scene, options: KeepOptions, tally: Tally, context: Context) -> None:
@@ -110,7 +110,7 @@ def _is_at_rest(channel: Channel) -> bool:
 
 
 def _are_alike(values: np.ndarray, other: np.ndarray) -> bool:
-    return bool(np.abs(values - other).max() <= _STILL * np.abs(other).max())
+    return bool(np.abs(values - other).max() <= _STILL * min(np.abs(other).max(), 1))
 
 
 def _shortened(channel: Channel) -> Channel:

@@ -7,7 +7,7 @@ from scenec.images import shrunk
 from scenec.scene import Material, Scene, Shape
 from scenec.stages import Context
 from scenec_plugins.optimize.options import ResizeOptions
-from scenec_plugins.optimize.roles import OWN_DATA, has_own_data, is_pinned
+from scenec_plugins.optimize.roles import OWN_DATA, has_own_data, is_fixed
 from scenec_plugins.optimize.tally import Tally
 
 
@@ -26,7 +26,7 @@ def resize_textures(scene: Scene, options: ResizeOptions, tally: Tally, context:
 
     for node in scene.nodes():
         for shape in (item for item in node.content if isinstance(item, Shape)):
-            if is_pinned(node) and not node.skin and shape.material.maps:
+            if is_fixed(node) and shape.material.maps:
                 tally.leave(shape, OWN_DATA)
             else:
                 shape.material = with_smaller_maps(shape.material)

@@ -29,7 +29,24 @@ def has_own_data(owner: Node | Shape | Material) -> bool:
 
 def is_pinned(node: Node) -> bool:
     """Whether something would stop working if it changed."""
-    return bool(node.pinned) and not (node.native and node.native.is_only_structure)
+    if node.native is None:
+        return bool(node.pinned)
+    return node.native.is_live or (bool(node.pinned) and not node.native.is_only_structure)
+
+
+def settings_of(owner: Shape | Material) -> Hashable:
+    """What tells it from another that is the same to the model, or None."""
+    return owner.native and owner.native.settings
+
+
+def is_written_as_read(material: Material) -> bool:
+    """Whether its format keeps all of it, and not just some settings, so that it is best left unchanged."""
+    return bool(material.native) and settings_of(material) is None
+
+
+def is_fixed(node: Node) -> bool:
+    """Whether its shapes must stay as they are. A skin is pinned only for its joints' sake."""
+    return is_pinned(node) and not node.skin
 
 
 def needed_nodes(scene: Scene, keep: Sequence[str], context: Context) -> dict[Node, str]:
@@ -56,7 +73,7 @@ def _own_reason(node: Node) -> str:
         return "choosing or turning their children"
     if not all(isinstance(item, Shape) for item in node.content):
         return "cameras and lights"
-    if is_pinned(node) or has_own_data(node):
+    if is_pinned(node) or has_own_data(node) or any(settings_of(own) for own in node.content if isinstance(own, Shape)):
         return OWN_DATA
     if any(child.reaches_siblings for child in node.children):
         return "bounding a light or a sensor"
@@ -83,7 +100,7 @@ def change_meshes(
     scene: Scene, change: Callable[[Mesh], Mesh | None], tally: Tally, kinds: tuple[type, ...] = (object,)
 ) -> None:
     """Puts what `change` gives in the place of each shape, unless that is None. What shared its geometry still does."""
-    fixed = {item for node in scene.nodes() if is_pinned(node) and not node.skin for item in node.content}
+    fixed = {item for node in scene.nodes() if is_fixed(node) for item in node.content}
     made: dict[Hashable, Mesh | None] = {}
     changed: dict[Content, Content] = {}
     for shape in (item for item in scene.content() if isinstance(item, Shape) and isinstance(item, kinds)):
@@ -91,7 +108,8 @@ def change_meshes(
         if reason:
             tally.leave(shape, reason)
             continue
-        key = geometry_key(shape), uses_of(shape), shape.material.unlit, shape.native if has_own_data(shape) else None
+        own_data = shape.native if has_own_data(shape) else settings_of(shape)
+        key = geometry_key(shape), uses_of(shape), shape.material.unlit, own_data
         if key not in made:
             made[key] = change(mesh_of(shape))
         if mesh := made[key]:

@@ -20,6 +20,7 @@ def select(scene: Scene, options: SelectOptions, tally: Tally, context: Context)
     reasons |= {node: OWN_DATA for node in nodes if is_pinned(node) and not (node in dropped and not node.children)}
     reasons |= {other: OWN_DATA for node in (*shown, *reasons) for other in node.held}
     staying = set[Node]()
+    leading = set[Node]()  # to what is kept. Above that, a shared part is not wanted for being shown elsewhere.
     for node in nodes:
         if node not in shown:
             node.content = []
@@ -27,11 +28,12 @@ def select(scene: Scene, options: SelectOptions, tally: Tally, context: Context)
             node.weights = ()
             if node in reasons:
                 tally.leave(node, reasons[node])
-        is_above = not staying.isdisjoint(node.children)
-        if is_above or node in shown or node in reasons:
+        if node in reasons or (node in kept and node in shown) or not leading.isdisjoint(node.children):
+            leading.add(node)
+        if node in leading or node in shown:
             staying.add(node)
-            node.children = _staying_children(node, staying)
-    scene.roots = [root for root in scene.roots if root in staying]
+            node.children = _staying_children(node, staying if node in shown else leading)
+    scene.roots = [root for root in scene.roots if root in (leading if options.keep else staying)]
     scene.held = [node for node in scene.held if node in staying]
     for clip in scene.clips:
         clip.channels = [c for c in clip.channels if c.node in (shown if c.property == "weights" else staying)]

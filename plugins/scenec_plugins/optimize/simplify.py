@@ -10,17 +10,19 @@ from scenec.spatial.rows import distinct_rows
 from scenec.stages import Context
 from scenec_plugins.optimize.options import SimplifyOptions
 from scenec_plugins.optimize.prune import is_flat
-from scenec_plugins.optimize.roles import change_meshes
+from scenec_plugins.optimize.roles import change_meshes, uses_of
 from scenec_plugins.optimize.tally import Tally
 from scenec_plugins.optimize.weld import welded
 
 _USUAL_ERROR = 0.001
 _NORMAL_WEIGHT = 0.1  # It only has to choose among the normals that a point has.
 _COLOR_WEIGHT = 1.0
+_JOINT_MOVE = 0.4  # of the mesh's size
+_MORPH_COLUMNS = 15  # The simplifier takes 32 in all.
 
 
 def simplify(scene: Scene, options: SimplifyOptions, tally: Tally, context: Context) -> None:
-    """No point moves, so skins and morphs still fit."""
+    """No point moves. What skins, morphs and textures would show counts toward the error."""
     error = options.error or (1.0 if options.ratio else _USUAL_ERROR)
     results: list[tuple[int, int, float]] = []
 
@@ -46,20 +48,37 @@ def _simplified(mesh: Mesh, count: int, error: float, keep_borders: bool) -> tup
     if mesh.normals is not None and mesh.tangents is None and not mesh.morphs and is_flat(mesh):
         mesh = replace(mesh, normals=None)  # The new faces get their own.
     mesh = welded(mesh)
-    weighted = ((mesh.normals, _NORMAL_WEIGHT), (mesh.colors, _COLOR_WEIGHT))
-    attributes = np.hstack(
-        [np.empty((len(mesh.points), 0)), *(own * weight for own, weight in weighted if own is not None)]
-    )
     triangles, reached = meshopt.simplify(
         mesh.points,
         mesh.triangles,
-        attributes,
+        _attributes(mesh),
         _is_on_a_seam(mesh),
         count=count,
         error=error,
         keep_borders=keep_borders,
     )
     return without_unused_points(replace(mesh, indices=triangles.astype(np.int64))), reached
+
+
+def _attributes(mesh: Mesh) -> np.ndarray:
+    """All that may go wrong besides the surface at rest, in units of the mesh's size."""
+    columns: list[np.ndarray] = [np.empty((len(mesh.points), 0))]
+    if mesh.normals is not None:
+        columns.append(mesh.normals * _NORMAL_WEIGHT)
+    if mesh.colors is not None:
+        columns.append(mesh.colors * _COLOR_WEIGHT)
+    uv_sets = [own for own in (mesh.texture_coordinates, *mesh.other_uv_sets) if own is not None]
+    columns += [uvs / (np.ptp(uvs, axis=0).max() or 1) for uvs in uv_sets[: min(uses_of(mesh)[0], 2)]]
+    random = np.random.default_rng(0)
+    if mesh.joints is not None and mesh.joint_weights is not None:  # As if each joint moved in a way of its own
+        moves = random.normal(0, _JOINT_MOVE, (int(mesh.joints.max(initial=0)) + 1, 3))
+        columns.append(np.einsum("nk,nki->ni", mesh.joint_weights, moves[mesh.joints]))
+    if morphs := [morph.points for morph in mesh.morphs if morph.points is not None]:
+        offsets = np.hstack(morphs) / (np.ptp(mesh.points, axis=0).max() or 1)
+        if offsets.shape[1] > _MORPH_COLUMNS:  # A random projection keeps distances, roughly.
+            offsets = offsets @ random.normal(0, _MORPH_COLUMNS**-0.5, (offsets.shape[1], _MORPH_COLUMNS))
+        columns.append(offsets)
+    return np.hstack(columns)
 
 
 def _is_on_a_seam(mesh: Mesh) -> np.ndarray:

@@ -75,10 +75,14 @@ def _write_relief(scene: Scene, path: Path, options: ReliefOptions, context: Con
 
 
 def _is_no_terrain(scene: Scene) -> bool:
-    """A grid that came with its own look, among other surfaces, is only a part of its scene."""
+    """A grid that came with its own look is only a part of its scene, if it is tilted or among other surfaces."""
+    from scenec.terrain import placed_terrain
+
     surfaces = [item for item in scene.content() if isinstance(item, Shape) and not isinstance(item, Polylines)]
     fields = [item for item in surfaces if isinstance(item, HeightField) and not item.surface]
-    return not fields or (len(fields) < len(surfaces) and all(field.shading for field in fields))
+    if not all(field.shading for field in fields):
+        return False
+    return len(fields) < max(len(surfaces), 1) or not all(terrain.is_level for terrain in placed_terrain(scene))
 
 
 @hookimpl

@@ -74,6 +74,7 @@ class _Canvas:
         self._side = side
         self._depths = np.full(side * side, -np.inf, np.float32)
         self._texels = cache(_texels)
+        self._screen = _SCREEN
         self.pixels = np.zeros((side * side, 4), np.uint8)
 
     def add(self, mesh: Mesh, points: np.ndarray, depths: np.ndarray, axes: np.ndarray) -> None:
@@ -98,6 +99,8 @@ class _Canvas:
                 colors += self._mapped(material.emission_map, mesh, fragments)[..., :3] * material.emission
             self.pixels[pixels[nearest], :3] = np.rint(colors.clip(0, 1) * 255)
             self.pixels[pixels[nearest], 3] = 255
+        if material.blending == "blend":  # With one screen, a pane would hide the next.
+            self._screen = np.roll(self._screen, 1, axis=1).T
 
     def _covers(self, mesh: Mesh, fragments: Fragments) -> np.ndarray:
         material = mesh.material
@@ -106,7 +109,7 @@ class _Canvas:
             opacities = opacities * self._mapped(own, mesh, fragments)[:, "RGBA".index(own.channel)]
         if material.blending == "mask":
             return np.asarray(opacities >= material.alpha_cutoff)
-        return np.asarray(opacities > _SCREEN[fragments.rows % 4, fragments.columns % 4])
+        return np.asarray(opacities > self._screen[fragments.rows % 4, fragments.columns % 4])
 
     def _colors(self, mesh: Mesh, fragments: Fragments) -> np.ndarray:
         material = mesh.material

@@ -1,10 +1,10 @@
 """What a scene keeps of the VRML or X3D that it was read from, so that it can be written back as it was."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from scenec.scene import Background, Billboard, Channel, LevelOfDetail, Native, Rows, Scene, Switch, Transform
+from scenec.scene import Background, Billboard, Channel, Color, LevelOfDetail, Native, Rows, Scene, Switch, Transform
 from scenec_plugins.vrml.syntax.elements import Document, Element, Route
 from scenec_plugins.vrml.syntax.values import Strings
 
@@ -40,6 +40,11 @@ class Source(Vrml):
         return self.lost
 
     @property
+    def is_live(self) -> bool:
+        """Whether a ROUTE or a Script depends on it, or on a part of it."""
+        return self.acts
+
+    @property
     def is_only_structure(self) -> bool:
         """As for an Inline, a part of a design, or a PROTO instance that only shows shapes."""
         element = self.element
@@ -51,6 +56,20 @@ class Source(Vrml):
     def background(self) -> Background | None:
         """That of a Background node."""
         return self.backdrop() if self.backdrop else None
+
+
+@dataclass(frozen=True)
+class Shine(Vrml):
+    """On a material: the fields of its Material node that the scene's has no exact word for."""
+
+    fields: tuple[tuple[str, Any], ...]
+    as_read: tuple[float, float, Color]
+    """Its roughness, metal and specular colour."""
+
+    @property
+    def settings(self) -> Hashable:
+        """Those fields."""
+        return self.fields
 
 
 @dataclass(eq=False)

@@ -1,6 +1,6 @@
 """What the model has no word for."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any, ClassVar
 
 from numpy.typing import NDArray
@@ -27,6 +27,16 @@ class Native:
     def is_only_structure(self) -> bool:
         """On a pinned node: whether it is pinned only to be written as it was read, and nothing acts through it."""
         return False
+
+    @property
+    def is_live(self) -> bool:
+        """On a node: whether its format's behaviour would break if a part of it, such as its material, were rebuilt."""
+        return False
+
+    @property
+    def settings(self) -> Hashable:
+        """On a material or a mesh: what tells it from another that is the same to the model, if anything does."""
+        return None
 
     @property
     def point_tables(self) -> list[NDArray[Any]]:

@@ -1,6 +1,6 @@
 """Scenes as they stand, for formats that have no skins, or no graph at all."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from scenec.scene.graph import Scene
 from scenec.scene.model.animation import Clip, Skin
 from scenec.scene.model.mesh import Mesh
 from scenec.scene.model.node import Content, Node, Shape
-from scenec.scene.model.transform import IDENTITY
+from scenec.scene.model.transform import IDENTITY, transforms_of
 from scenec.scene.ops.compaction import Listed, without_unused_points
 from scenec.scene.ops.reshaping import morphed, skinned, transformed
 from scenec.scene.ops.tessellation import geometry_key, tessellate
@@ -64,15 +64,24 @@ def bake_skins(scene: Scene) -> tuple[Scene, list[BakedSkin]]:
         return scene, []
     scene = scene.copy()
     baked = []
-    for node in dict(scene.walk()):
+    places: defaultdict[Node, list[Floats]] = defaultdict(list)
+    for node, world in scene.walk():
+        places[node].append(world)
+    for node in list(places):
         if skin := node.skin:
-            matrices = world_matrices(scene, skin.joints, Clip(), np.zeros(1))[0] @ skin.inverse_binds
+            worlds = world_matrices(scene, skin.joints, Clip(), np.zeros(1))[0]
+            matrices = worlds @ skin.inverse_binds
             meshes = [item for item in node.content if isinstance(item, Mesh) and item.joints is not None]
             plain = [skinned(morphed(mesh, node.weights), matrices) for mesh in meshes]
             for mesh in plain:
                 mesh.name = node.name or mesh.name
             holder = Node(content=[*plain])
-            scene.roots.append(holder)
+            skeletons = places[skin.joints[0]]
+            if len(places[node]) == len(skeletons) > 1:  # The whole figure stands in several places.
+                moves = np.array(skeletons) @ np.linalg.pinv(worlds[0])
+                scene.roots += [Node("", move, [holder]) for move in transforms_of(moves)]
+            else:
+                scene.roots.append(holder)
             baked += [BakedSkin(holder, new, node, old, skin) for new, old in zip(plain, meshes, strict=True)]
             node.content = [item for item in node.content if item not in meshes]
             node.skin = None

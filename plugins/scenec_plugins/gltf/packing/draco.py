@@ -7,7 +7,7 @@ import DracoPy
 import numpy as np
 
 from scenec_plugins.gltf.native import DRACO, Json
-from scenec_plugins.gltf.packing.repacking import NORMAL_BITS, UV_BITS, Repacker
+from scenec_plugins.gltf.packing.repacking import NORMAL_BITS, UV_BITS, Grid, Repacker
 from scenec_plugins.gltf.writing.buffer import ATTRIBUTES, INDICES, append
 from scenec_plugins.gltf.writing.builder import DocumentBuilder
 
@@ -24,13 +24,13 @@ class DracoPacker(Repacker):
         super().__init__(builder, position_bits)
         self._packed = cache(self._new_packed)
 
-    def _primitive(self, primitive: Json, corner: tuple[float, ...], size: float) -> None:
+    def _primitive(self, primitive: Json, grid: Grid) -> None:
         targets = primitive.get("targets", ())
         for target in targets:
             target |= {name: self._copy(index, ATTRIBUTES) for name, index in target.items()}
         given = primitive["attributes"]
         packed = "mode" not in primitive and self._packed(
-            tuple(given.items()), primitive["indices"], corner, size, bool(targets)
+            tuple(given.items()), primitive["indices"], grid, bool(targets)
         )
         if packed:
             extension, accessors = packed
@@ -45,8 +45,7 @@ class DracoPacker(Repacker):
         self,
         given: tuple[tuple[str, int], ...],
         indices: int,
-        corner: tuple[float, ...],
-        size: float,
+        grid: Grid,
         keeps_order: bool,
     ) -> tuple[Json, Json] | None:
         """The extension, and the primitive's new accessors. None if Draco cannot give its points back."""
@@ -57,10 +56,10 @@ class DracoPacker(Repacker):
             data = DracoPy.encode(
                 own["POSITION"],
                 self._old.tables[indices].reshape(-1, 3),
-                self._position_bits,
+                grid.bits,
                 _LEVEL,
-                quantization_range=size * (1 + 1e-6),
-                quantization_origin=list(corner),
+                quantization_range=grid.size * (1 + 1e-6),
+                quantization_origin=list(grid.corner),
                 preserve_order=keeps_order,
                 tex_coord=own.get("TEXCOORD_0"),
                 normals=own.get("NORMAL"),

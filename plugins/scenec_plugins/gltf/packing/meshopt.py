@@ -13,15 +13,23 @@ import numpy as np
 from scenec import meshopt
 from scenec.scene import to_srgb
 from scenec.spatial.rows import distinct_rows
-from scenec_plugins.gltf.native import MESHOPT, QUANTIZATION, Json
-from scenec_plugins.gltf.packing.repacking import NORMAL_BITS, UV_BITS, Repacker, Table
+from scenec_plugins.gltf.native import MESHOPT, QUANTIZATION, TEXTURE_TRANSFORM, Json
+from scenec_plugins.gltf.packing.repacking import NORMAL_BITS, UV_BITS, Grid, Repacker, Table
 from scenec_plugins.gltf.writing.buffer import ATTRIBUTES, COMPONENTS, INDICES, TYPES, append
 from scenec_plugins.gltf.writing.builder import DocumentBuilder
 
 _MANTISSA_BITS = 23
 _KEY_BITS = {"rotation": 12, "translation": 16, "scale": 16, "weights": 12}
 _COLOR_BITS = 12
+_MOST_MOVES = 1024  # With 16 bits, a usual move between keys is then 64 steps.
 _TRIANGLES = 4
+
+
+class _Steps(NamedTuple):
+    """Powers of two."""
+
+    points: int
+    uvs: int
 
 
 class _Column(NamedTuple):
@@ -53,23 +61,24 @@ class MeshoptPacker(Repacker):
         self._streams: dict[tuple[int | None, meshopt.Mode, meshopt.Filter, int], _Stream] = {}
         self._geometry = cache(self._new_geometry)
 
-    def _primitive(self, primitive: Json, corner: tuple[float, ...], size: float) -> None:
+    def _primitive(self, primitive: Json, grid: Grid) -> None:
         holders = [primitive["attributes"], *primitive.get("targets", ())]
         given = tuple((name, index, number > 0) for number, own in enumerate(holders) for name, index in own.items())
-        exponent = math.ceil(math.log2(size)) - self._position_bits
+        material = self._document["materials"][primitive["material"]] if "material" in primitive else {}
+        steps = _Steps(math.ceil(math.log2(grid.size)) - grid.bits, -UV_BITS - round(math.log2(_uv_scale(material))))
         primitive["indices"], *indices = self._geometry(
-            given, primitive["indices"], primitive.get("mode", _TRIANGLES), exponent
+            given, primitive["indices"], primitive.get("mode", _TRIANGLES), steps
         )
         new = iter(indices)
         for holder in holders:
             holder |= {name: next(new) for name in holder}
 
     def _new_geometry(
-        self, given: tuple[tuple[str, int, bool], ...], indices: int, mode: int, exponent: int
+        self, given: tuple[tuple[str, int, bool], ...], indices: int, mode: int, steps: _Steps
     ) -> list[int]:
         """The accessor of its indices, and then one for each that is given, as an attribute or a morph's."""
         weight_sets = sum(name.startswith("WEIGHTS_") for name, *_ in given)
-        columns = [self._column(*own, exponent, has_few_weights=weight_sets == 1) for own in given]
+        columns = [self._column(*own, steps, has_few_weights=weight_sets == 1) for own in given]
         firsts, kinds = distinct_rows([column.rows for column in columns])
         cells = kinds[self._old.tables[indices].ravel()]
         if mode == _TRIANGLES:
@@ -84,7 +93,7 @@ class MeshoptPacker(Repacker):
             )
         return accessors
 
-    def _column(self, name: str, index: int, is_a_morph: bool, exponent: int, *, has_few_weights: bool) -> _Column:
+    def _column(self, name: str, index: int, is_a_morph: bool, steps: _Steps, *, has_few_weights: bool) -> _Column:
         table = self._old.tables[index]
         about = {
             key: value for key, value in self._entries[index].items() if key in ("componentType", "type", "normalized")
@@ -92,9 +101,9 @@ class MeshoptPacker(Repacker):
         kind = name.partition("_")[0]
         is_float = table.dtype.kind == "f"
         if kind == "POSITION":
-            return _in_steps(table, exponent)
+            return _in_steps(table, steps.points)
         if kind == "TEXCOORD" and is_float:
-            return _in_steps(table, -UV_BITS)
+            return _in_steps(table, steps.uvs)
         if kind in ("NORMAL", "TANGENT") and is_a_morph:
             return _in_steps(table, -NORMAL_BITS)
         if kind in ("NORMAL", "TANGENT"):
@@ -119,8 +128,8 @@ class MeshoptPacker(Repacker):
             about = {"componentType": COMPONENTS["<i2"], "normalized": True, "type": "VEC4"}
             column = _Column(meshopt.filtered(table, "QUATERNION", _KEY_BITS[kind]), about, "QUATERNION")
         elif kind in _KEY_BITS:
-            sizes = np.abs(table[table != 0]) if kind == "scale" else np.ptp(table, axis=0).max(keepdims=True)
-            size = float(sizes.min(initial=np.inf))  # A scale must keep its digits where it is smallest.
+            # A scale must keep its digits where it is smallest.
+            size = float(np.abs(table[table != 0]).min(initial=np.inf)) if kind == "scale" else _reach(table)
             column = _in_steps(table, math.ceil(math.log2(size)) - _KEY_BITS[kind]) if 0 < size < np.inf else column
         return self._add(None, column)
 
@@ -164,6 +173,22 @@ class MeshoptPacker(Repacker):
                 {"byteLength": unpacked, "extensions": {MESHOPT[0]: {"fallback": True}}}
             )
             self._require(MESHOPT[0])
+
+
+def _uv_scale(entry: object) -> float:
+    """The most that any of a material's texture transforms enlarges its coordinates; at least 1."""
+    if not isinstance(entry, dict):
+        return 1
+    transform = entry.get(TEXTURE_TRANSFORM)
+    own = transform.get("scale", ()) if isinstance(transform, dict) else ()
+    return float(max([1, *map(abs, own), *map(_uv_scale, entry.values())]))
+
+
+def _reach(keys: Table) -> float:
+    """Their range; but one leap out of sight must not coarsen all the other steps."""
+    moves = np.abs(np.diff(keys, axis=0)).max(axis=1)
+    usual = np.quantile(moves[moves > 0], 0.5, method="lower") if moves.any() else 0
+    return float(min(np.ptp(keys, axis=0).max(), _MOST_MOVES * usual))
 
 
 def _in_steps(table: Table, exponent: int) -> _Column:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,19 @@ Table = NDArray[Any]
 NORMAL_BITS = 8
 UV_BITS = 12
 
+MOST_BITS = 22
+
 _FAR = 1000
+_SAMPLE = 20_000  # triangles
+_SMALLEST_SHARE = 0.02  # of the triangles. Fewer than that are slivers, and no part.
+
+
+class Grid(NamedTuple):
+    """A cube that holds a whole mesh, with two to the power of `bits` steps on a side."""
+
+    corner: tuple[float, ...]
+    size: float
+    bits: int
 
 
 class Repacker(ABC):
@@ -37,8 +49,10 @@ class Repacker(ABC):
         for mesh in document.get("meshes", ()):
             positions = [self._entries[own["attributes"]["POSITION"]] for own in mesh["primitives"]]
             box = np.min([own["min"] for own in positions], axis=0), np.max([own["max"] for own in positions], axis=0)
+            size = float(np.max(box[1] - box[0])) or 1.0
+            bits = max(self._bits_for(primitive, size) for primitive in mesh["primitives"])
             for primitive in mesh["primitives"]:  # They share a grid, so that no crack opens between them.
-                self._primitive(primitive, tuple(box[0].tolist()), float(np.max(box[1] - box[0])) or 1.0)
+                self._primitive(primitive, Grid(tuple(box[0].tolist()), size, bits))
         numbers = cache(self._numbers)
         for skin in document.get("skins", ()):
             skin["inverseBindMatrices"] = numbers(skin["inverseBindMatrices"], "matrices")
@@ -54,9 +68,19 @@ class Repacker(ABC):
         self._finish()
         self._shorten_transforms()
 
+    def _bits_for(self, primitive: Json, size: float) -> int:
+        """More than were asked for, where a small part beside a large one would be rounded away."""
+        if "mode" in primitive:
+            return self._position_bits
+        triangles = self._old.tables[primitive["indices"]].reshape(-1, 3)
+        corners = self._old.tables[primitive["attributes"]["POSITION"]][triangles[:: 1 + len(triangles) // _SAMPLE]]
+        sizes = np.ptp(corners.astype(float), axis=1).max(axis=1)
+        small = np.quantile(sizes[sizes > 0], _SMALLEST_SHARE) if sizes.any() else size
+        return int(np.clip(np.ceil(np.log2(size / small)) + 1, self._position_bits, MOST_BITS))
+
     @abstractmethod
-    def _primitive(self, primitive: Json, corner: tuple[float, ...], size: float) -> None:
-        """In place. The cube of this lowest `corner` and `size` holds its whole mesh."""
+    def _primitive(self, primitive: Json, grid: Grid) -> None:
+        """In place."""
 
     @abstractmethod
     def _numbers(self, index: int, kind: str) -> int:

@@ -20,7 +20,7 @@ _INTERPOLATIONS = {"step": "STEP", "cubic": "CUBICSPLINE"}
 
 
 class Animations:
-    """`skin` gives a skin's index."""
+    """`skin` gives a skin's index, for one of the copies of its joints."""
 
     def __init__(self, builder: DocumentBuilder, targets: Targets) -> None:
         self._builder = builder
@@ -30,12 +30,16 @@ class Animations:
         """By the id of each array, which is kept so that its id stays its own. Many channels may share one."""
         self.skin = cache(self._add_skin)
 
-    def _add_skin(self, skin: Skin) -> int:
+    def _add_skin(self, skin: Skin, copy: int) -> int:
+        def index_of(node: Node) -> int:
+            copies = self._targets[node]
+            return copies[copy if copy < len(copies) else 0]["inner"]
+
         entry = named(skin.name)
-        entry["joints"] = [self._targets[joint][0]["inner"] for joint in skin.joints]
+        entry["joints"] = list(map(index_of, skin.joints))
         entry["inverseBindMatrices"] = self._builder.buffer.add(skin.inverse_binds.mT.reshape(-1, 16), target=None)
         if skin.root and skin.root in self._targets:
-            entry["skeleton"] = self._targets[skin.root][0]["inner"]
+            entry["skeleton"] = index_of(skin.root)
         return self._builder.add("skins", self._builder.with_native(entry, skin.native))
 
     def add(self, clip: Clip) -> None:

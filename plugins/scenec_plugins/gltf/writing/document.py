@@ -26,7 +26,7 @@ class _Writer:
         self._nodes: list[Json] = []
         self._targets: defaultdict[Node, list[dict[str, int]]] = defaultdict(list)
         self._tops: dict[Node, int] = {}
-        self._skinned: list[tuple[Json, Skin]] = []
+        self._skinned: list[tuple[Json, Skin, int]] = []
         self._animated = {c.node for clip in scene.clips for c in clip.channels if c.property != "weights"}
 
     def build(self) -> DocumentBuilder:
@@ -41,8 +41,8 @@ class _Writer:
             else:
                 self._add_trees([node])
         animations = Animations(builder, self._targets)
-        for entry, skin in self._skinned:
-            entry["skin"] = animations.skin(skin)
+        for entry, skin, copy in self._skinned:
+            entry["skin"] = animations.skin(skin, copy if copy < len(self._targets[skin.joints[0]]) else 0)
         for clip in scene.clips:
             animations.add(clip)
         for origin in reversed(origins):
@@ -133,4 +133,4 @@ class _Writer:
             if node.weights and list(node.weights) != (of_the_mesh or [0] * len(node.weights)):
                 entry["weights"] = list(node.weights)
         if node.skin:
-            self._skinned.append((entry, node.skin))
+            self._skinned.append((entry, node.skin, len(self._targets[node]) - 1))

@@ -10,6 +10,7 @@ import numpy as np
 from scenec.errors import InputError
 from scenec.images import ImageInfo, image_info, texture_of
 from scenec.scene import WHITE, Blending, Color, Material, Phong, TextureMap, UvTransform, Wrap, from_phong, to_srgb
+from scenec_plugins.vrml.native import Shine
 from scenec_plugins.vrml.reading.files import Library
 from scenec_plugins.vrml.reading.prototypes import Expander
 from scenec_plugins.vrml.syntax.elements import Element
@@ -27,7 +28,7 @@ _OTHER_TEXTURES = {
     "occlusionTexture": ("occlusion_map",),
     "metallicRoughnessTexture": ("roughness_map", "metallic_map"),
 }
-_UNHELD = ("backMaterial", "shaders", "fillProperties", "ambientTexture", "shininessTexture")
+_UNHELD = ("backMaterial", "shaders", "fillProperties", "ambientTexture", "shininessTexture", "separateBackColor")
 
 
 class Look(NamedTuple):
@@ -46,7 +47,8 @@ class _Parts(NamedTuple):
     picture: Element | None = None
     mapping: Element | None = None
     name: str = ""
-    is_x3d_4: bool = False
+    multiplies: bool = False
+    """Whether its picture multiplies the colour, and does not replace it."""
     alpha_mode: str = "AUTO"
     alpha_cutoff: float = 0.5
     lost: tuple[str, ...] = ()
@@ -75,6 +77,12 @@ class Appearances:
         paint = self._resolved(appearance["material"]) if appearance and appearance.type == "Appearance" else None
         return paint is not None and paint.type == "PhysicalMaterial"
 
+    def uv_set_name(self, appearance: Element | None) -> str:
+        """The `mapping` of the texture coordinates that its main picture takes, if it names any."""
+        paint = self._resolved(appearance["material"]) if appearance and appearance.type == "Appearance" else None
+        field = f"{_MAIN_TEXTURES.get(paint.type)}Mapping" if paint else ""
+        return str(paint[field]) if paint and field in paint.interface else ""
+
     def _parts(self, appearance: Element) -> _Parts:
         paint, picture, mapping = (
             self._resolved(appearance[name]) for name in ("material", "texture", "textureTransform")
@@ -83,13 +91,17 @@ class Appearances:
             return _Parts(paint, picture, mapping, appearance.name)
         assert appearance.text is not None
         lost = [name for name in _UNHELD for owner in (appearance, paint) if owner and owner.fields.get(name)]
+        multiplies = appearance.text.version == 4
         if picture and picture.type == "MultiTexture":
+            multiplies = [*picture["mode"], "MODULATE"][0].upper().startswith("MODULATE")
             lost += ["further texture of a MultiTexture"] if len(picture["texture"]) > 1 else []
             picture = self._first(picture, "texture")
         if mapping and mapping.type == "MultiTextureTransform":
             mapping = self._first(mapping, "textureTransform")
+        if mapping and mapping.type != "TextureTransform":
+            lost.append(mapping.type)
         alpha = appearance["alphaMode"].upper(), appearance["alphaCutoff"]
-        return _Parts(paint, picture, mapping, appearance.name, appearance.text.version == 4, *alpha, tuple(lost))
+        return _Parts(paint, picture, mapping, appearance.name, multiplies, *alpha, tuple(lost))
 
     def _first(self, holder: Element, field: str) -> Element | None:
         return self._resolved(next(iter(holder[field]), None))
@@ -116,7 +128,7 @@ class Appearances:
         if not (picture and image):
             is_known = not picture or picture.type in ("ImageTexture", "PixelTexture")
             return Look(material, False, (*parts.lost, picture.type) if picture and not is_known else parts.lost)
-        multiplies = parts.is_x3d_4 or bool(own) or main in ("baseTexture", "emissiveTexture")
+        multiplies = parts.multiplies or bool(own) or main in ("baseTexture", "emissiveTexture")
         hides_colors = not (multiplies or image.is_grey)
         color_map = TextureMap(image.texture, self._wraps(picture), transform=transform)
         material = replace(material, color_map=color_map, color=WHITE if hides_colors else material.color)
@@ -181,7 +193,11 @@ def _plain_material(paint: Element | None, is_flat: bool, has_colors: bool) -> M
         )
     exponent = PHONG_EXPONENT * min(paint["shininess"], 1)
     color = WHITE if has_colors else paint["diffuseColor"]
-    return from_phong(Phong(color, paint["specularColor"], exponent, emission, opacity))
+    material = from_phong(Phong(color, paint["specularColor"], exponent, emission, opacity))
+    names = ("ambientIntensity", "specularColor", "shininess") if any(paint["specularColor"]) else ("ambientIntensity",)
+    fields = tuple((name, paint[name]) for name in names if paint[name] != paint.interface[name].default)
+    shine = Shine(fields, (material.roughness, material.metallic, material.specular))
+    return replace(material, native=shine) if fields else material
 
 
 def _share(value: float) -> float:

@@ -85,7 +85,22 @@ class Behaviour:
                 parts += element["geometry"], element["appearance"], geometry, *geometry.inner()
             reason = next((reasons[part] for part in parts if part in reasons), "")
             node.pinned = node.pinned or reason
-            _source(node).acts = bool(reason) or element in self._expander.routes
+            appearance = _source(node).parts[0]
+            has_a_live_look = appearance is not None and not reasons.keys().isdisjoint(_with_inner(appearance))
+            _source(node).acts = bool(reason) or has_a_live_look or element in self._expander.routes
+        self._keep_instances_whole()
+
+    def _keep_instances_whole(self) -> None:
+        """One that acts, or has more than it shows, would lose that if it were written as plain nodes."""
+        live = []
+        for instance in self._expander.instances:
+            proto = self._library.definition(instance.proto) if instance.proto else None
+            node = self._nodes.get(instance)
+            if node and proto and (_source(node).acts or len(proto.body.nodes) > 1):
+                live.append(node)
+        for node in Scene(live).nodes():
+            if isinstance(node.native, Source) and (node.native.element.generation or node.native.element.proto):
+                node.native.acts = True
 
     def _walks_the_graph(self, script: Element) -> bool:
         found = self._library.attached(script["url"])
@@ -193,6 +208,11 @@ class Behaviour:
             if node.content and (geometry := _source(node).parts[1]) and "coord" in geometry.interface:
                 shapes[self._expander.resolved(geometry["coord"])].append(node)
         return shapes
+
+
+def _with_inner(appearance: Element) -> list[Element]:
+    """With its material and textures, and the material's own."""
+    return [appearance, *(own for inner in appearance.inner() for own in (inner, *inner.inner()))]
 
 
 def _source(node: Node) -> Source:

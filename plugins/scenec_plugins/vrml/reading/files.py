@@ -77,6 +77,11 @@ class Library:
             if not named:
                 self.warn(f"{quoted(proto.urls[found.index])} names no PROTO", proto.head)
                 return None
+            ours, theirs = proto.head.text, named[0].head.text
+            if ours and theirs and ours.metres != theirs.metres:  # Nothing tells which of its fields are lengths.
+                raise proto.head.error(
+                    f"the file of {quoted(proto.head.type)} has another UNIT of length; give both one"
+                )
             proto = named[0]
         return proto
 

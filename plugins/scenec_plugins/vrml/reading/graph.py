@@ -15,12 +15,12 @@ from scenec_plugins.vrml.reading.prototypes import Expander
 from scenec_plugins.vrml.reading.shapes import Shapes
 from scenec_plugins.vrml.reading.viewing import VIEWING, camera_or_light, turn_of
 from scenec_plugins.vrml.syntax.elements import EXPORT, FILE, IMPORT, Document, Element
-from scenec_plugins.vrml.syntax.standard import CHILDREN, STANDARD, TRANSFORMS
+from scenec_plugins.vrml.syntax.standard import CHILDREN, CHOOSING, STANDARD, TRANSFORMS
 
 _ACT_ON_SIBLINGS = {"DirectionalLight", "TouchSensor", "PlaneSensor", "SphereSensor", "CylinderSensor"}
 _SHOWN = {*CHILDREN, "Shape", "Inline"}
 _TRANSFORM_FIELDS = STANDARD["Transform"].keys()
-_NO_LOSS = {FILE, "StaticGroup", "CADAssembly", "CADLayer", "CADFace", "HAnimSegment", *TRANSFORMS}
+_NO_LOSS = {FILE, "StaticGroup", "CADAssembly", "CADLayer", "CADFace", "HAnimSegment", "LayerSet", *TRANSFORMS}
 """Another format holds all that matters of these."""
 
 
@@ -142,6 +142,7 @@ class Graph:
             node.rule = rule_of(element)
             if isinstance(model := self._inlined(element), Scene):
                 node.children = list(model.roots)
+            source.lost = ("Inline that is not loaded",) if element.fields.get("load") is False else ()
         elif element.is_a_group:
             node.name = name_of(element)
             node.rule = rule_of(element)
@@ -158,6 +159,8 @@ def _further_fields(group: Element) -> tuple[str, ...]:
     """The words for what a group has that no other format holds."""
     words = {"metadata": "metadata", "displacers": "HAnimDisplacer", "motions": "HAnimMotion"}
     lost = [word for name, word in words.items() if name in group.interface and group.fields.get(name)]
+    if group.type in CHOOSING and len(group.children) < len(group.fields.get(CHILDREN[group.type][0], ())):
+        lost.append(f"hidden part of a {group.type}")
     is_odd = group.type != FILE and not group.is_x3d and not group.fields.keys() <= group.interface.keys()
     return (*lost, "field outside the standard") if is_odd else tuple(lost)
 

@@ -30,6 +30,11 @@ class Expander:
         """From an instance's field to each one that IS it."""
         self.scripts: list[Element] = []
 
+    @property
+    def instances(self) -> list[Element]:
+        """Those that have been expanded."""
+        return list(self._first)
+
     def resolved(self, element: Element | None) -> Element | None:
         """The node of the standard that an element is, or stands for."""
         for _ in range(_DEEPEST):

@@ -71,7 +71,12 @@ class Shapes:
             source.lost += ("Text's letters that the font lacks",)
         # A picture that is missing now may be there when the output is opened.
         names_a_picture = appearance is not None and appearance.fields.get("texture") is not None
-        item = copy_of(self._textured(geometry, hides_colors) if names_a_picture or material.maps else plain)
+        if names_a_picture or material.maps:
+            plain = self._textured(geometry, hides_colors, self._appearances.uv_set_name(appearance))
+            uvs = self._resolved(geometry.fields.get("texCoord")) if "texCoord" in geometry.interface else None
+            if uvs and not self._part(geometry, "texCoord", "TextureCoordinate"):
+                source.lost += (uvs.type,)
+        item = copy_of(plain)
         item.material = material
         if shape.is_x3d:
             source.lost += ("metadata",) if shape["metadata"] else ()
@@ -99,10 +104,11 @@ class Shapes:
         else:
             vars(item)["colors"] = colors
 
-    def _part(self, geometry: Element, field: str, kind: str) -> Element | None:
+    def _part(self, geometry: Element, field: str, kind: str, mapping: str = "") -> Element | None:
         part = self._resolved(geometry.fields.get(field)) if field in geometry.interface else None
         if part and part.type == f"Multi{kind}" and part.interface:
-            part = self._resolved(next(iter(part[field]), None))
+            parts = list(filter(None, map(self._resolved, part[field])))
+            part = next(iter([own for own in parts if own.fields.get("mapping") == mapping] or parts), None)
         return part if part and part.interface and _STANDS_FOR.get(part.type, part.type) == kind else None
 
     def _new_values(self, part: Element, field: str) -> np.ndarray:
@@ -174,9 +180,11 @@ class Shapes:
                 setattr(faces, name, self._attribute(element, name, faces))
         return faces
 
-    def _attribute(self, element: Element, name: str, shape: Polygons | Polylines | None) -> Attribute | None:
+    def _attribute(
+        self, element: Element, name: str, shape: Polygons | Polylines | None, mapping: str = ""
+    ) -> Attribute | None:
         field, kind, inner = ATTRIBUTES[name]
-        part = self._part(element, field, kind)
+        part = self._part(element, field, kind, mapping)
         if not part or not len(part[inner]):
             return None
         indices = element[f"{field}Index"] if f"{field}Index" in element.interface else ()
@@ -207,12 +215,14 @@ class Shapes:
                 del attributes[name]
         return grid_of(element, attributes)
 
-    def _new_textured(self, element: Element, hides_colors: bool) -> Geometry:
+    def _new_textured(self, element: Element, hides_colors: bool, mapping: str) -> Geometry:
         geometry = self._geometry(element)
         assert geometry is not None
         item = copy_of(geometry)
         if isinstance(item, Polygons):
             item.colors = None if hides_colors else item.colors
+            if mapping and "texCoord" in element.fields:
+                item.texture_coordinates = self._attribute(element, "texture_coordinates", item, mapping)
             item.texture_coordinates = item.texture_coordinates or Attribute(_by_bounding_box(item))
         elif isinstance(item, HeightField) and item.shading and hides_colors:
             item.shading = item.shading._replace(colors=None)

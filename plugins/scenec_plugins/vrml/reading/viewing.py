@@ -2,7 +2,10 @@
 
 import math
 
+import numpy as np
+
 from scenec.scene import IDENTITY, Camera, Light, Transform
+from scenec.spatial import rotation
 from scenec_plugins.vrml.syntax.elements import Element
 
 VIEWING = ("Viewpoint", "OrthoViewpoint", "DirectionalLight", "PointLight", "SpotLight")
@@ -31,10 +34,20 @@ def _camera(element: Element) -> Camera:
     return camera
 
 
+def _eye(viewpoint: Element, turn: tuple[float, ...]) -> tuple[float, ...]:
+    """An OrthoViewpoint's window need not be centred on its position."""
+    place: tuple[float, ...] = viewpoint["position"]
+    if viewpoint.type != "OrthoViewpoint" or len(viewpoint["fieldOfView"]) < 4:
+        return place
+    middle = viewpoint["fieldOfView"][:4].reshape(2, 2).mean(axis=0)
+    return tuple((place + rotation.rotate(np.array(turn), np.append(middle, 0))).tolist())
+
+
 def camera_or_light(element: Element) -> tuple[Transform, Camera | Light | None]:
     """Where it stands, and what it is. A light that is off is None."""
     if element.type.endswith("Viewpoint"):
-        return Transform(element["position"], turn_of(element["orientation"])), _camera(element)
+        turn = turn_of(element["orientation"])
+        return Transform(_eye(element, turn), turn), _camera(element)
     light = Light("directional", element["color"], max(element["intensity"], 0))
     place = IDENTITY.translation
     direction = (0.0, 0.0, -1.0)

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from scenec.errors import InputError
-from scenec_plugins.vrml.syntax.standard import CHILDREN, STANDARD, X3D_VERSIONS, Interface, nodes_of
+from scenec_plugins.vrml.syntax.standard import CHILDREN, CHOOSING, STANDARD, X3D_VERSIONS, Interface, nodes_of
 from scenec_plugins.vrml.syntax.tokens import File
 from scenec_plugins.vrml.syntax.values import Strings
 
@@ -56,7 +58,16 @@ class Element:
             if value := self.fields.get(name):
                 own = value if type(value) is list else [value] if type(value) is Element else []
                 found = [*found, *own] if found else own
-        return found
+        return self._chosen(found) if self.type in CHOOSING else found
+
+    def _chosen(self, layers: Sequence["Element"]) -> Sequence["Element"]:
+        """A LayerSet's `order` counts from 1. In X3D 3, a CADLayer's `visible` has a flag for each child."""
+        choice = self.fields.get(CHOOSING[self.type])
+        if not isinstance(choice, np.ndarray):
+            return layers
+        if self.type == "LayerSet":
+            return [layer for number, layer in enumerate(layers, 1) if number in choice] or layers
+        return [layer for number, layer in enumerate(layers) if choice[number : number + 1].all()]
 
     def with_fields(self, fields: dict[str, Any]) -> "Element":
         """A copy that has these fields in place of its own."""

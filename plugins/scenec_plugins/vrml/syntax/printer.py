@@ -130,8 +130,7 @@ class Printer(ABC):
                 pieces.append(task)
 
     def _scope(self, scope: Scope, depth: int) -> list[Task]:
-        new = self._replaced.get
-        routes = [r._replace(source=new(r.source, r.source), target=new(r.target, r.target)) for r in scope.routes]
+        routes = [r._replace(source=self._end(r.source), target=self._end(r.target)) for r in scope.routes]
         ends = {end for route in routes for end in route[::2]}
         # Where a name is defined again, its ROUTEs must come before that.
         waiting: defaultdict[Element, list[Route]] = defaultdict(list)
@@ -147,6 +146,11 @@ class Printer(ABC):
                 start = self._comments_on(node, indent) + indent if node.comments else indent
                 tasks += start, (node, depth), b"\n", *early
         return [*tasks, partial(self._last_routes, last, waiting, depth), self._end_scope]
+
+    def _end(self, node: Element) -> Element:
+        """Of a ROUTE. An instance that has become plain nodes has lost its fields, and counts as gone."""
+        new = self._replaced.get(node, node)
+        return node if node.proto and not new.proto else new
 
     def _start_scope(self) -> None:
         outer = self._scopes[-1] if self._scopes else _Names()

@@ -66,7 +66,7 @@ def _field(kind: str, default: str) -> Field:
 STANDARD = nodes_of(97)
 PHONG_EXPONENT = 128
 """At a shininess of 1."""
-TRANSFORMS = ("Transform", "CADPart", "HAnimHumanoid", "HAnimJoint", "HAnimSite")
+TRANSFORMS = ("Transform", "CADPart", "HAnimHumanoid", "HAnimJoint", "HAnimSite", "EspduTransform")
 """The nodes that have the five fields of a transform."""
 _GROUPS = ("Group", "Anchor", "Billboard", "Collision", "StaticGroup", "CADAssembly", "CADLayer", "HAnimSegment")
 CHILDREN: dict[str, tuple[str, ...]] = {
@@ -78,6 +78,8 @@ CHILDREN: dict[str, tuple[str, ...]] = {
     "HAnimHumanoid": ("skeleton", "skin", "viewpoints", "children"),
 }
 """The grouping nodes, and the fields that hold what each one shows, in any version."""
+CHOOSING = {"LayerSet": "order", "CADLayer": "visible"}
+"""The groups that may show only some of their children, and the field that says which."""
 RENAMED_IN_X3D = {"LOD": ("level", "children"), "Switch": ("choice", "children"), "Collision": ("collide", "enabled")}
 """For a node, the name that one of its fields has in VRML 97, and in X3D."""
 X3D_ACCESSES = {

@@ -42,6 +42,8 @@ class File:
         self.path = path
         self.version = version
         """1 or 97 for VRML, and 3 or 4 for X3D."""
+        self.metres = 1.0
+        """Its unit of length."""
 
     def line(self, token: int) -> int:
         """The line that the token of this number is on, from 1."""

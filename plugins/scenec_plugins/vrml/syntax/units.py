@@ -75,6 +75,8 @@ def _angles_of_protos(elements: list[Element]) -> set[tuple[str, str]]:
 def _scale_lengths(document: Document, metres: float) -> None:
     """A default is in metres whatever the file's unit, so under the scale it has to be given."""
     elements = document.elements()
+    for file in {element.text for element in elements if element.text}:
+        file.metres = metres
     shrunk = {
         element: make("Transform", scale=(1 / metres,) * 3, children=[element])
         for element in elements

@@ -7,7 +7,8 @@ from functools import cache
 import numpy as np
 
 from scenec.images import tinted
-from scenec.scene import BLACK, WHITE, Color, Material, Mesh, Shape, Texture, Wrap, to_phong
+from scenec.scene import BLACK, WHITE, Attribute, Color, HeightField, Material, Shape, Texture, Wrap, to_phong
+from scenec_plugins.vrml.native import Shine
 from scenec_plugins.vrml.syntax.elements import Element, make
 from scenec_plugins.vrml.syntax.names import legal_name
 from scenec_plugins.vrml.syntax.standard import PHONG_EXPONENT
@@ -33,7 +34,8 @@ class Appearances:
     def nearest_material(self, item: Shape) -> Material:
         """That of a shape, as far as the format can show it with the shape's colours. The rest is counted."""
         material = item.material
-        colors = item.colors if isinstance(item, Mesh) else None
+        given = getattr(item.shading if isinstance(item, HeightField) else item, "colors", None)
+        colors = given.values if isinstance(given, Attribute) else given
         if material.color_map:
             is_tinted = colors is not None and bool(colors[:, :3].min(initial=1) < 1)
             self.left_out["vertex colours under a texture"] += is_tinted
@@ -77,6 +79,9 @@ class Appearances:
 
 
 def _highlight(material: Material) -> dict[str, object]:
+    shine = material.native
+    if isinstance(shine, Shine) and shine.as_read == (material.roughness, material.metallic, material.specular):
+        return dict(shine.fields)
     phong = to_phong(material)
     if not any(phong.specular):
         return {}

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from typing import Any
 
 from scenec.scene import Node, Scene
 from scenec_plugins.vrml.native import Origin, Source, Vrml
@@ -12,6 +13,8 @@ from scenec_plugins.vrml.syntax.values import VRML_TYPES
 
 _REMARKS = {"metadata", "description", "centerOfRotation", "retainUserOffsets", "transitionType", "transitionTime"}
 """Fields that X3D has added, and without which a scene looks the same."""
+_REMARKS |= {"forceTransitions"}
+_NEW_EVENTS = {"level_changed", "isPaused", "elapsedTime", "transitionComplete"}
 _SURROUNDINGS = ("Background", "Fog", "NavigationInfo", "WorldInfo")
 
 
@@ -24,9 +27,26 @@ def within_vrml(scene: Scene) -> tuple[Scene, Counter[str]]:
     files = {found.content for origin in origins for _, found in origin.attachments.values()}
     documents = [own for own in (*(origin.document for origin in origins), *files) if isinstance(own, Document)]
     elements = [element for document in documents if document.head for element in document.elements()]
-    if all(map(_fits, elements)):
+    scopes = [scope for document in documents if document.head for scope in _scopes(document, elements)]
+    ends = [end for scope in scopes for route in scope.routes for end in (route[:2], route[2:4])]
+    ends += [(element, name) for element in elements for name in element.links or ()]
+    if all(map(_fits, elements)) and not any(_is_new(*end) for end in ends):
         return scene, Counter(name for element in elements for name in _added_fields(element))
     return _anew(scene, origins)
+
+
+def _scopes(document: Document, elements: list[Element]) -> list[Scope]:
+    protos = {element.proto: None for element in elements if element.proto}
+    return [document.scope, *(proto.body for proto in protos)]
+
+
+def _is_new(element: Any, event: Any) -> bool:
+    """Whether X3D has added this field or event to a node of VRML 97."""
+    name = event.removeprefix("set_").removesuffix("_changed")
+    if element.proto or element.type not in STANDARD or element.type == "Script":
+        return False
+    is_old = name in STANDARD[element.type] or name in RENAMED_IN_X3D.get(element.type, ())
+    return event in _NEW_EVENTS or (name in element.interface and not is_old)
 
 
 def _added_fields(element: Element) -> list[str]:

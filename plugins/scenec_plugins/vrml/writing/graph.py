@@ -12,7 +12,7 @@ from scenec.scene import IDENTITY, Billboard, Camera, Content, LevelOfDetail, Li
 from scenec_plugins.vrml.native import Keys, Origin, Source, name_of, rule_of
 from scenec_plugins.vrml.syntax.elements import Element, Route, make, make_x3d
 from scenec_plugins.vrml.syntax.names import legal_name
-from scenec_plugins.vrml.syntax.standard import CHILDREN, STANDARD, TRANSFORMS, nodes_of
+from scenec_plugins.vrml.syntax.standard import CHILDREN, CHOOSING, STANDARD, TRANSFORMS, nodes_of
 from scenec_plugins.vrml.writing.appearance import Appearances
 from scenec_plugins.vrml.writing.shapes import Shapes
 from scenec_plugins.vrml.writing.viewing import is_written_at_the_top, viewer_element
@@ -138,6 +138,8 @@ class Elements:
 def _in_their_fields(old: Element, children: list[Element]) -> dict[str, Any] | None:
     """A group's new children, by its fields. None if it has several, or one for a single node, and the count is new."""
     names = [name for name in CHILDREN.get(old.type, ()) if name in old.interface] or ["children"]
+    if old.type in CHOOSING and len(old.children) != len(old.fields.get(names[0], ())):
+        return None
     if len(names) == 1 and old.type != "CADFace":
         return {names[0]: children}
     if len(children) != len(old.children):
