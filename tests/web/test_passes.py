@@ -284,7 +284,7 @@ def test_simplify_counts_more_than_the_shape_at_rest(part):
     }
     mesh = Mesh(ground.points * (1, 0, 1), ground.indices, **parts[part])
     (simple,) = scenec.apply(scene_of(mesh), "simplify").find(Mesh)
-    assert len(simple.indices) > 0.6 * len(mesh.indices)
+    assert len(simple.indices) > 2 * 42  # So many are left of a plain flat one, with its edge.
 
 
 def test_select_keeps_a_shared_part_only_where_it_is_wanted():

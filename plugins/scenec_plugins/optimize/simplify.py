@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from scenec import meshopt
-from scenec.scene import Mesh, Scene, without_unused_points
+from scenec.scene import Mesh, Scene, skinned, without_unused_points
 from scenec.spatial.rows import distinct_rows
 from scenec.stages import Context
 from scenec_plugins.optimize.options import SimplifyOptions
@@ -17,7 +17,7 @@ from scenec_plugins.optimize.weld import welded
 _USUAL_ERROR = 0.001
 _NORMAL_WEIGHT = 0.1  # It only has to choose among the normals that a point has.
 _COLOR_WEIGHT = 1.0
-_JOINT_MOVE = 0.4  # of the mesh's size
+_JOINT_MOVE = 0.4  # radians, and sizes of the mesh
 _MORPH_COLUMNS = 15  # The simplifier takes 32 in all.
 
 
@@ -70,11 +70,13 @@ def _attributes(mesh: Mesh) -> np.ndarray:
     uv_sets = [own for own in (mesh.texture_coordinates, *mesh.other_uv_sets) if own is not None]
     columns += [uvs / (np.ptp(uvs, axis=0).max() or 1) for uvs in uv_sets[: min(uses_of(mesh)[0], 2)]]
     random = np.random.default_rng(0)
-    if mesh.joints is not None and mesh.joint_weights is not None:  # As if each joint moved in a way of its own
-        moves = random.normal(0, _JOINT_MOVE, (int(mesh.joints.max(initial=0)) + 1, 3))
-        columns.append(np.einsum("nk,nki->ni", mesh.joint_weights, moves[mesh.joints]))
+    size = np.ptp(mesh.points, axis=0).max() or 1
+    if mesh.joints is not None:  # One pose, in which each joint moves in a way of its own, stands for all.
+        moves = np.eye(4) + random.normal(0, _JOINT_MOVE, (int(mesh.joints.max(initial=0)) + 1, 4, 4))
+        at_rest = replace(mesh, points=(mesh.points - mesh.points.mean(axis=0)) / size, normals=None)
+        columns.append(skinned(at_rest, moves).points - at_rest.points)
     if morphs := [morph.points for morph in mesh.morphs if morph.points is not None]:
-        offsets = np.hstack(morphs) / (np.ptp(mesh.points, axis=0).max() or 1)
+        offsets = np.hstack(morphs) / size
         if offsets.shape[1] > _MORPH_COLUMNS:  # A random projection keeps distances, roughly.
             offsets = offsets @ random.normal(0, _MORPH_COLUMNS**-0.5, (offsets.shape[1], _MORPH_COLUMNS))
         columns.append(offsets)
