@@ -86,3 +86,12 @@ def test_a_tga_loses_its_author():
     bare = without_metadata(body + extension + len(body).to_bytes(4, "little") + bytes(4) + b"TRUEVISION-XFILE.\0")
     assert b"Jo" not in bare
     assert np.array_equal(Image.open(io.BytesIO(bare), formats=["TGA"]), pixels)
+
+
+def test_ktx2_keeps_only_the_values_of_its_own_keys():
+    pairs = b"\x12\0\0\0KTXorientation\0rd\0\0\0" + b"\x0b\0\0\0author\0Ann\0\0"
+    header = (
+        b"\xabKTX 20\xbb\r\n\x1a\n".ljust(56, b"\0") + (80).to_bytes(4, "little") + len(pairs).to_bytes(4, "little")
+    )
+    data = header.ljust(80, b"\0") + pairs + b"pixels"
+    assert without_metadata(data) == data.replace(b"Ann", b"\0\0\0")

@@ -19,13 +19,14 @@ _JPEG_APPLICATIONS = range(0xE0, 0xF0)
 _WEBP_METADATA_FLAGS = 0b1100
 _GIF_NOTE = re.compile(rb"!\xfe|!\xff(?!\x0b(?:NETSCAPE2|ANIMEXTS1|ICCRGBG1))")
 _AVIF_NOTES = (b"Exif", b"mime")
+_KTX2_PAIRS = (56, 60)  # where its header has the offset and the length of its keys and values
 _TGA_SIGNATURE = b"TRUEVISION-XFILE.\0"
 _TGA_FOOTER_BYTES = 26
 _AVIF_ITEM_BYTES = 6  # The least that an item takes in the list of their places
 
 
 def without_metadata(data: bytes) -> bytes:
-    """A PNG, JPEG, WebP, TIFF, GIF, AVIF or TGA 2 picture with no EXIF, XMP, IPTC or comments. Other bytes stay."""
+    """A PNG, JPEG, WebP, TIFF, GIF, AVIF, KTX2 or TGA 2 picture with no EXIF, XMP or notes. Other bytes stay."""
     kind = picture_format(data[:16])
     if kind == "TIFF":
         return _bare_tiff(data)
@@ -36,6 +37,8 @@ def without_metadata(data: bytes) -> bytes:
         return b"".join(_gif_blocks(data))
     if data[4:12] in (b"ftypavif", b"ftypavis"):
         return _blanked_avif(data)
+    if data.startswith(b"\xabKTX 20"):
+        return _blanked_ktx2(data)
     if kind in ("PNG", "JPEG"):
         return b"".join(_png_chunks(data) if kind == "PNG" else _jpeg_segments(data))
     return _bare_tga(data) if data.endswith(_TGA_SIGNATURE) else data
@@ -154,6 +157,21 @@ def _avif_extents(places: bytes, inner_data: int) -> Iterator[tuple[int, int, in
         for _ in range(min(take(2), 1 + (len(places) - stream.tell()) * bool(length_size))):
             take(index_size if version else 0)
             yield item, base + take(offset_size), take(length_size)
+
+
+def _blanked_ktx2(data: bytes) -> bytes:
+    """Keys that start with KTX are the format's own. The values of the others become zeros."""
+    bare = bytearray(data)
+    start, size = (int.from_bytes(data[at : at + 4], "little") for at in _KTX2_PAIRS)
+    end = min(start + size, len(data))
+    while start + 4 < end:
+        length = int.from_bytes(data[start : start + 4], "little")
+        key, _, value = data[start + 4 : min(start + 4 + length, end)].partition(b"\0")
+        if not key.startswith(b"KTX"):
+            first = start + 4 + len(key) + 1
+            bare[first : first + len(value)] = bytes(len(value))
+        start += 4 + length + -length % 4
+    return bytes(bare)
 
 
 def _bare_tga(data: bytes) -> bytes:
