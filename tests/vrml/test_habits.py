@@ -102,3 +102,8 @@ def test_pictures_of_one_name_each_get_their_own():
         )
     )
     assert sorted(path.name for path in Path("out.wrl_files").iterdir()) == ["t-2.png", "t-3.png", "t.png"]
+
+
+def test_the_colours_of_points_may_pass_one():
+    dots = "PointSet { coord Coordinate { point [ 0 0 0 ] } color Color { color [ 255 0 0 ] } }"
+    assert mesh_of(scene_of(f"Shape {{ geometry {dots} }}")).colors.tolist() == [[1, 0, 0]]

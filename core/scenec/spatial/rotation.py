@@ -121,9 +121,9 @@ def invert(quaternion: ArrayLike) -> Floats:
 
 
 def to_matrix(quaternion: ArrayLike) -> Floats:
-    """3 x 3 matrices that act on column vectors. The quaternions need not be of unit length."""
+    """3 x 3 matrices that act on column vectors. The quaternions need not be of unit length; zero is no turn."""
     q = np.asarray(quaternion, float)
-    x, y, z, w = np.moveaxis(q / np.linalg.norm(q, axis=-1, keepdims=True), -1, 0)
+    x, y, z, w = np.moveaxis(q / np.linalg.norm(q, axis=-1, keepdims=True).clip(1e-300), -1, 0)
     rows = [
         [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
         [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)],

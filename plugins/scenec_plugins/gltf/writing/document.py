@@ -42,7 +42,7 @@ class _Writer:
                 self._add_trees([node])
         animations = Animations(builder, self._targets)
         for entry, skin, copy in self._skinned:
-            entry["skin"] = animations.skin(skin, copy if copy < len(self._targets[skin.joints[0]]) else 0)
+            entry["skin"] = animations.skin(skin, copy % len(self._targets[skin.joints[0]]))
         for clip in scene.clips:
             animations.add(clip)
         for origin in reversed(origins):

@@ -149,7 +149,7 @@ class Shapes:
         if element.type == "PointSet":
             colors = self._attribute(element, "colors", None)
             dots = np.arange(len(points))
-            values = colors.values.take(dots, axis=0, mode="clip") if colors else None
+            values = colors.values.take(dots, axis=0, mode="clip").clip(0, 1) if colors else None
             return Mesh(points, dots[:, None], colors=values, name=element.name)
         if element.type in SETS:
             return self._set(element, points)

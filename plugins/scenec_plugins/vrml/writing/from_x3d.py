@@ -1,8 +1,9 @@
 """Readies a scene that came from X3D for VRML 97, which lacks many of its nodes."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from itertools import starmap
 
 from scenec.scene import Node, Scene
 from scenec_plugins.vrml.native import Origin, Source, Vrml
@@ -11,9 +12,16 @@ from scenec_plugins.vrml.syntax.printer import is_default
 from scenec_plugins.vrml.syntax.standard import RENAMED_IN_X3D, STANDARD
 from scenec_plugins.vrml.syntax.values import VRML_TYPES
 
-_REMARKS = {"metadata", "description", "centerOfRotation", "retainUserOffsets", "transitionType", "transitionTime"}
+_REMARKS = {
+    "metadata",
+    "description",
+    "centerOfRotation",
+    "retainUserOffsets",
+    "transitionType",
+    "transitionTime",
+    "forceTransitions",
+}
 """Fields that X3D has added, and without which a scene looks the same."""
-_REMARKS |= {"forceTransitions"}
 _NEW_EVENTS = {"level_changed", "isPaused", "elapsedTime", "transitionComplete"}
 _SURROUNDINGS = ("Background", "Fog", "NavigationInfo", "WorldInfo")
 
@@ -26,21 +34,23 @@ def within_vrml(scene: Scene) -> tuple[Scene, Counter[str]]:
     origins = [native for native in scene.natives if isinstance(native, Origin)]
     files = {found.content for origin in origins for _, found in origin.attachments.values()}
     documents = [own for own in (*(origin.document for origin in origins), *files) if isinstance(own, Document)]
-    elements = [element for document in documents if document.head for element in document.elements()]
-    scopes = [scope for document in documents if document.head for scope in _scopes(document, elements)]
-    ends = [end for scope in scopes for route in scope.routes for end in (route[:2], route[2:4])]
-    ends += [(element, name) for element in elements for name in element.links or ()]
-    if all(map(_fits, elements)) and not any(_is_new(*end) for end in ends):
+    documents = [document for document in documents if document.head]
+    elements = [element for document in documents for element in document.elements()]
+    if all(map(_fits, elements)) and not any(starmap(_is_new, _connections(documents, elements))):
         return scene, Counter(name for element in elements for name in _added_fields(element))
     return _anew(scene, origins)
 
 
-def _scopes(document: Document, elements: list[Element]) -> list[Scope]:
-    protos = {element.proto: None for element in elements if element.proto}
-    return [document.scope, *(proto.body for proto in protos)]
+def _connections(documents: list[Document], elements: list[Element]) -> Iterator[tuple[Element, str]]:
+    """Each field or event that a ROUTE or an IS names, with its node."""
+    scopes = {document.scope for document in documents} | {own.proto.body for own in elements if own.proto}
+    for route in (route for scope in scopes for route in scope.routes):
+        yield route.source, route.output
+        yield route.target, route.input
+    yield from ((element, name) for element in elements for name in element.links or ())
 
 
-def _is_new(element: Any, event: Any) -> bool:
+def _is_new(element: Element, event: str) -> bool:
     """Whether X3D has added this field or event to a node of VRML 97."""
     name = event.removeprefix("set_").removesuffix("_changed")
     if element.proto or element.type not in STANDARD or element.type == "Script":
