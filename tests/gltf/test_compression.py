@@ -185,3 +185,8 @@ def test_coordinates_that_a_transform_enlarges_get_finer_steps():
     mesh = ball(texture_coordinates=ball().points[:, :2] / 1000, material=replace(material, color_map=enlarged))
     back = mesh_of(packed(scene_of(mesh), "meshopt"))
     assert np.allclose(back.material.color_map.transformed(back.texture_coordinates), back.points[:, :2], atol=1e-3)
+
+
+def test_bits_with_no_codec_are_a_mistake():
+    with pytest.raises(scenec.UsageError, match="needs `compress`"):
+        scenec.write(scene_of(ball()), "out.glb", position_bits=20)

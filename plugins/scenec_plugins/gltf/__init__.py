@@ -2,9 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from scenec.scene import Scene
 from scenec.stages import Capabilities, Context, Exporter, Feature, Importer, Options, Stage, hookimpl
@@ -21,6 +21,12 @@ class GltfOptions(Options):
     position_bits: int = Field(default=14, ge=6, le=22)
     """With `compress`, each mesh's longest side has two to this power of steps, or at least half as many. It has
     more where its small triangles would vanish."""
+
+    @model_validator(mode="after")
+    def _bits_need_a_codec(self) -> Self:
+        if "position_bits" in self.model_fields_set and self.compress == "none":
+            raise ValueError("`position_bits` needs `compress`")
+        return self
 
 
 def _recognise(path: Path, head: bytes) -> bool:

@@ -16,8 +16,7 @@ Table = NDArray[Any]
 NORMAL_BITS = 8
 UV_BITS = 12
 
-MOST_BITS = 22
-
+_MOST_BITS = 22
 _FAR = 1000
 _SAMPLE = 20_000  # triangles
 _SMALLEST_SHARE = 0.02  # of the triangles. Fewer than that are slivers, and no part.
@@ -76,7 +75,7 @@ class Repacker(ABC):
         corners = self._old.tables[primitive["attributes"]["POSITION"]][triangles[:: 1 + len(triangles) // _SAMPLE]]
         sizes = np.ptp(corners.astype(float), axis=1).max(axis=1)
         small = np.quantile(sizes[sizes > 0], _SMALLEST_SHARE) if sizes.any() else size
-        return int(np.clip(np.ceil(np.log2(size / small)) + 1, self._position_bits, MOST_BITS))
+        return int(np.clip(np.ceil(np.log2(size / small)) + 1, self._position_bits, _MOST_BITS))
 
     @abstractmethod
     def _primitive(self, primitive: Json, grid: Grid) -> None:
