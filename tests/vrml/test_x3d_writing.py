@@ -153,3 +153,9 @@ def test_no_field_of_x3d_reaches_vrml_by_a_link():
         </ProtoDeclare><ProtoInstance name="Part"/>""")
     assert len(triangles(through(scene, "out.wrl"))) == 12
     assert "solid IS" not in Path("out.wrl").read_text()
+
+
+def test_a_scripts_code_is_its_text():
+    code = "ecmascript:\nfunction low(a) { return a < 1; } // as it was"
+    through(x3d_scene(f"<Script><![CDATA[{code}]]></Script>"), "a.x3dv", "out.x3d")
+    assert ElementTree.parse("out.x3d").find(".//Script").text.strip() == code

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from scenec.scene import Mesh, Scene, world_meshes
+from scenec.spatial.rows import distinct_rows
 from scenec.stages import Context
 from scenec.text import readable
 
@@ -58,9 +59,9 @@ def _model(shapes: list[tuple[str, Mesh]]) -> Iterator[str]:
 
 def _welded(mesh: Mesh) -> tuple[np.ndarray, np.ndarray]:
     """In 3MF, triangles meet only where they name the same points, and none may name one twice."""
-    points, numbers = np.unique(mesh.points, axis=0, return_inverse=True)
+    firsts, numbers = distinct_rows([mesh.points])
     triangles = numbers[mesh.triangles]
-    return points, triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
+    return mesh.points[firsts], triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
 
 
 def _rows(form: str, rows: np.ndarray) -> Iterator[str]:

@@ -62,9 +62,8 @@ def _read(path: Path, layer: str | None, files: Files) -> tuple[list[dict[str, A
             raise InputError(f"is not a {suffix} file, by its first bytes", path)
     private = shutil.copyfile(path, files.scratch_folder() / f"vectors{suffix}")
     if suffix == ".dxf" and re.match(rb"(?s).{0,2000}SECTION[ \t]", data := private.read_bytes()):
-        private.write_bytes(
-            re.sub(rb"(?<![ \t])[ \t]++(?=\r?\n)", b"", data)
-        )  # GDAL knows no word with a space after it.
+        # GDAL knows no word with a space after it.
+        private.write_bytes(re.sub(rb"(?<![ \t])[ \t]++(?=\r?\n)", b"", data))
     try:
         with warnings.catch_warnings(action="ignore"):
             names = [name for name, kind in pyogrio.list_layers(private) if kind]
