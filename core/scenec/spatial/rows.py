@@ -1,4 +1,4 @@
-"""Finds the rows that tables have in common."""
+"""Finds what repeats among a table's rows, and within them."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -25,6 +25,12 @@ def distinct_rows(tables: Sequence[NDArray[Any]]) -> tuple[NDArray[np.intp], NDA
             twins[strangers] = strangers
     is_first = twins == np.arange(len(twins))
     return np.flatnonzero(is_first), (is_first.cumsum() - 1)[twins]
+
+
+def have_three_corners(triangles: NDArray[Any]) -> NDArray[np.bool_]:
+    """For each of these (n, 3) indices, whether it names no point twice."""
+    first, second, third = triangles.T
+    return np.asarray((first != second) & (second != third) & (third != first))
 
 
 def _as_words(table: NDArray[Any]) -> NDArray[np.unsignedinteger]:

@@ -1,15 +1,10 @@
 """Puts things that are linked end to end in order."""
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import breadth_first_order, connected_components
+from scipy.sparse.csgraph import breadth_first_order
 
+from scenec.spatial.links import components, graph_of
 from scenec_plugins.contours.arrays import Mask, Numbers
-
-
-def components(count: int, first: Numbers, second: Numbers) -> Numbers:
-    """The group of each of `count` things, where those pairs are linked."""
-    return np.asarray(connected_components(_graph(count, first, second), directed=False)[1])
 
 
 def chained(count: int, first: Numbers, second: Numbers) -> tuple[Numbers, Numbers, Mask]:
@@ -26,10 +21,6 @@ def chained(count: int, first: Numbers, second: Numbers) -> tuple[Numbers, Numbe
     ends = np.flatnonzero(np.bincount(np.concatenate([first, second]), minlength=count) < 2)
     starts = ends[np.unique(chains[ends], return_index=True)[1]]
     # One search, from a root that is linked to a start of every chain, visits each chain in order.
-    rooted = _graph(count + 1, np.append(first, np.full(len(starts), count)), np.append(second, starts))
+    rooted = graph_of(count + 1, np.append(first, np.full(len(starts), count)), np.append(second, starts))
     visited = breadth_first_order(rooted, count, directed=False, return_predecessors=False)[1:]
     return visited[np.argsort(chains[visited], kind="stable")], sizes, is_ring
-
-
-def _graph(count: int, first: Numbers, second: Numbers) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(first)), (first, second)), shape=(count, count))

@@ -71,7 +71,9 @@ def _neighbourhoods(grids: list[Grid]) -> list[list[Grid]]:
     """Groups of grids with like cells that touch, or have no more than a missing tile between them."""
     if len(grids) < 2:
         return [grids] if grids else []
-    from scipy import sparse, spatial
+    from scipy import spatial
+
+    from scenec.spatial.links import components
 
     corners = np.array([_corners(grid, _place(grids[0]), 0.5) for grid in grids])
     low, high = corners.min(axis=1), corners.max(axis=1)
@@ -87,9 +89,8 @@ def _neighbourhoods(grids: list[Grid]) -> list[list[Grid]]:
     # A second surface of some ground must not join the first by way of a neighbour that they share.
     layer = np.bincount(b[doubled & alike], minlength=len(grids))
     joined = near & alike & ~doubled & (layer[a] == layer[b])
-    links = sparse.coo_array((joined[joined], (a[joined], b[joined])), shape=(len(grids),) * 2)
-    count, labels = sparse.csgraph.connected_components(links, directed=False)
-    return [[grids[index] for index in np.flatnonzero(labels == label)] for label in range(count)]
+    labels = components(len(grids), a[joined], b[joined])
+    return [[grids[index] for index in np.flatnonzero(labels == label)] for label in np.unique(labels)]
 
 
 def _mosaic(grids: list[Grid]) -> Mosaic:

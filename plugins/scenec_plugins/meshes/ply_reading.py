@@ -21,6 +21,7 @@ from scenec.scene import (
     TextureMap,
     without_unused_points,
 )
+from scenec.spatial.rows import have_three_corners
 from scenec.spatial.vectors import normalize
 from scenec.stages import Context
 from scenec_plugins.meshes.native import PlyData
@@ -147,7 +148,7 @@ def _strips(cloud: Mesh, strips: _Element) -> Iterator[tuple[int, Mesh]]:
         is_odd = ((places - np.maximum.accumulate(np.where(corners < 0, places + 1, 0))) % 2 == 1)[:-2]
         triangles = np.column_stack([corners[:-2], corners[1:-1], corners[2:]])
         triangles[is_odd] = triangles[is_odd][:, [1, 0, 2]]
-        is_whole = ((triangles >= 0) & (triangles != np.roll(triangles, 1, axis=1))).all(axis=1)
+        is_whole = (triangles >= 0).all(axis=1) & have_three_corners(triangles)
         yield 0, replace(cloud, indices=triangles[is_whole])
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from scenec.scene import Mesh, Scene, world_meshes
-from scenec.spatial.rows import distinct_rows
+from scenec.spatial.rows import distinct_rows, have_three_corners
 from scenec.stages import Context
 from scenec.text import readable
 
@@ -61,7 +61,7 @@ def _welded(mesh: Mesh) -> tuple[np.ndarray, np.ndarray]:
     """In 3MF, triangles meet only where they name the same points, and none may name one twice."""
     firsts, numbers = distinct_rows([mesh.points])
     triangles = numbers[mesh.triangles]
-    return mesh.points[firsts], triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
+    return mesh.points[firsts], triangles[have_three_corners(triangles)]
 
 
 def _rows(form: str, rows: np.ndarray) -> Iterator[str]:

@@ -32,14 +32,15 @@ def travelled(copied: Motion, source: Body, world: Poses, turn: Floats, target: 
     if source.is_cas and target.is_cas and not np.ptp(ankles, axis=1).any():
         return copied  # Signing avatars stand with their hips at the origin.
     up = target.toward((0, 1, 0))
-    scale = _length(target, own) / _length(source, theirs)
+    their_length = _length(source, theirs)
+    scale = _length(target, own) / their_length
     home = _footing(target, own)
     origin = rotation.rotate(turn, _footing(source, theirs))
-    heights = (ankles - origin) @ up / _length(source, theirs)
-    planted = _planted(ankles, copied.times, _length(source, theirs))
-    rests_on_the_ground = 0 <= origin @ up / _length(source, theirs) < _HIGHEST_ANKLE
+    heights = (ankles - origin) @ up / their_length
+    planted = _planted(ankles, copied.times, their_length)
+    rests_on_the_ground = 0 <= origin @ up / their_length < _HIGHEST_ANKLE
     floor = _floor(heights, planted, rests_on_the_ground=bool(rests_on_the_ground))
-    origin = origin + floor * _length(source, theirs) * up
+    origin = origin + floor * their_length * up
     heights = heights - floor
 
     shift = home + scale * (sockets - origin) - copied.world.positions[[leg[0] for leg in own]].mean(axis=0)

@@ -4,11 +4,10 @@ import re
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from scenec.scene import Integers, Mesh, Motion, Node, Poses, Scene, Shape, skinned, tessellate
 from scenec.spatial import affine, rotation
+from scenec.spatial.links import components
 from scenec.spatial.rotation import Floats
 from scenec_plugins.retarget.body import Body, direction
 from scenec_plugins.retarget.copying import phalanx
@@ -256,8 +255,7 @@ def _pieces(points: Floats, triangles: Integers) -> Integers:
     spots, homes = np.unique(points.round(5) + 0.0, axis=0, return_inverse=True)
     corners = homes[triangles]
     edges = corners[:, :2].ravel(), corners[:, 1:].ravel()
-    graph = coo_array((np.ones(len(edges[0])), edges), shape=(len(spots), len(spots)))
-    return np.asarray(connected_components(graph, directed=False)[1][homes])
+    return np.asarray(components(len(spots), *edges)[homes])
 
 
 def _measure_the_head(body: Body, surface: _Surface) -> float | None:

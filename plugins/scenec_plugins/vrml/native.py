@@ -31,8 +31,8 @@ class Source(Vrml):
     lost: tuple[str, ...] = ()
     backdrop: Callable[[], Background] | None = None
     """Of a Background node. Its pictures are decoded only if it is shown."""
-    acts: bool = False
-    """Whether a ROUTE or a Script depends on it, or on its being an instance."""
+    is_live: bool = False
+    """Whether a ROUTE or a Script depends on it, on a part of it, or on its being an instance."""
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -40,17 +40,12 @@ class Source(Vrml):
         return self.lost
 
     @property
-    def is_live(self) -> bool:
-        """Whether a ROUTE or a Script depends on it, or on a part of it."""
-        return self.acts
-
-    @property
     def is_only_structure(self) -> bool:
         """As for an Inline, a part of a design, or a PROTO instance that only shows shapes."""
         element = self.element
         shows = element.is_a_group or element.type in ("Shape", "Inline") or element.proto
         is_missing = element.type == "Inline" and not self.inner
-        return bool(shows) and not (self.acts or self.lost or is_missing)
+        return bool(shows) and not (self.is_live or self.lost or is_missing)
 
     @property
     def background(self) -> Background | None:

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
+from scenec.spatial.links import components
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Numbers
-from scenec_plugins.contours.chains import components
 from scenec_plugins.contours.control.heights import Control
 from scenec_plugins.contours.control.interval import Ladder
 from scenec_plugins.contours.control.survey import Survey

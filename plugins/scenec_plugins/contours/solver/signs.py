@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
+from scenec.spatial.links import components
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Mask, Numbers
-from scenec_plugins.contours.chains import components
 
 _RANK = 8
 _SWEEPS = 12

@@ -12,7 +12,7 @@ import numpy as np
 
 from scenec import meshopt
 from scenec.scene import to_srgb
-from scenec.spatial.rows import distinct_rows
+from scenec.spatial.rows import distinct_rows, have_three_corners
 from scenec_plugins.gltf.native import MESHOPT, QUANTIZATION, TEXTURE_TRANSFORM, Json
 from scenec_plugins.gltf.packing.repacking import NORMAL_BITS, UV_BITS, Grid, Repacker, Table
 from scenec_plugins.gltf.writing.buffer import ATTRIBUTES, COMPONENTS, INDICES, TYPES, append
@@ -201,8 +201,7 @@ def _in_steps(table: Table, exponent: int) -> _Column:
 
 def _with_an_area(triangles: Table) -> Table:
     """Less those that rounding has closed up; but a primitive needs one."""
-    first, second, third = triangles.T
-    is_whole = (first != second) & (second != third) & (third != first)
+    is_whole = have_three_corners(triangles)
     return triangles if is_whole.all() else triangles[is_whole] if is_whole.any() else triangles[:1]
 
 

@@ -74,14 +74,17 @@ class Appearances:
 
     def is_physical(self, appearance: Element | None) -> bool:
         """Whether it has a PhysicalMaterial, whose colours are linear."""
-        paint = self._resolved(appearance["material"]) if appearance and appearance.type == "Appearance" else None
+        paint = self._paint(appearance)
         return paint is not None and paint.type == "PhysicalMaterial"
 
     def uv_set_name(self, appearance: Element | None) -> str:
         """The `mapping` of the texture coordinates that its main picture takes, if it names any."""
-        paint = self._resolved(appearance["material"]) if appearance and appearance.type == "Appearance" else None
+        paint = self._paint(appearance)
         field = f"{_MAIN_TEXTURES.get(paint.type)}Mapping" if paint else ""
         return str(paint[field]) if paint and field in paint.interface else ""
+
+    def _paint(self, appearance: Element | None) -> Element | None:
+        return self._resolved(appearance["material"]) if appearance and appearance.type == "Appearance" else None
 
     def _parts(self, appearance: Element) -> _Parts:
         paint, picture, mapping = (

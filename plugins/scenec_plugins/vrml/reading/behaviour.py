@@ -87,7 +87,7 @@ class Behaviour:
             node.pinned = node.pinned or reason
             appearance = _source(node).parts[0]
             has_a_live_look = appearance is not None and not reasons.keys().isdisjoint(_with_inner(appearance))
-            _source(node).acts = bool(reason) or has_a_live_look or element in self._expander.routes
+            _source(node).is_live = bool(reason) or has_a_live_look or element in self._expander.routes
         self._keep_instances_whole()
 
     def _keep_instances_whole(self) -> None:
@@ -96,11 +96,11 @@ class Behaviour:
         for instance in self._expander.instances:
             proto = self._library.definition(instance.proto) if instance.proto else None
             node = self._nodes.get(instance)
-            if node and proto and (_source(node).acts or len(proto.body.nodes) > 1):
+            if node and proto and (_source(node).is_live or len(proto.body.nodes) > 1):
                 live.append(node)
         for node in Scene(live).nodes():
             if isinstance(node.native, Source) and (node.native.element.generation or node.native.element.proto):
-                node.native.acts = True
+                node.native.is_live = True
 
     def _walks_the_graph(self, script: Element) -> bool:
         found = self._library.attached(script["url"])
