@@ -8,9 +8,9 @@ from matplotlib.path import Path
 from scipy import ndimage
 
 from training.contours import contours_of
-from training.extent import Extent
 from training.ground import log_uniform, noise
 from training.lettering import Face, any_number, any_word
+from training.sheet import Sheet
 from training.styles import color
 
 _BLACK = (0.0, 0.0, 0.0)
@@ -21,7 +21,7 @@ _SYMBOLS = {
 }
 
 
-def draw_tints(sheet: Extent) -> None:
+def draw_tints(sheet: Sheet) -> None:
     """Woods and towns, whose borders are no contours."""
     for hues, probability in (((0.19, 0.36), 0.75), ((0.88, 1.1), 0.12)):
         if sheet.chance(probability):
@@ -32,7 +32,7 @@ def draw_tints(sheet: Extent) -> None:
             sheet.picture.pixels[..., :3] = sheet.picture.pixels[..., :3] * (1 - cover * screen * (1 - tint)).clip(0, 1)
 
 
-def draw_water(sheet: Extent) -> None:
+def draw_water(sheet: Sheet) -> None:
     """Streams that run down the valleys, and lakes in the lowest ground."""
     random = sheet.random
     blue = color(random, (0.45, 0.62), (0.45, 1), (0.5, 0.95))
@@ -63,7 +63,7 @@ def draw_water(sheet: Extent) -> None:
         ]
 
 
-def draw_roads(sheet: Extent) -> None:
+def draw_roads(sheet: Sheet) -> None:
     """Single, double and dashed ones, in inks other than the contours'."""
     random = sheet.random
     for _ in range(sheet.count(2)):
@@ -85,7 +85,7 @@ def draw_roads(sheet: Extent) -> None:
             _dot(sheet, house + random.normal(0, 7, 2), random.uniform(1.2, 3), sheet.style.other_ink)
 
 
-def draw_rules(sheet: Extent) -> None:
+def draw_rules(sheet: Sheet) -> None:
     """A grid, and straight lines such as a section's, which may be in the contours' own ink."""
     random, style = sheet.random, sheet.style
     for _ in range(random.choice([0, 1, 2], p=[0.25, 0.5, 0.25] if style.is_printed else [0.65, 0.35, 0])):
@@ -107,18 +107,18 @@ def draw_rules(sheet: Extent) -> None:
         _rule(sheet, [np.array([middle - way, middle + way])], log_uniform(random, 0.7, 3), inks[random.integers(3)])
 
 
-def _rule(sheet: Extent, rules: list[np.ndarray], width: float, ink: np.ndarray) -> None:
+def _rule(sheet: Sheet, rules: list[np.ndarray], width: float, ink: np.ndarray) -> None:
     dashes = [(), (), (), (6, 3), (1.5, 2.5), (16, 3, 3, 3)][sheet.random.integers(6)]
     sheet.picture.stroke(rules, width, ink, dashes)
     sheet.marks["other"].stroke(rules, 3)
 
 
-def _dot(sheet: Extent, place: np.ndarray, radius: float, ink: np.ndarray) -> None:
+def _dot(sheet: Sheet, place: np.ndarray, radius: float, ink: np.ndarray) -> None:
     sheet.picture.fill(Path.circle(place, radius), ink)
     sheet.marks["other"].fill(Path.circle(place, radius + 1))
 
 
-def draw_words(sheet: Extent) -> None:
+def draw_words(sheet: Sheet) -> None:
     """Names, stray numbers, and on plots some markers."""
     random, style = sheet.random, sheet.style
     for _ in range(sheet.count(4 if style.is_printed else 2)):
@@ -134,7 +134,7 @@ def draw_words(sheet: Extent) -> None:
             _dot(sheet, sheet.anywhere(), radius, ink)
 
 
-def draw_spot_heights(sheet: Extent, count: int, height_at: Callable[[np.ndarray], str]) -> None:
+def draw_spot_heights(sheet: Sheet, count: int, height_at: Callable[[np.ndarray], str]) -> None:
     """A small symbol, with its height beside it."""
     random, style = sheet.random, sheet.style
     face = Face.any(random, style.digit_height * random.uniform(0.9, 1.2))
@@ -156,7 +156,7 @@ def draw_spot_heights(sheet: Extent, count: int, height_at: Callable[[np.ndarray
         sheet.marks["spot"].fill(Path.circle(place, 3))
 
 
-def draw_collar(sheet: Extent) -> None:
+def draw_collar(sheet: Sheet) -> None:
     """Cuts the map off at a frame or a margin, and puts ticks, numbers and perhaps a colour bar beyond it."""
     random, style = sheet.random, sheet.style
     size = np.array(sheet.shape[::-1])
@@ -191,7 +191,7 @@ def draw_collar(sheet: Extent) -> None:
             sheet.write(words, face, centre, 0, style.other_ink, is_number=True)
 
 
-def _color_bar(sheet: Extent, left: float, top: float, bottom: float, width: float) -> np.ndarray:
+def _color_bar(sheet: Sheet, left: float, top: float, bottom: float, width: float) -> np.ndarray:
     """Gives the ends of its right side."""
     right = left + sheet.random.uniform(10, 28)
     edges = np.linspace(top, bottom, sheet.random.choice([6, 9, 14, 80]))

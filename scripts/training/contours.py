@@ -8,8 +8,8 @@ from matplotlib.colors import Colormap
 from scipy import ndimage
 
 from training.canvas import Canvas
-from training.extent import Extent, Text
 from training.lettering import Face
+from training.sheet import Sheet, Text
 from training.styles import color
 
 _CLOSEST = 1.9  # pixels between lines that can still be told apart
@@ -18,14 +18,14 @@ _TARGET_WIDTH = 1.05  # pixels
 Contours = list[tuple[int, np.ndarray]]
 
 
-def level_colors(sheet: Extent, colormap: Colormap) -> Callable[[np.ndarray], np.ndarray]:
+def level_colors(sheet: Sheet, colormap: Colormap) -> Callable[[np.ndarray], np.ndarray]:
     """From heights to colours. The sheet may show only a part of the range."""
     span = max(np.ptp(sheet.heights), 3) * sheet.random.uniform(1, 1.8)
     low = sheet.heights.min() - sheet.random.uniform(0, span - np.ptp(sheet.heights))
     return lambda heights: np.asarray(colormap((heights - low) / span))[..., :3]
 
 
-def draw_ground(sheet: Extent) -> None:
+def draw_ground(sheet: Sheet) -> None:
     """Paper, fills and shaded relief."""
     style = sheet.style
     colors = np.broadcast_to(style.paper, (*sheet.shape, 3))
@@ -54,7 +54,7 @@ def contours_of(heights: np.ndarray) -> Contours:
     return [(level, line) for level in levels for line in generator.lines(level) if len(line) > 9]
 
 
-def draw_contours(sheet: Extent, label_count: int, label_of: Callable[[int], str]) -> None:
+def draw_contours(sheet: Sheet, label_count: int, label_of: Callable[[int], str]) -> None:
     """Also the true lines, which run on through labels and dashes."""
     style = sheet.style
     contours = contours_of(sheet.heights)
@@ -97,7 +97,7 @@ def draw_contours(sheet: Extent, label_count: int, label_of: Callable[[int], str
 
 
 def _labels(
-    sheet: Extent, contours: Contours, count: int, label_of: Callable[[int], str], ink_of: Callable[[int], np.ndarray]
+    sheet: Sheet, contours: Contours, count: int, label_of: Callable[[int], str], ink_of: Callable[[int], np.ndarray]
 ) -> list[tuple[Text, int | None, float]]:
     """For each gap: its label, the level that it breaks (None for all), and the room at its ends."""
     style, random = sheet.style, sheet.random
@@ -133,7 +133,7 @@ def _labels(
     return gaps
 
 
-def _ticks(sheet: Extent, contours: Contours, ink_of: Callable[[int], np.ndarray]) -> None:
+def _ticks(sheet: Sheet, contours: Contours, ink_of: Callable[[int], np.ndarray]) -> None:
     """Short strokes on the lower side of some lines."""
     length = min(sheet.random.uniform(3.5, 10) + sheet.style.width / 2, 0.55 * sheet.style.spacing)
     apart = int(length * sheet.random.uniform(1.2, 5)) + 2

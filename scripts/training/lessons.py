@@ -7,10 +7,10 @@ import torch
 from scipy import ndimage
 from torch.nn import functional
 
-from training.extent import MARKS, Text
 from training.lettering import signed_number
 from training.maps import any_sheet, scanned
 from training.networks import CHARACTERS, Reader, Segmenter
+from training.sheet import MARKS, Text
 
 _SHEET, _TILE = 320, 128  # pixels
 _STRIP, _DIGIT_HEIGHT, _LONGEST_NUMBER = (24, 80), 13, 66  # pixels, as the importer cuts numbers out

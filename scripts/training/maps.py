@@ -9,18 +9,18 @@ from scipy import ndimage
 
 from training import clutter
 from training.contours import draw_contours, draw_ground
-from training.extent import Extent
 from training.ground import ground, noise
 from training.lettering import any_number, round_number
+from training.sheet import Sheet
 from training.styles import Style, plotted, printed
 
 Numbers = Callable[[np.random.Generator], str]
 
 
-def any_sheet(random: np.random.Generator, size: int, labels: float, numbers: Numbers = any_number) -> Extent:
+def any_sheet(random: np.random.Generator, size: int, labels: float, numbers: Numbers = any_number) -> Sheet:
     """A square of map in any style, whose numbers mean nothing. `labels` is the most for 320 x 320 pixels."""
     style = printed(random) if random.random() < 0.48 else plotted(random)
-    sheet = Extent(random, ground(random, (size, size), style.spacing), style)
+    sheet = Sheet(random, ground(random, (size, size), style.spacing), style)
     draw_ground(sheet)
     if style.is_printed:
         clutter.draw_tints(sheet)
@@ -40,9 +40,9 @@ def any_sheet(random: np.random.Generator, size: int, labels: float, numbers: Nu
     return sheet
 
 
-def surveyed_sheet(random: np.random.Generator, heights: np.ndarray, interval: int, style: Style) -> Extent:
+def surveyed_sheet(random: np.random.Generator, heights: np.ndarray, interval: int, style: Style) -> Sheet:
     """A printed map of `heights`, which are in intervals. Its labels and spot heights are true."""
-    sheet = Extent(random, heights, style)
+    sheet = Sheet(random, heights, style)
     draw_ground(sheet)
     clutter.draw_tints(sheet)
     draw_contours(sheet, sheet.count(1.5), lambda level: str(level * interval))
@@ -54,7 +54,7 @@ def surveyed_sheet(random: np.random.Generator, heights: np.ndarray, interval: i
     return sheet
 
 
-def scanned(sheet: Extent) -> np.ndarray:
+def scanned(sheet: Sheet) -> np.ndarray:
     """The picture, as RGB bytes. Half of all plots come as they were saved."""
     random = sheet.random
     pixels = sheet.picture.pixels[..., :3].astype(np.float32)

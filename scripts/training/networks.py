@@ -4,7 +4,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from training.extent import MARKS
+from training.sheet import MARKS
 
 CHARACTERS = "0123456789-."
 

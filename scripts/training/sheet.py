@@ -32,7 +32,7 @@ class Text(NamedTuple):
         return (abs(along) < self.length / 2 + margin) & (abs(aside) < self.height / 2 + side_margin)
 
 
-class Extent:
+class Sheet:
     """The picture, the true lines at twice its size, and `MARKS` at half."""
 
     def __init__(self, random: np.random.Generator, heights: np.ndarray, style: Style) -> None:
