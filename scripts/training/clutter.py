@@ -9,11 +9,11 @@ from scipy import ndimage
 
 from training.contours import contours_of
 from training.ground import log_uniform, noise
+from training.land_use import winding_path
 from training.lettering import Face, any_number, any_word
 from training.sheet import Sheet
 from training.styles import color
 
-_BLACK = (0.0, 0.0, 0.0)
 _SYMBOLS = {
     "cross": [[(-1, -1), (1, 1)], [(-1, 1), (1, -1)]],
     "plus": [[(-1.2, 0), (1.2, 0)], [(0, 1.2), (0, -1.2)]],
@@ -49,10 +49,11 @@ def draw_water(sheet: Sheet) -> None:
     sheet.picture.stroke(streams, width, blue, (9, 2, 1, 2, 1, 2) if sheet.chance(0.2) else ())
     sheet.marks["water"].stroke(streams, 3)
     if sheet.chance(0.25):
-        depth = np.quantile(sheet.heights, random.uniform(0.01, 0.25)) - sheet.heights
+        depth = np.quantile(sheet.heights, random.uniform(0.01, 0.45)) - sheet.heights
         is_lake = depth > 0
-        sheet.picture.pixels[is_lake, :3] = 255 * color(random, (0.48, 0.6), (0.12, 0.45), (0.85, 1))
-        sheet.picture.stroke([line for _, line in contours_of(depth.clip(-0.5, 0.5))], width, blue)
+        sheet.picture.pixels[is_lake, :3] = 255 * color(random, (0.48, 0.6), (0.06, 0.45), (0.8, 1))
+        shore = contours_of(depth.clip(-0.5, 0.5)) if sheet.chance(0.7) else []
+        sheet.picture.stroke([line for _, line in shore], width, blue)
         sheet.lines.pixels[is_lake.repeat(2, 0).repeat(2, 1), :3] = 0
         sheet.marks["water"].pixels[is_lake[::2, ::2], :3] = 255
         sheet.marks["number"].pixels[is_lake[::2, ::2], :3] = 0
@@ -67,12 +68,8 @@ def draw_roads(sheet: Sheet) -> None:
     """Single, double and dashed ones, in inks other than the contours'."""
     random = sheet.random
     for _ in range(sheet.count(2)):
-        turns = ndimage.gaussian_filter1d(random.standard_normal(300), random.uniform(3, 20)) * random.uniform(
-            0.02, 0.3
-        )
-        angles = np.cumsum(turns) + random.uniform(0, 7)
-        road = np.cumsum(2 * np.column_stack([np.cos(angles), np.sin(angles)]), axis=0)
-        road += sheet.anywhere() - road[150]
+        road = winding_path(sheet)
+        angles = np.arctan2(*np.gradient(road, axis=0).T[::-1])
         ink = sheet.style.other_ink if sheet.chance(0.75) else color(random, (0.8, 1), (0.6, 1), (0.7, 1))
         dashes = [(), (), (5, 3), (3, 2), (14, 3, 3, 3)][random.integers(5)]
         if sheet.chance(0.4):
@@ -81,7 +78,7 @@ def draw_roads(sheet: Sheet) -> None:
         else:
             sheet.picture.stroke([road], log_uniform(random, 0.6, 3), ink, dashes)
         sheet.marks["other"].stroke([road], 4)
-        for house in road[random.integers(0, 300, random.choice([0, 0, 25]))]:
+        for house in road[random.integers(0, len(road), random.choice([0, 0, 25]))]:
             _dot(sheet, house + random.normal(0, 7, 2), random.uniform(1.2, 3), sheet.style.other_ink)
 
 
@@ -122,7 +119,7 @@ def draw_words(sheet: Sheet) -> None:
     """Names, stray numbers, and on plots some markers."""
     random, style = sheet.random, sheet.style
     for _ in range(sheet.count(4 if style.is_printed else 2)):
-        face = Face.any(random, log_uniform(random, 7, 26))
+        face = Face.any(random, log_uniform(random, 7, 26) if sheet.chance(0.8) else random.uniform(26, 50))
         angle = random.uniform(-1.6, 1.6) * sheet.chance(0.35)
         ink = style.other_ink if sheet.chance(0.8) else color(random, (0.5, 1), (0.7, 1), (0.6, 1))
         is_number = sheet.chance(0.12)
@@ -137,9 +134,9 @@ def draw_words(sheet: Sheet) -> None:
 def draw_spot_heights(sheet: Sheet, count: int, height_at: Callable[[np.ndarray], str]) -> None:
     """A small symbol, with its height beside it."""
     random, style = sheet.random, sheet.style
-    face = Face.any(random, style.digit_height * random.uniform(0.9, 1.2))
+    face = Face.any(random, style.digit_height * log_uniform(random, 0.9, 1.6))
     ink = style.other_ink if sheet.chance(0.75) else style.ink
-    suffix = random.choice(["", "", "", "T", "T", " m"])
+    suffix = random.choice(["", "", "", "T", " m", "m", "ft"])
     for _ in range(count):
         place = sheet.anywhere()
         words = height_at(place) + suffix
@@ -148,9 +145,11 @@ def draw_spot_heights(sheet: Sheet, count: int, height_at: Callable[[np.ndarray]
         if not sheet.write(words, face, centre, 0, ink, is_number=True):
             continue
         size = face.height * random.uniform(0.22, 0.4)
-        symbol = random.choice(["cross", "cross", "plus", "triangle", "dot"])
+        symbol = random.choice(["cross", "cross", "plus", "triangle", "dot", "dot", "peak"])
         if symbol == "dot":
-            _dot(sheet, place, 0.6 * size, ink)
+            _dot(sheet, place, random.uniform(0.35, 0.7) * size, ink)
+        elif symbol == "peak":
+            sheet.picture.fill(place + 1.2 * size * np.array(_SYMBOLS["triangle"][0]), ink)
         else:
             sheet.picture.stroke(place + size * np.array(_SYMBOLS[symbol]), random.uniform(0.7, 1.3), ink)
         sheet.marks["spot"].fill(Path.circle(place, 3))
@@ -169,8 +168,7 @@ def draw_collar(sheet: Sheet) -> None:
     around = np.array([(-9, -9), (-9, 9), (9, 9), (9, -9), (-9, -9)]) * size
     outside = Path.make_compound_path(Path(around, closed=True), Path(corners, closed=True))
     sheet.picture.fill(outside, style.paper)
-    for canvas in (sheet.lines, *sheet.marks.values()):
-        canvas.fill(outside, _BLACK)
+    sheet.erase(outside)
     inside = Path(corners, closed=True)
     sheet.texts = [text for text in sheet.texts if inside.contains_points(text.box(text.length, text.height)).all()]
     width = log_uniform(random, 0.7, 2.5)

@@ -105,13 +105,14 @@ def _labels(
     placing = random.choice(["gap", "halo", "over", "beside"], p=[0.6, 0.1, 0.2, 0.1])
     margin = random.uniform(0.1, 0.7) * face.height
     has_own_ink = style.width and (style.is_printed or sheet.chance(0.75))
-    is_level = not style.is_printed and sheet.chance(0.06)
+    is_level = not style.is_printed and sheet.chance(0.12)
     period = style.index_period or 1
+    suffix = random.choice(["", "m", " m", " ft", "'"], p=[0.8, 0.05, 0.05, 0.05, 0.05])
     chances = np.array([len(line) ** 0.7 * (1e-3 + (level % period == 0)) for level, line in contours])
     gaps = []
     for number in random.choice(len(contours), count, p=chances / chances.sum()):
         level, line = contours[number]
-        words = label_of(level)
+        words = label_of(level) + suffix
         reach = int(0.45 * len(words) * face.height) + 2
         if len(line) < 2.3 * reach + 1:
             continue
@@ -119,7 +120,7 @@ def _labels(
         chords = line[places + reach] - line[places - reach]
         straightest = np.hypot(*chords.T).argmax()
         way = -chords[straightest]  # The top points uphill.
-        if way[0] < 0 and not style.is_printed:
+        if way[0] < 0 and (not style.is_printed or style.has_halos):
             way = -way
         angle = 0.0 if is_level else np.arctan2(way[1], way[0])
         centre = line[places[straightest]]

@@ -13,7 +13,7 @@ from matplotlib.textpath import TextPath
 
 MINUS = "\N{MINUS SIGN}"
 
-# Debian's packages of these names, after "fonts-", put the faces there.
+# fonts.txt pins the Debian 12 packages that provide these families.
 _FAMILIES = (
     "urw-base35",
     "liberation",
@@ -37,6 +37,12 @@ def _faces() -> list[list[pathlib.Path]]:
         sorted(_OWN.glob(pattern)) for pattern in ("DejaVuS[ae][nr]*[!y].ttf", "STIXGeneral*.ttf", "cm[rs][s1]*.ttf")
     ]
     return [family for family in (*families, *families[:2], *own, [_OWN / "DejaVuSans.ttf"]) if family]
+
+
+def missing_font_families() -> list[str]:
+    """Returns the font families that training needs and that are not installed."""
+    files = " ".join(str(path).lower() for family in _faces() for path in family)
+    return [family for family in _FAMILIES if family not in files]
 
 
 def _is_text(path: pathlib.Path) -> bool:

@@ -7,33 +7,34 @@ import numpy as np
 from PIL import Image, ImageFilter
 from scipy import ndimage
 
-from training import clutter
+from training import clutter, land_use
 from training.contours import draw_contours, draw_ground
 from training.ground import ground, noise
 from training.lettering import any_number, round_number
 from training.sheet import Sheet
-from training.styles import Style, plotted, printed
+from training.styles import Style, plotted, published
 
 Numbers = Callable[[np.random.Generator], str]
 
 
 def any_sheet(random: np.random.Generator, size: int, labels: float, numbers: Numbers = any_number) -> Sheet:
     """A square of map in any style, whose numbers mean nothing. `labels` is the most for 320 x 320 pixels."""
-    style = printed(random) if random.random() < 0.48 else plotted(random)
+    style = published(random) if random.random() < 0.55 else plotted(random)
     sheet = Sheet(random, ground(random, (size, size), style.spacing), style)
-    draw_ground(sheet)
-    if style.is_printed:
-        clutter.draw_tints(sheet)
+    _draw_background(sheet)
     is_bare = not style.is_printed and sheet.chance(0.25)
     label = round_number if style.is_printed and sheet.chance(0.6) else numbers
     draw_contours(sheet, 0 if is_bare else sheet.count(labels * random.uniform(0.3, 1)), lambda _: label(random))
     if style.is_printed:
-        clutter.draw_water(sheet)
-        clutter.draw_roads(sheet)
+        _draw_land_use(sheet)
+    elif not is_bare and sheet.chance(0.15):
+        (land_use.draw_cased_roads if sheet.chance(0.7) else land_use.draw_parcels)(sheet)
     if sheet.chance(0.7 if style.is_printed else 0.15):
         clutter.draw_spot_heights(sheet, sheet.count(labels / 3), lambda _: str(random.integers(10, 9999)))
     if not is_bare:
         clutter.draw_rules(sheet)
+        if sheet.chance(0.12):
+            land_use.draw_panel(sheet)
         clutter.draw_words(sheet)
     if sheet.chance(0.12 if style.is_printed else 0.35):
         clutter.draw_collar(sheet)
@@ -43,22 +44,39 @@ def any_sheet(random: np.random.Generator, size: int, labels: float, numbers: Nu
 def surveyed_sheet(random: np.random.Generator, heights: np.ndarray, interval: int, style: Style) -> Sheet:
     """A printed map of `heights`, which are in intervals. Its labels and spot heights are true."""
     sheet = Sheet(random, heights, style)
-    draw_ground(sheet)
-    clutter.draw_tints(sheet)
+    _draw_background(sheet)
     draw_contours(sheet, sheet.count(1.5), lambda level: str(level * interval))
-    clutter.draw_water(sheet)
-    clutter.draw_roads(sheet)
+    _draw_land_use(sheet)
     clutter.draw_spot_heights(sheet, sheet.count(0.5), lambda at: f"{heights[int(at[1]), int(at[0])] * interval:.0f}")
     clutter.draw_rules(sheet)
     clutter.draw_words(sheet)
     return sheet
 
 
+def _draw_background(sheet: Sheet) -> None:
+    draw_ground(sheet)
+    if sheet.style.has_imagery:
+        land_use.draw_imagery(sheet)
+    elif sheet.style.is_printed:
+        clutter.draw_tints(sheet)
+
+
+def _draw_land_use(sheet: Sheet) -> None:
+    if sheet.chance(0.25):
+        land_use.draw_ground_symbols(sheet)
+    clutter.draw_water(sheet)
+    clutter.draw_roads(sheet)
+    if sheet.chance(0.25):
+        land_use.draw_parcels(sheet)
+    if sheet.chance(0.5):
+        land_use.draw_cased_roads(sheet)
+
+
 def scanned(sheet: Sheet) -> np.ndarray:
-    """The picture, as RGB bytes. Half of all plots come as they were saved."""
+    """The picture, as RGB bytes. Half of all plots and some maps are not degraded."""
     random = sheet.random
     pixels = sheet.picture.pixels[..., :3].astype(np.float32)
-    if not sheet.style.is_printed and sheet.chance(0.55):
+    if sheet.chance(0.2 if sheet.style.is_printed else 0.55):
         return pixels.astype(np.uint8)
     if sheet.chance(0.3):  # Ink takes unevenly.
         paper = ndimage.maximum_filter(pixels, (5, 5, 1))

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
 from training.canvas import Canvas
@@ -57,6 +58,11 @@ class Sheet:
         """An x and y."""
         return self.random.uniform(0, self.shape[::-1])
 
+    def erase(self, outline: Path) -> None:
+        """Removes the true lines and marks within an outline, which something opaque has covered."""
+        for canvas in (self.lines, *self.marks.values()):
+            canvas.fill(outline, (0, 0, 0))
+
     def write(
         self, words: str, face: Face, centre: np.ndarray, angle: float, color: np.ndarray, *, is_number: bool
     ) -> Text | None:
@@ -70,7 +76,10 @@ class Sheet:
         if any(other.covers(middle, text.height / 2, 0.65 * text.height).any() for other in self._near(text)):
             return None
         edge = self.random.choice([0, 0, 0, 0.04]) * face.height
-        self.picture.fill(outline.transformed(Affine2D().rotate(angle).translate(*centre)), color, edge)
+        outline = outline.transformed(Affine2D().rotate(angle).translate(*centre))
+        if self.style.has_halos:
+            self.picture.fill(outline, self.style.paper, 0.25 * face.height)
+        self.picture.fill(outline, color, edge)
         if is_number:  # Narrow, so that a ladder of labels does not run together.
             self.marks["number"].fill(text.box(text.length, 0.6 * text.height))
         self.marks["other"].fill(text.box(text.length, text.height))

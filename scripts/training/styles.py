@@ -35,6 +35,10 @@ class Style:
     is_gradual: bool = False
     """Whether the fills blend into each other."""
     shading: float = 0
+    has_halos: bool = False
+    """Whether text has an outline in the paper's colour."""
+    has_imagery: bool = False
+    """Whether the background is an aerial photograph."""
 
 
 def color(random: np.random.Generator, *ranges: tuple[float, float]) -> np.ndarray:
@@ -62,9 +66,31 @@ def printed(random: np.random.Generator) -> Style:
     )
 
 
+def published(random: np.random.Generator) -> Style:
+    """Returns the style of a printed map, or of a web map with faint lines, shaded relief or imagery."""
+    style = printed(random)
+    style.has_halos = random.random() < 0.3
+    style.digit_height = log_uniform(random, 5.5, 20)
+    kind = random.choice(["printed", "web", "grey", "imagery"], p=[0.6, 0.28, 0.08, 0.04])
+    if kind == "web":
+        style.paper = color(random, (0.08, 0.33), (0, 0.3), (0.8, 1))
+        tint = color(random, (0.03, 0.14) if random.random() < 0.8 else (0.75, 1.3), (0, 0.9), (0.2, 0.8))
+        style.ink = style.paper + random.uniform(0.3, 0.9) * (tint - style.paper)
+        style.index_width = style.width * random.uniform(1.3, 2.2)
+        style.shading = random.uniform(0.1, 0.6) * (random.random() < 0.6)
+    elif kind == "grey":
+        style.ink = np.full(3, random.uniform(0, 0.45))
+    elif kind == "imagery":
+        style.has_imagery = True
+        style.paper = np.full(3, 0.25)
+        style.ink = color(random, (0.03, 0.18), (0, 1), (0.85, 1))
+        style.other_ink = np.ones(3)
+    return style
+
+
 def plotted(random: np.random.Generator) -> Style:
     """Any ink on any paper, with or without fills."""
-    spacing = log_uniform(random, 7, 95)
+    spacing = log_uniform(random, 7, 120)
     width = min(log_uniform(random, 0.6, 4.5), spacing / 4)
     is_dark = random.random() < 0.13
     paper = np.ones(3) if random.random() < 0.7 else color(random, (0, 1), (0, 0.25), (0.7, 1))
@@ -78,7 +104,7 @@ def plotted(random: np.random.Generator) -> Style:
         width=width,
         index_period=random.choice([0, 0, 0, 5, 5, 4]),
         index_width=min(6, width * random.uniform(1.6, 2.4)),
-        digit_height=log_uniform(random, 6.5, 22),
+        digit_height=log_uniform(random, 5.5, 28),
     )
     colormap = colormaps[random.choice(_COLORMAPS) + random.choice(["", "", "_r"])]
     kind = random.choice(["plain", "coloured", "fills", "both", "gradual"], p=[0.45, 0.15, 0.17, 0.12, 0.11])
@@ -92,6 +118,6 @@ def plotted(random: np.random.Generator) -> Style:
     if kind == "fills":
         style.width = style.index_period = 0
     if random.random() < 0.2:
-        pattern = [(3.7, 1.6), (3.7, 1.6), (1, 1.65), (6.4, 1.6, 1, 1.6), (5, 4)][random.integers(5)]
+        pattern = [(3.7, 1.6), (3.7, 1.6), (1, 1.65), (6.4, 1.6, 1, 1.6), (5, 4), (7, 3)][random.integers(6)]
         style.dashes = tuple(max(width, 1) * random.uniform(0.8, 1.3) * np.array(pattern))
     return style

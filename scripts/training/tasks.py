@@ -1,4 +1,4 @@
-"""What each network is shown, and how its answer is marked."""
+"""The training data and the loss function of each network."""
 
 from collections import deque
 
