@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -26,6 +26,7 @@ class JobFiles:
         self._scratch = ExitStack()
         self._archives: dict[Path, Path] = {}
         self._hidden: set[tuple[str, Path]] = set()
+        self._diagnostics: set[Path] = set()
 
     def add_input(self, path: Path, role: Role) -> None:
         """The user gave this file, so what lies below its folder may be read."""
@@ -87,11 +88,20 @@ class JobFiles:
             raise OutputError("would be written twice by this job; rename an output", path)
         return self.outputs.create(path, superseding)
 
+    @contextmanager
+    def create_diagnostic(self, path: Path) -> Iterator[BinaryIO]:
+        """Returns a stream for an output that is kept even if the job fails, provided that it was written in full."""
+        with self.create(path) as stream:
+            yield stream
+        self._diagnostics.add(path.resolve())
+
     def close(self, *, succeeded: bool) -> None:
-        """Puts all outputs in their places, or none."""
+        """Puts all outputs in their places, or only the diagnostics if the job failed."""
         with self._scratch, ExitStack() as cleanup:
             cleanup.callback(self.outputs.discard)
             if not succeeded:
+                with suppress(OutputError):  # The job's own error is the one to report.
+                    self._commit_diagnostics()
                 return
             replaced = self.outputs.replaced()
             for target in replaced:
@@ -103,6 +113,15 @@ class JobFiles:
                 cleanup.pop_all()
             else:
                 self.outputs.commit()
+
+    def _commit_diagnostics(self) -> None:
+        kept = Outputs()
+        kept.temporaries = {target: self.outputs.temporaries[target] for target in self._diagnostics}
+        for target in kept.replaced():
+            if self._holds_replacements:  # Only the batch knows whether another job reads that file.
+                return
+            self.ledger.check_write(target, is_named=False)
+        kept.commit()
 
     def _real_roots(self) -> set[Path]:
         """They are worked out on first need, which most jobs never have."""

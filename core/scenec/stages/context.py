@@ -91,6 +91,10 @@ class Context:
         """
         return self.files.create(path, superseding)
 
+    def create_diagnostic(self, path: Path) -> AbstractContextManager[BinaryIO]:
+        """Like `create`, for a file that helps the user to understand an error. It is kept even if the job fails."""
+        return self.files.create_diagnostic(path)
+
     def warn(self, message: str, file: Path | None = None, line: int | None = None) -> None:
         """Tell the user, once. With `--strict` it is an error."""
         if self._strict:

@@ -5,7 +5,7 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from scenec.errors import UsageError
+from scenec.errors import InputError, UsageError
 from scenec.scene import (
     DEFAULT_LOOK,
     HeightField,
@@ -36,6 +36,9 @@ class _Closed(Native):
     """On the node of a solid that was terrain."""
 
     format = ""
+
+    def __init__(self, *, has_scale: bool) -> None:
+        self.has_scale = has_scale
 
 
 def close_terrain(
@@ -73,7 +76,7 @@ def close_terrain(
             node.content.remove(field)
             for name, solid in _pieces(tinted, low - thickness, tiles):
                 solid.native = None if field.colors else DEFAULT_LOOK
-                node.children.append(Node(name, content=[solid], native=_Closed()))
+                node.children.append(Node(name, content=[solid], native=_Closed(has_scale=field.has_scale)))
     return _scale_to(scene, width) if width else ""
 
 
@@ -106,6 +109,11 @@ def _width(scene: Scene) -> float:
 
 def _scale_to(scene: Scene, millimetres: float) -> str:
     """It comes to stand on Y = 0. Returns a line on its size and its scale."""
+    if any(isinstance(node.native, _Closed) and not node.native.has_scale for node in scene.nodes()):
+        raise InputError(
+            "cannot be printed, since the map's scale is unknown and the print would have arbitrary proportions; "
+            "give the input's `pixel_size`, which is the metres of ground in one pixel"
+        )
     bounds = _bounds(scene)
     size = np.ptp(bounds, axis=0)
     scale = millimetres / 1000 / float(size[::2].max())

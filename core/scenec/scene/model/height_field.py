@@ -125,6 +125,8 @@ class HeightField:
     """3 x 3: from its (X, Z, 1) to the scene's while it is at its `place`. Elsewhere, it has moved on the map."""
     shading: GridShading | None = None
     """With none, it is smooth, and gets colours by height, lights and a camera when it is written."""
+    has_scale: bool = True
+    """Whether `spacing` is known. If it is only a placeholder, the terrain's proportions are arbitrary."""
 
     @property
     def heights(self) -> Heights:
