@@ -2,6 +2,7 @@
 inputs:
   - path: data/jacksboro.png
     pixel_size: 10.65  # metres
+    height_unit: m
     interval: 50
     picks: data/jacksboro-picks.csv
 passes:

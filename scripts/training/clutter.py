@@ -49,7 +49,8 @@ def draw_water(sheet: Sheet) -> None:
     sheet.picture.stroke(streams, width, blue, (9, 2, 1, 2, 1, 2) if sheet.chance(0.2) else ())
     sheet.marks["water"].stroke(streams, 3)
     if sheet.chance(0.25):
-        depth = np.quantile(sheet.heights, random.uniform(0.01, 0.45)) - sheet.heights
+        sheet.water_level = np.quantile(sheet.heights, random.uniform(0.01, 0.45))
+        depth = sheet.water_level - sheet.heights
         is_lake = depth > 0
         sheet.picture.pixels[is_lake, :3] = 255 * color(random, (0.48, 0.6), (0.06, 0.45), (0.8, 1))
         shore = contours_of(depth.clip(-0.5, 0.5)) if sheet.chance(0.7) else []

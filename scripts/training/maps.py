@@ -47,7 +47,8 @@ def surveyed_sheet(random: np.random.Generator, heights: np.ndarray, interval: i
     _draw_background(sheet)
     draw_contours(sheet, sheet.count(1.5), lambda level: str(level * interval))
     _draw_land_use(sheet)
-    clutter.draw_spot_heights(sheet, sheet.count(0.5), lambda at: f"{heights[int(at[1]), int(at[0])] * interval:.0f}")
+    surface = interval * heights.clip(sheet.water_level)
+    clutter.draw_spot_heights(sheet, sheet.count(0.5), lambda at: f"{surface[int(at[1]), int(at[0])]:.0f}")
     clutter.draw_rules(sheet)
     clutter.draw_words(sheet)
     return sheet

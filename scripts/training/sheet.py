@@ -45,6 +45,7 @@ class Sheet:
         self.lines = Canvas(self.shape, 2)
         self.marks = {name: Canvas(self.shape, 0.5) for name in MARKS}
         self.texts: list[Text] = []
+        self.water_level = -np.inf
 
     def chance(self, probability: float) -> bool:
         """True that often."""

@@ -14,14 +14,13 @@ from scenec import ScenecWarning, UsageError
 from support.contours import INTERVAL, drawn, read_picture
 
 
-def test_one_line_says_how_well_the_terrain_agrees(caplog):
+def test_one_line_says_what_was_assumed_and_how_well_the_terrain_agrees(caplog):
     with caplog.at_level(logging.INFO, "scenec"):
         read_picture()
-    (line,) = caplog.messages
     count = len(drawn()[1])
-    assert line.startswith("map.png: with a line every 20, the terrain follows 100% of the picture's lines")
-    assert line.endswith(f"the lines bear out {count} of {count} picks")
-    assert int(re.search(r"(\d+)% of its own contours", line)[1]) >= 97
+    assert caplog.messages == [
+        f"map.png: heights in metres (assumed); a line every 20 (inferred); matches {count} of {count} picks; estimated error 3"
+    ]
 
 
 def spur_or_valley():
@@ -35,7 +34,7 @@ def spur_or_valley():
 
 def test_ground_in_doubt_is_named_with_a_pixel_that_settles_it():
     picture, picks = spur_or_valley()
-    with pytest.warns(ScenecWarning, match="does not settle") as heard:
+    with pytest.warns(ScenecWarning, match="does not determine") as heard:
         read_picture(picture, picks=picks, interval=INTERVAL)
     x, y = map(int, re.search(r"help most at \((\d+), (\d+)\)", str(heard[0].message)).groups())
     assert 540 < read_picture(picture, picks=[*picks, [x, y, 540]], interval=INTERVAL).heights[150, 0] < 560
@@ -44,7 +43,7 @@ def test_ground_in_doubt_is_named_with_a_pixel_that_settles_it():
 
 def test_the_proof_shows_heights_by_colour_and_doubt_in_magenta():
     picture, picks = spur_or_valley()
-    with pytest.warns(ScenecWarning, match="does not settle"):
+    with pytest.warns(ScenecWarning, match="does not determine"):
         read_picture(picture, picks=picks, interval=INTERVAL, proof="check.png")
     proof = np.asarray(Image.open("check.png")).astype(int)
     assert proof.shape == (300, 300, 3)

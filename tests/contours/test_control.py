@@ -47,7 +47,7 @@ def rise(picture, **options):
 
 
 def test_with_no_control_on_its_way_the_slope_is_refused():
-    with pytest.raises(InputError, match=r"does not settle \d+% of its ground; a pick would help most at \(\d+, \d+\)"):
+    with pytest.raises(InputError, match=r"may well be wrong.*`picks`, which would help most at \(\d+, \d+\)"):
         rise(slope(), picks=[pick_on(0, 500)])
 
 
@@ -66,12 +66,14 @@ def test_labels_show_the_way_and_the_interval(way, aside):
 
 
 @both_ways
+@pytest.mark.filterwarnings("ignore:.*may well be wrong")
 def test_the_tops_of_labels_point_uphill_where_some_are_upside_down(way):
     picture = slope()
     for x in (80, 235):
         write(picture, "500", x, row_of(0, x), is_upside_down=True)
     turned = picture.rotate(-60 * way, Image.Resampling.BICUBIC).crop((70, 50, 290, 250))
-    heights = read_picture(turned, picks=[[110, 100, 500]], interval=INTERVAL, search_radius=10).heights
+    options = {"interval": INTERVAL, "search_radius": 10, "allow_doubtful": True}  # Two labels are thin evidence.
+    heights = read_picture(turned, picks=[[110, 100, 500]], **options).heights
     assert way * (heights[100, 20] - heights[100, 200]) > 3 * INTERVAL
 
 

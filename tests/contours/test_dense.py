@@ -61,16 +61,20 @@ def test_a_crop_of_a_dense_map_keeps_its_picks_in_place():
         read_picture(printed(DENSE)[0], crop=[100, 0, 300, 360], **options)
 
 
-@pytest.mark.parametrize("options", [{"picks": spot_heights()}, {"picks": None, "interval": DENSE}])
-def test_a_dense_map_says_what_it_needs(options):
-    with pytest.raises(InputError, match="needs `picks`" if "interval" in options else "needs `interval`"):
-        read_picture(printed(DENSE)[0], "map.jpg", **options)
+def test_a_dense_map_with_no_numbers_needs_picks():
+    with pytest.raises(InputError, match="needs `picks`"):
+        read_picture(printed(DENSE)[0], "map.jpg", picks=None, interval=DENSE)
+
+
+def test_spot_heights_alone_give_a_dense_map_only_a_doubtful_terrain():
+    with pytest.raises(InputError, match="may well be wrong"):
+        read_picture(printed(DENSE)[0], "map.jpg", picks=spot_heights()[:4])
 
 
 @pytest.mark.parametrize(
     ("extra", "interval", "words"),
     [
-        ([(120, 110, 6000)], DENSE, r"no ground with a line every 14 fits .*6000 at \(120, 110\)"),
+        ([(120, 110, 6000)], DENSE, r"no terrain with a line every 14 fits .*6000 at \(120, 110\)"),
         ([(41, 40, 100)], DENSE, "one place has two heights"),
         ([], 5 * DENSE, "check `interval`"),
         ([], DENSE / 3, "check `interval`"),
@@ -85,7 +89,7 @@ def test_picks_that_the_lines_contradict_are_refused(extra, interval, words):
 
 def test_a_mistyped_height_on_a_scan_is_refused():
     sheet, ((x, y, height), *picks) = printed(40, 1.4)
-    with pytest.raises(InputError, match=f"no ground with a line every 40 fits .* and {height * 10} at"):
+    with pytest.raises(InputError, match=f"no terrain with a line every 40 fits .* and {height * 10} at"):
         read_picture(sheet, "map.jpg", picks=[(x, y, height * 10), *picks], interval=40, ink="#aa6e3c")
 
 

@@ -59,7 +59,7 @@ def test_a_spot_height_numbers_its_ring_and_sets_the_summit():
     heights = read_picture(picks=picks, interval=INTERVAL).heights
     assert heights[SUMMIT] == pytest.approx(598, abs=1.5)
     assert error_of(heights) < 0.2
-    with pytest.raises(InputError, match=r"no ground with a line every 20 fits .*633 at \(75, 70\)"):
+    with pytest.raises(InputError, match=r"no terrain with a line every 20 fits .*633 at \(75, 70\)"):
         read_picture(picks=[*drawn()[1], [SUMMIT[1], SUMMIT[0], 633]], interval=INTERVAL)
 
 
@@ -76,7 +76,7 @@ def test_ticks_mark_a_hollow(has_ticks, low, high):
 
 def test_clicks_that_no_reading_fits_are_named():
     picture, picks = draw(SLOPE, INTERVAL)
-    with pytest.raises(InputError, match=r"no ground with a line every 20 fits 480 at \(.*and 900 at \("):
+    with pytest.raises(InputError, match=r"no terrain with a line every 20 fits 480 at \(.*and 900 at \("):
         read_picture(picture, picks=[picks[0], [*picks[4][:2], 900]], interval=INTERVAL)
 
 

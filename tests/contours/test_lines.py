@@ -10,8 +10,8 @@ from scenec_plugins.contours.chains import chained
 from scenec_plugins.contours.lines import Lines
 from scenec_plugins.contours.pieces.gaps import joined
 from scenec_plugins.contours.pieces.network import Network
-from scenec_plugins.contours.segment.numbers import _chances
 from scenec_plugins.contours.solver.signs import cheapest_signs
+from scenec_plugins.contours.text.digits import string_probabilities
 
 
 def circles(*radii):
@@ -61,7 +61,8 @@ def test_the_signs_are_those_that_trying_them_all_finds(seed):
     costs = (half := random.normal(size=(11, 11))) + half.T
     every = np.array([(*signs, 1) for signs in product((1, -1), repeat=10)])
     totals = np.vecdot(every @ costs, every)
-    found, margins = cheapest_signs(costs, random)
+    signs = cheapest_signs(costs, random)
+    found, margins = signs.best, signs.margins
     assert found.tolist() == every[totals.argmin()].tolist()
     least_margins = [totals[every[:, number] != found[number]].min() - totals.min() for number in range(10)]
     assert (margins[:10] >= np.subtract(least_margins, 1e-9)).all()
@@ -75,4 +76,4 @@ def test_the_chance_of_a_number_is_the_sum_over_its_spellings():
     for spelling in product(range(3), repeat=5):
         codes = [code for code, last in zip(spelling, (0, *spelling), strict=False) if code not in (0, last)]
         total += (codes == [2, 1, 1]) * steps[0, spelling, range(5)].prod()
-    assert _chances("100", steps) == pytest.approx([total])
+    assert string_probabilities("100", steps) == pytest.approx([total])

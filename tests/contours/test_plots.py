@@ -8,7 +8,7 @@ from PIL import Image
 from scipy import ndimage
 
 from contour_plots import STYLES, plot
-from scenec import InputError, ScenecWarning
+from scenec import InputError
 from support.contours import INTERVAL, landscape, may_doubt, read_picture
 from support.terrain import read_field, write_text
 
@@ -116,16 +116,16 @@ def test_levels_of_any_kind(heights, levels, is_filled):
     assert np.sqrt(np.mean(errors**2)) < 0.3 * (levels[1] - levels[0])
 
 
-def test_a_colour_bar_with_a_power_of_ten_is_not_believed():
-    with pytest.raises(InputError, match="needs `picks`"):
-        read_field(hill_plot(HILL * 1e5, np.arange(12) * 1e6, is_filled=True), pixel_size=1)
+def test_a_colour_bar_with_a_power_of_ten_is_multiplied_by_it():
+    found = read_field(hill_plot(HILL * 1e5, np.arange(12) * 1e6, is_filled=True), pixel_size=1).heights
+    assert found.max() == pytest.approx(106e5, abs=5e5)
 
 
 @may_doubt
 @pytest.mark.filterwarnings("ignore:.*all its known heights are the same")
 def test_labels_that_contradict_the_interval_are_named():
     path = hill_plot(HILL, range(0, 120, 10), is_filled=False)
-    with pytest.raises(InputError, match="its labels show a line every 10, not 20; check `interval`"):
+    with pytest.raises(InputError, match="its known heights suggest a line every 10, not 20, so check `interval`"):
         read_field(path, pixel_size=1, interval=20)
-    with pytest.warns(ScenecWarning, match="do not fit a line every 25; check `interval`"):
-        read_field(path, pixel_size=1, interval=25, picks=[[330, 261, 1010]])
+    with pytest.raises(InputError, match="10100 at"):
+        read_field(path, pixel_size=1, interval=10, picks=[[330, 261, 10100]], search_radius=30)

@@ -59,7 +59,7 @@ def test_a_grid_step_samples_the_same_surface():
 
 def test_a_lone_ring_is_a_hill():
     picture, picks = draw(130 - np.hypot(*np.mgrid[-40:41, -40:41]), 100)
-    with pytest.warns(ScenecWarning, match="taken to rise"):
+    with pytest.warns(ScenecWarning, match="assumed to rise"):
         heights = read_picture(picture, picks=picks, interval=10).heights
     assert 90 < heights[0, 0] < 100 < heights[40, 40] < 110
 

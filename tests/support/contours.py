@@ -1,17 +1,20 @@
 """A landscape given by a formula, and its contour picture."""
 
+import io
 from functools import cache
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
+from PIL import Image
 
 from contour_drawing import draw
-from support.terrain import read_field
+from support.terrain import read_field, write_text
 
 INTERVAL = 20
 SUMMIT, HOLLOW = (70, 75), (130, 190)
 
-may_doubt = pytest.mark.filterwarnings("ignore:.*the picture does not settle")
+may_doubt = pytest.mark.filterwarnings("ignore:.*the map does not determine")
 
 
 def landscape():
@@ -38,3 +41,34 @@ def read_picture(picture=None, name="map.png", **options):
 def error_of(heights):
     """The root mean square error, in intervals."""
     return np.sqrt(np.mean((heights - landscape()) ** 2)) / INTERVAL
+
+
+def read_map(image, **options):
+    """Reads an image with no picks. A world file makes a pixel one metre, so that the field shows where it lies."""
+    image.save("map.png")
+    write_text("map.pgw", "1\n0\n0\n-1\n0\n0\n")
+    return read_field("map.png", **{"crs": "EPSG:32633", "grid_step": 1} | options)
+
+
+def on_the_image(field, image):
+    """Returns the heights of a field from `read_map` at each pixel of its image, with NaN where it has none."""
+    left, top = np.rint(field.place.matrix[:2, 2] * (1, -1)).astype(int)
+    heights = np.full(image.size[::-1], np.nan)
+    heights[top : top + field.shape[0], left : left + field.shape[1]] = field.heights
+    return heights
+
+
+def labelled_axes(heights=None, suffix="", size=(5.2, 4.6), box=(0.14, 0.25, 0.78, 0.68), extent=None):
+    """Returns matplotlib axes with the labelled contours of the landscape. The axes have no ticks unless `extent` is given."""
+    heights = landscape() if heights is None else heights
+    axes = Figure(size, dpi=100).add_axes(box)
+    lines = axes.contour(heights[::-1], range(0, 700, INTERVAL), colors="k", linewidths=0.8, extent=extent)
+    axes.clabel(lines, fontsize=8, fmt=f"%d{suffix}")
+    if not extent:
+        axes.set(xticks=[], yticks=[])
+    return axes
+
+
+def image_of(axes):
+    axes.figure.savefig(file := io.BytesIO(), format="png")
+    return Image.open(file).convert("RGB")

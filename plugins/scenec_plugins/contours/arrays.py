@@ -29,3 +29,8 @@ def ranks_in_runs(lengths: Numbers) -> Numbers:
     """0, 1, 2... anew for each run."""
     starts = (np.cumsum(lengths) - lengths).astype(np.int32)
     return np.arange(lengths.sum(), dtype=np.int32) - starts.repeat(lengths)
+
+
+def true_runs(mask: Mask) -> Numbers:
+    """Returns the start and the stop of each run of true values, as an array of shape (runs, 2)."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)

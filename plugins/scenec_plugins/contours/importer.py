@@ -1,86 +1,76 @@
-"""From a picture to terrain, by the one route that every picture takes."""
+"""The `contours` importer, which turns an image of a map into terrain."""
 
 import math
-from collections.abc import Callable
-from itertools import product
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
-from scenec.geo.units import METRES, unit_named
+from scenec.errors import InputError
+from scenec.geo.units import unit_named
 from scenec.scene import HeightField, Scene
-from scenec.spatial.rotation import Floats
 from scenec.stages import Context
 from scenec.terrain import isolines
-from scenec_plugins.contours.arrays import Singles
-from scenec_plugins.contours.check.agreement import agreement, check_doubt
+from scenec_plugins.contours.analysis import STEPS, MapAnalysis
+from scenec_plugins.contours.check import verdict
 from scenec_plugins.contours.check.proof import proof_sheet
-from scenec_plugins.contours.control.picks import holds_depths, load_picks, within_crop
-from scenec_plugins.contours.drawing import Drawing, link_lines, trace_picture
-from scenec_plugins.contours.frame.neatline import Frame
-from scenec_plugins.contours.frame.page import open_map
+from scenec_plugins.contours.control.picks import load_picks, within_crop
+from scenec_plugins.contours.draft import Draft
 from scenec_plugins.contours.options import ContourOptions
-from scenec_plugins.contours.reading import Reading, read_heights
-from scenec_plugins.contours.surface.placing import Area, placed_terrain
-from scenec_plugins.contours.surface.plate import MOST_NODES, plate_surface
-from scenec_plugins.contours.surface.profile import crossings_of, profile_surface
-from scenec_plugins.contours.surface.spots import through_picks
+from scenec_plugins.contours.page.opening import open_map
+from scenec_plugins.contours.placing.control_points import fit_control_points
+from scenec_plugins.contours.placing.measures import read_scale
+from scenec_plugins.contours.placing.terrain import has_given_scale, terrain_on_the_map
 
 _DEFAULT_SAMPLES = 2_000_000
-_SKEW = 0.02  # of the map's size, by which ground may lie beyond the frame
 
 
 def read_contours(path: Path, options: ContourOptions, context: Context) -> Scene:
-    """Also reports how well the terrain agrees with the picture."""
+    """Returns the map's terrain if it is probably right, and reports what was read and what was assumed."""
     picks, heading = load_picks(options.picks or [])
-    is_depth = bool(picks) and holds_depths(heading, [pick.height for pick in picks])
-    picture = open_map(path, options, context)
+    control = fit_control_points(options.control_points, options.crs) if options.control_points else None
+    page = open_map(path, options, context)
     picks = within_crop(picks, options.crop, path, context)
-    step = options.grid_step or (math.ceil(math.sqrt(math.prod(picture.image.size) / _DEFAULT_SAMPLES)),) * 2
+    step = options.grid_step or (math.ceil(math.sqrt(math.prod(page.picture.image.size) / _DEFAULT_SAMPLES)),) * 2
+    has_scale = has_given_scale(page, options)
+    is_complete = picks and options.interval and has_scale and (options.height_unit or unit_named(heading))
 
-    with context.progress("finding lines, heights and ground", 4) as advance:
-        tracing = trace_picture(picture.image, options, lambda share: advance(2 * share))
-        drawing = link_lines(tracing, options)
-        del tracing  # Its lines would be a second copy.
-        reading = read_heights(drawing, picks, options, path, context, advance, is_depth=is_depth)
-        check_doubt(reading, drawing, path, context)
-        area = Area.within(drawing.frame, drawing.view, step)
-        surface = surface_of(reading, drawing, area, options.method, advance)
-    rows, columns = area.in_cells(drawing.view)
-    context.report(f"{path.name}: {agreement(surface, rows, columns, reading, drawing)}")
-    if options.proof:
-        with context.create(options.proof.path) as stream:
-            proof_sheet(picture.image, drawing, reading).save(stream, "PNG", compress_level=1)
+    warnings: list[str] = []
+    with context.progress("reading the map", STEPS) as advance:
+        analysis = MapAnalysis(page, advance, needs_text=not is_complete)
+        try:
+            draft, meaning = analysis.draft(options, picks, heading, step, warnings.append)
+        except InputError:
+            _write_proof(analysis, None, options, context)
+            raise
+    _write_proof(analysis, draft, options, context)
+    if objection := verdict.objection(draft):
+        if not options.allow_doubtful:
+            objection.message += ". `scenec label` shows what was read, and `allow_doubtful` writes the terrain anyway"
+            raise objection
+        warnings.append(objection.message)
+    for message in filter(None, [*warnings, None if objection else verdict.caution(draft)]):
+        context.warn(message, path)
 
-    unit = METRES[options.height_unit or unit_named(heading) or "m"] * (-1 if is_depth else 1)
-    levels = reading.levels(surface)
-    cut_to_frame(surface, rows, columns, drawing.frame)
-    scene = Scene([placed_terrain(surface * np.float32(unit), area, picture, options, context)])
+    shown = None if has_scale else read_scale(analysis.sheet(options), page, draft.corners)
+    facts = [meaning.description, verdict.origin(draft, options.interval, analysis.sheet(options).notes.interval)]
+    facts += [f"{np.mean(shown.pixel_size):.4g} m per pixel (read from {shown.source})"] if shown else []
+    context.report(f"{path.name}: {'; '.join([*facts, verdict.agreement(draft)])}")
+    del analysis  # A large sheet's lines take much memory.
+    surface = draft.surface * np.float32(meaning.metres)
+    scene = Scene([terrain_on_the_map(surface, draft.area, page, options, context, control, shown)])
     if options.lines:
-        scene.roots[0].content.append(isolines(scene.find(HeightField)[0], levels * unit))
+        scene.roots[0].content.append(isolines(scene.find(HeightField)[0], draft.levels * meaning.metres))
     return scene
 
 
-def cut_to_frame(surface: Singles, rows: Floats, columns: Floats, frame: Frame) -> None:
-    """A frame that leans leaves corners of the grid that are not map. They become holes."""
-    margin = _SKEW * max(np.ptp(rows), np.ptp(columns))
-    if frame.depths(np.array(list(product(rows[[0, -1]], columns[[0, -1]])))).min() < -margin:
-        surface[frame.depths(np.stack(np.meshgrid(rows, columns, indexing="ij"), axis=2)) < -margin] = np.nan
-
-
-def surface_of(
-    reading: Reading,
-    drawing: Drawing,
-    area: Area,
-    method: str,
-    advance: Callable[[float], None],
-    most_nodes: int = MOST_NODES,
-) -> Singles:
-    """On the area's samples, in the picks' own numbers."""
-    contours = reading.contours
-    spots = [own for own in reading.control if own.pick and not own.is_on_line]
-    if method == "profile":
-        return profile_surface(crossings_of(contours, spots, drawing.view, area), (area.columns.step, area.rows.step))
-    rows, columns = area.in_cells(drawing.view)
-    surface = plate_surface(contours, spots if drawing.is_clean else [], rows, columns, advance, most_nodes)
-    return surface if drawing.is_clean else through_picks(surface, rows, columns, spots, contours)
+def _write_proof(analysis: MapAnalysis, draft: Draft | None, options: ContourOptions, context: Context) -> None:
+    """The proof is kept even if the job fails, since that is when it is needed most."""
+    if options.proof:
+        linked = None
+        if not draft or draft.lines:
+            with suppress(InputError):
+                linked = analysis.linked(options)
+        image = proof_sheet(analysis.page.picture.image, linked, draft)
+        with context.create_diagnostic(options.proof.path) as stream:
+            image.save(stream, "PNG", compress_level=1)

@@ -1,19 +1,41 @@
-"""Loads the neural networks, which `scripts/train.py` makes."""
+"""Loads and runs ONNX models."""
 
 import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from typing import Any
+from threading import Lock
+from typing import Any, TypeVar
+
+from scenec.stages import cores
+
+_MOST_THREADS = 8
+_LOADING = Lock()
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def load_network(path: Path) -> Any:
+    """Returns an onnxruntime session for the model. It is loaded once, and threads may share it."""
+    with _LOADING:
+        return _session(path)
+
+
+def in_threads(run: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Calls `run` on each item, using every core, and yields the results in order."""
+    with ThreadPoolExecutor(min(cores(), _MOST_THREADS)) as threads:
+        yield from threads.map(run, items)
 
 
 @cache
-def load_network(path: Path) -> Any:
-    """An onnxruntime session, which threads may share."""
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read as the library loads.
+def _session(path: Path) -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # The library reads this as it loads.
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # Tiles are read side by side instead.
-    options.enable_cpu_mem_arena = False  # An arena would hold its memory for the rest of the job.
+    options.intra_op_num_threads = 1  # Tiles are processed in parallel instead.
+    options.enable_cpu_mem_arena = False  # An arena would keep its memory for the rest of the job.
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(path.read_bytes(), options, providers=["CPUExecutionProvider"])

@@ -14,23 +14,32 @@ class ContourOptions(Options):
     """Of the `contours` importer."""
 
     picks: Annotated[list[tuple[float, float, float]], Field(min_length=1)] | InputFile | None = None
-    """Known heights, on lines or between them: x and y in pixels from the top left, and the height. Either a list, or
-    the path of a CSV file. Not needed where the picture has labels or a colour bar."""
+    """Known heights, on lines or between them: x and y in pixels from the top left, and the height. Give a list, or
+    the path of a CSV file. They are not needed if the map has legible labels or a colour key."""
     interval: PositiveFloat | None = None
-    """The height between neighbouring lines. If not given, it follows from the picks, the labels or the colour bar;
-    or steps may be uneven, if every line has a height."""
+    """The height between neighbouring lines. By default it is read from the map's note, or inferred from the known
+    heights. The steps may be uneven if every line has a known height."""
     pixel_size: SizePair | None = None
-    """The ground that a pixel covers. Not needed where a world file or a GeoTIFF places the picture."""
+    """The distance on the ground that a pixel covers. By default it comes from a world file, a GeoTIFF or a GeoPDF,
+    or from the map's scale bar, ratio or coordinates."""
+    control_points: Annotated[list[tuple[float, float, float, float]], Field(min_length=2)] | InputFile | None = None
+    """Pixels whose map coordinates are known: x and y in pixels, and then the easting and the northing in `crs`. Give
+    a list, or the path of a CSV file. Four or more also remove the perspective of a photograph."""
     height_unit: Unit | None = None
-    """The unit of `interval` and of the picks' heights. If not given, the unit in the picks file's heading, as in
-    `height_ft`, or else metres."""
+    """The unit of the picks, of `interval` and of the map's numbers. By default it is the unit in the picks file's
+    heading, as in `height_ft`, or else the one that the map states, or else metres."""
+    depths: bool | None = None
+    """Whether positive numbers are depths. By default this follows from the picks file's heading or the map's text."""
+    allow_doubtful: bool = False
+    """Whether to write a terrain that is probably wrong, with a warning, instead of failing."""
     ground_unit: Unit | None = None
-    """The unit of `pixel_size`, and of a world file that has no coordinate system. Metres, if not given."""
+    """The unit of `pixel_size`, and of a world file or control points with no coordinate system. The default is
+    metres."""
     crs: Crs | None = None
-    """The coordinate system of the picture's world file, such as EPSG:32633."""
+    """The coordinate system of the world file, the control points or the numbered axes, such as EPSG:32633."""
     grid_step: StepPair | None = None
-    """Pixels between samples; 1 gives the picture's own size. If not given, the finest step that makes at most
-    two million samples."""
+    """The number of pixels between samples; 1 gives the image's own size. The default is the finest step that makes
+    at most two million samples."""
     method: Literal["plate", "profile", "fringes"] = "plate"
     """`plate` is a smooth surface that stays between its lines. `profile` is Huang and Wang's interpolation along
     rows and columns. `fringes` is `plate` for picks that are only estimates, and need not be on lines."""

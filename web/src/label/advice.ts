@@ -15,7 +15,8 @@ export function adviceFor(work: Work, tool: Tool): Advice {
   const next = nextStep(work);
   if (tool === "height") return next;
   const [, use] = TOOLS[tool];
-  return next.isWrong && !work.reading?.terrain ? { text: `${next.text} ${use}`, isWrong: true } : { text: use };
+  const isBlocked = !work.reading?.terrain || work.reading.objection;
+  return next.isWrong && isBlocked ? { text: `${next.text} ${use}`, isWrong: true } : { text: use };
 }
 
 function nextStep({ state, reading }: Work): Advice {
@@ -43,6 +44,9 @@ function nextStep({ state, reading }: Work): Advice {
     const why = trouble ? `: ${isShortOfFacts ? "it " : ""}${plain(trouble)}` : "";
     return { text: `The map gives no terrain${why}.`, isWrong: true };
   }
+  if (reading.objection && !reading.objection.startsWith("needs "))
+    return { text: `Check this before you download: ${plain(reading.objection)}.`, isWrong: true };
+  if (reading.objection) return { text: `Too few heights could be read on this map. ${PICKING}` };
   if (rings.length) {
     const share = Math.max(1, Math.round(100 * doubt));
     return {

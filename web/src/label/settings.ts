@@ -8,7 +8,13 @@ import { numberField } from "./prompt";
 import type { Work } from "./work";
 
 const FORMATS = { GLB: ".glb", VRML: ".wrl", GeoTIFF: ".tif", STL: ".stl" };
+const SIGNS: [string, string][] = [
+  ["", "as on the map"],
+  ["false", "heights"],
+  ["true", "depths"],
+];
 const UNITS: [string, string][] = [
+  ["", "the map's unit"],
   ["m", "metres"],
   ["ft", "feet"],
 ];
@@ -16,7 +22,8 @@ const UNITS: [string, string][] = [
 export class SettingsPanel {
   readonly panel = element("div", { className: "settings" });
   private readonly numbers = { interval: numberField(), pixel_size: numberField() };
-  private readonly unit = select(UNITS, (unit) => this.work.change({ set: { height_unit: unit } }));
+  private readonly unit = select(UNITS, (unit) => this.work.change({ set: { height_unit: unit || null } }));
+  private readonly sign = select(SIGNS, (sign) => this.work.change({ set: { depths: sign ? sign === "true" : null } }));
   private readonly downloads = Object.entries(FORMATS).map(([name, suffix]) =>
     button(name, () => this.download(suffix)),
   );
@@ -37,7 +44,12 @@ export class SettingsPanel {
         labelled("Interval", this.numbers.interval),
         labelled("Heights in", this.unit),
       ),
-      labelled("Metres in a pixel", this.numbers.pixel_size),
+      element(
+        "div",
+        { className: "row" },
+        labelled("Metres in a pixel", this.numbers.pixel_size),
+        labelled("Numbers are", this.sign),
+      ),
       more,
       this.status,
       this.notes,
@@ -52,15 +64,17 @@ export class SettingsPanel {
         this.numbers[name].value = `${settings[name] ?? ""}`;
     }
     this.numbers.interval.placeholder = reading?.interval ? `${reading.interval} (found)` : "";
-    this.numbers.pixel_size.placeholder = reading?.hasPlace ? "(from its file)" : "";
-    if (![...this.unit.options].some(({ value }) => value === settings.height_unit)) {
-      this.unit.add(new Option(settings.height_unit));
+    this.numbers.pixel_size.placeholder = reading?.hasPlace ? "(from the map)" : "";
+    const unit = settings.height_unit ?? "";
+    if (![...this.unit.options].some(({ value }) => value === unit)) this.unit.add(new Option(unit));
+    if (!isBusy) {
+      this.unit.value = unit;
+      this.sign.value = `${settings.depths ?? ""}`;
     }
-    if (!isBusy) this.unit.value = settings.height_unit;
     for (const download of this.downloads) download.disabled = !reading?.terrain || this.isDownloading;
     const saved = state.savedIn ? `Saved in ${state.savedIn}` : "Nothing to save yet";
     this.status.textContent = this.isDownloading ? "Making the file…" : isBusy ? "Working…" : saved;
-    const summary = reading?.summary?.replace(/^w/, "W");
+    const summary = reading?.summary?.replace(/^./, (first) => first.toUpperCase());
     this.notes.textContent = [summary, ...(reading?.notes ?? [])].filter(Boolean).join("\n");
   }
 

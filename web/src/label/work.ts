@@ -16,7 +16,8 @@ export interface Settings {
   interval: number | null;
   /** In metres. */
   pixel_size: number | null;
-  height_unit: string;
+  height_unit: string | null;
+  depths: boolean | null;
   ink: string | null;
   /** Left, top, width and height. */
   crop: [number, number, number, number] | null;
@@ -39,11 +40,13 @@ export interface Change {
 }
 
 export interface Reading {
-  /** Whether a world file or a GeoTIFF gives the scale. */
+  /** Whether the file, the control points or the map itself gives the scale. */
   hasPlace: boolean;
   notes: string[];
   /** Why there is no terrain, or why a pick was set aside. */
   trouble?: string;
+  /** Why a conversion would reject the terrain that is shown, other than for the places in `rings`. */
+  objection?: string;
   /** The address of the lines, coloured by height. */
   lines?: string;
   terrain?: Manifest;

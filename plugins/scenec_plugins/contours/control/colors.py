@@ -1,69 +1,78 @@
-"""Gives lines their heights by a plot's colour bar."""
+"""Gives lines their heights from a colour key, by their own ink or by the fills on either side."""
+
+from dataclasses import replace
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from scenec.spatial.rotation import Floats
-from scenec_plugins.contours.control.color_bar import MATCHED, ColorBar, find_color_bar
 from scenec_plugins.contours.control.heights import Control, Source
-from scenec_plugins.contours.drawing import Drawing
+from scenec_plugins.contours.control.interval import ContourLevels
+from scenec_plugins.contours.key.color_key import ColorKey
+from scenec_plugins.contours.key.matching import match_colors
+from scenec_plugins.contours.linking import LinkedLines
 
 _BESIDE_A_LINE = 4  # cells
 _SAMPLES = 40  # on each line
-_STEPS = np.array([0.75, 0.8, 1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7.5, 8, 10, 12])  # times a power of ten
-_NEAR = 0.3  # of a step
+_MATCHED = 14  # An RGB distance.
+_THINNED = tuple(np.linspace(0, 0.7, 15))  # A thin line is blended with the white paper.
+_OFF_A_LEVEL = 0.25  # of an interval
+_CERTAINTY = 0.9
 
 
-def read_colors(drawing: Drawing) -> list[Control]:
-    """By the fills beside each line, or else by its own ink."""
-    network = drawing.network
-    lines = drawing.network.lines
-    bar = find_color_bar(drawing)
-    if bar is None:
+def colored_heights(linked: LinkedLines, factor: float) -> list[Control]:
+    """Returns a height for each line whose colours are in the key. The key's values are multiplied by `factor`."""
+    key = linked.sheet.key
+    if key is None:
         return []
+    network = linked.network
+    lines = network.lines
     points = lines.starts[:, None] + (np.linspace(0, 1, _SAMPLES) * (lines.sizes[:, None] - 1)).astype(int)
     asides = np.array([-_BESIDE_A_LINE, 0, _BESIDE_A_LINE])[:, None, None, None]
-    behind, own, front = drawing.view.colors_at(lines.points[points] + asides * lines.normals[points])
-    if np.mean(np.linalg.norm(front - bar.paper, axis=2) > MATCHED) > 0.5:
-        places = _medians((_places_of(behind, bar) + _places_of(front, bar)) / 2)
-    else:  # The boldest cells of a line show its ink least thinned.
-        boldest = np.argsort(np.linalg.norm(own - bar.paper, axis=2), axis=1)[:, -_SAMPLES // 5 :]
-        places = _medians(_places_of(np.take_along_axis(own, boldest[..., None], axis=1), bar))
-    steps = abs(np.subtract(*places[network.owners[network.across.pieces]]))
-    if not (steps > 1).any():
+    behind, own, front = linked.view.colors_at(lines.points[points] + asides * lines.normals[points])
+    if linked.sheet.fills:
+        heights = _medians((_values_of(behind, key, (0,)) + _values_of(front, key, (0,))) / 2)
+    else:
+        strongest = np.argsort(np.linalg.norm(own - front, axis=2), axis=1)[:, -_SAMPLES // 4 :]
+        inks = np.take_along_axis(own, strongest[..., None], axis=1)
+        solid, thinned = (_medians(_values_of(inks, key, shades)) for shades in ((0,), _THINNED))
+        heights = solid if np.isnan(solid).mean() < 0.2 else thinned
+    steps = abs(np.subtract(*heights[network.owners[network.across.pieces]]))
+    is_step = steps > key.extent / 200
+    if not is_step.any():
         return []
-    step = np.quantile(steps[steps > 1], 0.5, weights=network.across.squares[steps > 1], method="inverted_cdf")
-    heights = _heights_at(places, step, bar)
-    known = np.flatnonzero(~np.isnan(heights))
-    return [Control.on(points[line, _SAMPLES // 2], heights[line], network, Source.COLOR) for line in known]
+    step = np.quantile(steps[is_step], 0.5, weights=network.across.squares[is_step], method="inverted_cdf")
+    heights = factor * _on_even_levels(heights, float(step), lines.sizes)
+    return [
+        replace(Control.on(points[line, _SAMPLES // 2], heights[line], network, Source.COLOR), certainty=_CERTAINTY)
+        for line in np.flatnonzero(~np.isnan(heights))
+    ]
 
 
-def _places_of(colors: Floats, bar: ColorBar) -> Floats:
-    """NaN for a colour that the bar lacks."""
-    distances, entries = KDTree(bar.colors).query(colors)
-    return np.where(distances < MATCHED, bar.places[entries], np.nan)
+def _values_of(colors: Floats, key: ColorKey, shades: tuple[float, ...]) -> Floats:
+    """Returns NaN for a colour that is not in the key, or that several distant entries have."""
+    matches = match_colors(colors.astype(np.uint8), key, shades, 2)
+    return np.where((matches.distances < _MATCHED) & (matches.spreads < 0.05 * key.extent), matches.values, np.nan)
 
 
 def _medians(values: Floats) -> Floats:
-    """Of each row that is known for the most part."""
+    """Returns the median of each row, or NaN where most of it is unknown."""
     counts = np.count_nonzero(~np.isnan(values), axis=1)
     return np.where(2 * counts > values.shape[1], np.sort(values)[np.arange(len(values)), counts // 2], np.nan)
 
 
-def _heights_at(places: Floats, step: float, bar: ColorBar) -> Floats:
-    """Rounded, since places are read only roughly. `step` is the usual distance from line to line on the bar."""
-    ticks, values = bar.ticks
-    slope, offset = np.polyfit(ticks, values, 1)
-    if abs((values - offset) / slope - ticks).max() > max(
-        3, _NEAR * step
-    ):  # Uneven levels are known only at the ticks.
-        distances = abs(places[:, None] - ticks)
-        return np.where(distances.min(axis=1) < _NEAR * step, values[distances.argmin(axis=1)], np.nan)
-    heights = offset + slope * places
-    rough = abs(slope) * step
-    rounds = _STEPS * 10 ** np.floor(np.log10(rough))
-    # Lines are at multiples of the step, or else at one of the ticks and at whole steps from it.
-    ladders = [(each, base) for each in rounds[abs(np.log(rounds / rough)) < _NEAR] for base in (0, values[0])]
-    interval, base = max(ladders, key=lambda ladder: np.nansum(np.cos(2 * np.pi * (heights - ladder[1]) / ladder[0])))
-    levels = (heights - base) / interval
-    return np.where(abs(levels - levels.round()) < _NEAR, (base + levels.round() * interval).round(9), np.nan)
+def _on_even_levels(heights: Floats, step: float, weights: np.ndarray) -> Floats:
+    """Rounds the heights to evenly spaced levels about `step` apart, if nearly all of them are close to such levels."""
+    known = ~np.isnan(heights)
+    decade = 10 ** np.floor(np.log10(step))
+    intervals = np.append(decade * np.array([1, 2, 2.5, 4, 5, 10]), step * np.linspace(0.8, 1.25, 200))
+    phases = np.exp(2j * np.pi * heights[known] / intervals[:, None]) @ weights[known] / weights[known].sum()
+    # Round levels are preferred, since a key gives only approximate values.
+    is_round = (np.arange(len(intervals)) < 6) & (abs(np.log(intervals / step)) < 0.25)
+    best = np.where(is_round, phases.real + 0.15, abs(phases) * (np.arange(len(intervals)) >= 6)).argmax()
+    interval = float(f"{intervals[best]:.3g}")
+    phase = 0 if is_round[best] else np.angle(np.exp(2j * np.pi * heights[known] / interval) @ weights[known])
+    levels = ContourLevels(interval, float(f"{phase / (2 * np.pi) * interval:.3g}"))
+    is_close = abs(levels.levels(heights) - levels.levels(heights).round()) < _OFF_A_LEVEL
+    if is_close[known] @ weights[known] < 0.85 * weights[known].sum():
+        return np.asarray(np.round(heights / decade, 1) * decade)
+    return np.where(is_close, levels.heights(levels.levels(heights).round()).round(9), np.nan)

@@ -1,4 +1,4 @@
-"""Known heights, whatever their source, and how two of them compare with the lines between them."""
+"""Known heights from any source, and pairs of them with the lines that lie between."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,8 +13,13 @@ from scenec.errors import InputError
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Numbers
 from scenec_plugins.contours.pieces.network import Network
+from scenec_plugins.contours.text.numbers import Number
+
+ON_THE_INK = 1.5
+"""The greatest distance in cells from the middle of a line at which a position is still on it."""
 
 _NEIGHBOURS = 8
+_ANCHORS = 4
 
 
 @dataclass(frozen=True)
@@ -32,16 +37,16 @@ class Pick:
 
     @property
     def pixel(self) -> str:
-        """As messages give it."""
+        """Its position, formatted for a message."""
         return f"({self.x:g}, {self.y:g})"
 
     def error(self, message: str) -> InputError:
-        """Placed in the picks file, if there is one."""
+        """Returns an error that is located at this pick's line of the picks file, if there is one."""
         return PickError(message, self)
 
 
 class PickError(InputError):
-    """Blames one pick, so that the label page can mark it."""
+    """An error that is caused by one pick, which the label page can then mark."""
 
     def __init__(self, message: str, pick: Pick) -> None:
         super().__init__(message, pick.file, pick.line)
@@ -54,12 +59,12 @@ class Source(StrEnum):
     PICK = "picks"
     LABEL = "labels"
     SPOT = "spot heights"
-    COLOR = "colours"
+    COLOR = "line colours"
 
 
 @dataclass(frozen=True, eq=False)
 class Control:
-    """A known height, and where it lies among the lines."""
+    """A known height and its position among the lines."""
 
     height: float
     source: Source
@@ -69,43 +74,58 @@ class Control:
     """The nearest point of a line."""
     distance: float
     is_on_line: bool
-    """Whether the height is that line's. If not, it is the ground's at `place`."""
+    """Whether the height is that line's. Otherwise it is the height of the ground at `place`."""
     certainty: float = 1
+    """The probability that it is a true height, before it is compared with the others."""
+    blur: float = 0
+    """The standard deviation of its position, in cells."""
     pick: Pick | None = None
+    number: Number | None = None
 
     @classmethod
-    def at(cls, place: Floats, height: float, network: Network, source: Source, certainty: float = 1) -> "Control":
-        """The height of the ground there."""
+    def at(cls, place: Floats, height: float, network: Network, source: Source) -> "Control":
+        """Returns the height of the ground at a position."""
         point = int(network.points_near(place))
-        return cls(
-            height, source, place, point, float(np.hypot(*(place - network.lines.points[point]))), False, certainty
-        )
+        return cls(height, source, place, point, float(np.hypot(*(place - network.lines.points[point]))), False)
 
     @classmethod
-    def on(cls, point: int, height: float, network: Network, source: Source, certainty: float = 1) -> "Control":
-        """The height of that point's line."""
-        return cls(height, source, network.lines.points[point].astype(float), point, 0, True, certainty)
+    def on(cls, point: int, height: float, network: Network, source: Source) -> "Control":
+        """Returns the height of the line through a point."""
+        return cls(height, source, network.lines.points[point].astype(float), point, 0, True)
+
+
+def level_spreads(control: Sequence[Control], network: Network) -> Floats:
+    """Returns the standard deviation of each known height about the level that its position implies."""
+    widths = network.widths[network.pieces[[own.point for own in control]]]
+    shifts = np.array([own.blur for own in control]) / widths
+    is_on_line = np.array([own.is_on_line for own in control], bool)
+    # A small shift does not move a height to another line, but it does move it within a band.
+    on_lines = np.hypot(0.08, np.minimum(shifts, 4 * shifts**2))
+    return np.asarray(np.where(is_on_line, on_lines, np.hypot(0.3, shifts)))
 
 
 class Pairs(NamedTuple):
-    """Of known heights that are near each other."""
+    """Pairs of known heights."""
 
     members: Numbers
-    """(2, pairs)"""
+    """The indices of the two, with the shape (2, pairs)."""
     rises: Floats
-    """Never negative."""
+    """The absolute difference in height."""
     steps: Numbers
-    """The bands on the straight way between them. The rise cannot be more intervals than this."""
+    """The number of bands on the straight path between the two, which the rise in intervals cannot exceed."""
 
     @classmethod
-    def among(cls, control: Sequence[Control], network: Network) -> "Pairs":
-        """Each with its nearest few."""
+    def among(cls, control: Sequence[Control], network: Network, *, with_anchors: bool = False) -> "Pairs":
+        """Pairs each with its nearest neighbours, and optionally with the few that are most certain."""
         points = np.array([own.point for own in control], int)
         heights = np.array([own.height for own in control])
         members = np.empty((2, 0), int)
         if len(points) > 1:
-            places = network.lines.points[points]
-            nearest = KDTree(places).query(places, min(len(points), _NEIGHBOURS + 1))[1]
-            members = np.stack([np.arange(len(points)).repeat(nearest.shape[1]), nearest.ravel()])
+            positions = network.lines.points[points]
+            others = KDTree(positions).query(positions, min(len(points), _NEIGHBOURS + 1))[1]
+            if with_anchors:
+                anchors = np.argsort([-own.certainty for own in control], kind="stable")[:_ANCHORS]
+                others = np.hstack([others, np.tile(anchors, (len(points), 1))])
+            members = np.stack([np.arange(len(points)).repeat(others.shape[1]), others.ravel()])
             members = np.unique(np.sort(members[:, members[0] != members[1]], axis=0), axis=1)
         return cls(members, abs(heights[members[1]] - heights[members[0]]), network.steps_between(points[members]))

@@ -1,114 +1,87 @@
-"""Finds the height between neighbouring lines, and which heights lines can have."""
+"""The heights that contour lines can have, and the contour intervals that are worth trying for a map."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from scenec.geo.units import METRES
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Mask
-from scenec_plugins.contours.control.heights import Control
-from scenec_plugins.contours.drawing import Drawing
+from scenec_plugins.contours.control.heights import Control, Source
 
-_ROUND_STEPS = np.array([1, 2, 2.5, 4, 5])
-_OFF_A_LEVEL = 0.05  # of an interval. Feet turned into metres and rounded are not quite evenly spaced.
-_MISCOUNTED = 0.08  # of the lines between two heights, unless the drawing is clean
-# levels by which a number may be misplaced among crowded lines
-_ON_A_LINE = 1.0
-_NEAR_A_SPOT = 2.5
-_A_GROUP = 2.2  # in certainties
-# Among crowded lines, fewer heights than this may agree by chance.
-_WITNESSES = 100
-_FEWEST_ROUGH = 4
+_OFF_A_LEVEL = 0.05  # of an interval. Heights that were converted from feet and rounded are not evenly spaced.
+# The prior log odds of an interval, by its leading digits or by its origin
+_ROUND = {1: 0, 2: 0, 5: 0, 2.5: -0.7, 4: -0.7, 3: -2, 8: -2.5, 1.5: -2.5, 6: -2.5}
+_CONVERTED = -4
+_OBSERVED = -4
+_OFF_ZERO = -2.5
+_MOST_STEPS = 6
+_PLAUSIBLE = 0.3  # The certainty from which a height suggests intervals.
 
 
-class Ladder(NamedTuple):
-    """Lines lie at `base` and at every `interval` from it."""
+class ContourLevels(NamedTuple):
+    """Lines lie at `base` and at every multiple of `interval` from it."""
 
     interval: float
-    base: float
-
-    @classmethod
-    def through(cls, heights: Sequence[float], interval: float) -> "Ladder":
-        """At multiples of the interval, unless most of those heights say otherwise."""
-        phases = Counter(round(height / interval % 1, 2) for height in heights)
-        for phase, count in phases.most_common(1):
-            if 2 * count > len(heights):
-                return cls(interval, next(h for h in heights if round(h / interval % 1, 2) == phase) % interval)
-        return cls(interval, 0)
+    base: float = 0
 
     def levels(self, heights: ArrayLike) -> Floats:
-        """Whole numbers for the heights of lines."""
+        """Converts heights to levels, which are whole numbers on the lines."""
         return np.asarray(np.subtract(heights, self.base) / self.interval)
 
+    def heights(self, levels: ArrayLike) -> Floats:
+        """Converts levels to heights."""
+        return np.asarray(self.base + self.interval * np.asarray(levels))
+
     def holds(self, heights: ArrayLike) -> Mask:
-        """Whether a line can have each height."""
+        """Tests whether a line can have each height."""
         levels = self.levels(heights)
         return np.asarray(abs(levels - levels.round()) <= _OFF_A_LEVEL)
 
 
-def agreements(control: Sequence[Control], trial: Floats, interval: float, drawing: Drawing) -> Floats:
-    """For each known height, how many of the others lie as far above or below it as the lines show.
+def possible_intervals(control: Sequence[Control], period: int) -> dict[float, float]:
+    """Returns the intervals that the known heights allow, each with its prior log odds.
 
-    `trial` has each piece's level as the lines alone give it. Equal heights prove nothing, so they do not count.
+    `period` is the number of intervals from one index line to the next.
     """
-    heights, weights = np.array([(own.height, own.certainty) for own in control]).reshape(-1, 2).T
-    levels = trial[drawing.network.pieces[[own.point for own in control]]]
-    off_lines = np.array([not own.is_on_line for own in control], int)
-    witnesses = np.argsort(-weights, kind="stable")[:_WITNESSES]
-    rises = abs(heights[:, None] - heights[witnesses]) / interval
-    steps = abs(levels[:, None] - levels[witnesses])
-    slack = (
-        _OFF_A_LEVEL
-        + (0 if drawing.is_clean else 0.25 + _MISCOUNTED * steps)
-        + off_lines[:, None]
-        + off_lines[witnesses]
-    )
-    return np.asarray(((abs(rises - steps) <= slack) & (rises > 1.5 * slack)) @ weights[witnesses])
+    heights = np.unique([own.height for own in control if own.certainty > _PLAUSIBLE])
+    if len(heights) < 2:
+        return {}
+    steps = np.concatenate([_common_steps(group) for group in _groups_on_lines(control)] or [[]])
+    smallest = min(np.median(np.diff(heights)), *steps, np.inf) / 30
+    decades = 10 ** np.arange(np.floor(np.log10(smallest)), np.log10(np.ptp(heights)) + 1e-9)
+    odds = {step / parts: _OBSERVED - np.log(parts) for step in steps.tolist() for parts in {1, 2, 3, 4, 5, period}}
+    for decade in decades.tolist():
+        odds |= {
+            decade * lead * factor: _CONVERTED for lead in (1, 2, 5) for factor in (METRES["ft"], 1 / METRES["ft"])
+        }
+    odds = {float(f"{interval:.9g}"): prior for interval, prior in odds.items()}
+    odds |= {float(f"{decade * lead:.9g}"): prior for decade in decades.tolist() for lead, prior in _ROUND.items()}
+    return {interval: prior for interval, prior in odds.items() if smallest <= interval <= np.ptp(heights) * 1.001}
 
 
-def in_consensus(control: Sequence[Control], trial: Floats, interval: float, drawing: Drawing) -> Mask:
-    """Which known heights belong to the largest group that fits the `trial` levels, one way up or the other.
-
-    Part of a large map may be turned over in the trial, so any other group of some weight counts too.
-    """
-    heights, weights = np.array([(own.height / interval, own.certainty) for own in control]).T
-    levels = trial[drawing.network.pieces[[own.point for own in control]]]
-    slacks = np.array([_ON_A_LINE if own.is_on_line else _NEAR_A_SPOT for own in control])
-    anchors = np.argsort(-weights, kind="stable")[: 3 * _WITNESSES, None]
-    steps = levels - levels[anchors]
-    groups = []
-    for way in (1, -1):
-        agrees = abs(heights - heights[anchors] - way * steps) <= slacks + slacks[anchors] + _MISCOUNTED * abs(steps)
-        # The numbers of roads and sections are small, and as heights they would put much of the land under the sea.
-        lowest = heights[anchors] - way * levels[anchors] + np.quantile(way * trial, 0.1)
-        groups.append(agrees & ((lowest > -_NEAR_A_SPOT) | (heights[anchors] < 0)))
-    members = np.vstack(groups)
-    is_kept = np.zeros(len(control), bool)
-    while (scores := members @ (weights * ~is_kept)).max() > (_A_GROUP if is_kept.any() else 0):
-        is_kept |= members[scores.argmax()]
-    return is_kept
+def possible_levels(control: Sequence[Control], interval: float) -> dict[ContourLevels, float]:
+    """Returns the levels at multiples of the interval, and at any other offset that most heights on lines share."""
+    found = {ContourLevels(interval): 0.0}
+    for on_lines in _groups_on_lines(control):
+        heights, weights = np.array([(own.height, own.certainty**4) for own in on_lines]).T
+        votes = ContourLevels(interval).holds(heights[:, None] - heights) @ weights
+        best = float(heights[votes.argmax()])
+        if 2 * votes.max() > weights.sum() and not ContourLevels(interval).holds(best):
+            is_halfway = ContourLevels(interval / 2).holds(best)
+            found[ContourLevels(interval, round(best % interval, 9))] = _OFF_ZERO * (1 if is_halfway else 2)
+    return found
 
 
-def intervals_shown(control: Sequence[Control], trial: Floats, drawing: Drawing) -> list[float]:
-    """Those that fit the known heights, the best first. Each is round, or is the step between two of them."""
-    on_lines = [own for own in control if own.is_on_line]
-    heights = np.array([own.height for own in on_lines])
-    weights = np.array([own.certainty for own in on_lines])
-    steps = np.diff(np.unique(heights))
-    if not len(steps):
-        return []
-    decades = 10 ** np.arange(np.floor(np.log10(steps.min())) - 2, np.log10(np.ptp(heights)))
-    period = drawing.index_lines.period if drawing.index_lines else 1
-    candidates = np.unique(np.round([*np.outer(decades, _ROUND_STEPS).ravel(), *steps, *steps / period], 9))
-    scores = {}
-    for interval in candidates.tolist():
-        is_round = np.isclose(interval, np.outer(decades, _ROUND_STEPS)).any()
-        on_levels = Ladder.through(heights.tolist(), interval).holds(heights) @ weights / weights.sum()
-        on_index_levels = Ladder(period * interval, 0).holds(heights) @ weights / weights.sum()
-        support = agreements(control, trial, interval, drawing) * [own.certainty for own in control]
-        if np.count_nonzero(support) >= (2 if drawing.network.is_roomy or drawing.is_clean else _FEWEST_ROUGH):
-            scores[interval] = support.sum() * on_levels * (0.1 + on_index_levels**2) * (1 + is_round)
-    return sorted((interval for interval in scores if scores[interval] > 0), key=lambda interval: -scores[interval])
+def _groups_on_lines(control: Sequence[Control]) -> list[list[Control]]:
+    """Returns the heights on lines by their source, since two sources may round the same level differently."""
+    groups = ([own for own in control if own.is_on_line and own.source == source] for source in Source)
+    return [group for group in groups if group]
+
+
+def _common_steps(control: Sequence[Control]) -> Floats:
+    heights = np.unique([own.height for own in control if own.certainty > _PLAUSIBLE])
+    steps, counts = np.unique(np.diff(heights).round(9), return_counts=True)
+    return np.asarray(steps[np.argsort(-counts, kind="stable")[:_MOST_STEPS]])

@@ -1,5 +1,6 @@
-"""Tells which of a map's numbers are the labels of lines, and which are spot heights."""
+"""Works out what each number on a map may be: the label of a line, or a spot height."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -7,89 +8,165 @@ from scipy import ndimage
 
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import group_means
+from scenec_plugins.contours.boxes import Box
 from scenec_plugins.contours.control.heights import Control, Source
-from scenec_plugins.contours.drawing import Drawing
-from scenec_plugins.contours.pieces.network import Network
-from scenec_plugins.contours.segment.numbers import Number
+from scenec_plugins.contours.linking import LinkedLines
 from scenec_plugins.contours.segment.segmenter import COARSE
+from scenec_plugins.contours.text.numbers import Number
 
-# Distances are in heights of the number.
+# Distances, in heights of the number
 _IN_A_LINE = 0.6
 _BESIDE = 1.4
 _BOLD_BONUS = 0.45
+_TO_AN_END = 2.0
 _TO_A_SYMBOL = 2.0
-_PARALLEL = 0.8  # cosines
-_LEVEL = 0.97  # cosines
-_FAINTEST_SYMBOL = 40  # of 255
-_LOWEST_UNMARKED = 100  # A smaller number with no symbol is more often a road's or a section's.
+_PARALLEL = 0.8  # The cosine of the largest angle between a label and its line.
+_NEARLY_HORIZONTAL = 0.87  # The cosine of the largest angle of a spot height, whose box may be inexact.
+# Strengths of the segmenter's mark for a spot height's symbol, of 255
+_FAINTEST_SYMBOL = 40
+_CLEAR_SYMBOL = 127
+# The probability that a number is a height, by its number of characters. Rings and dashes pass for single digits.
+_BY_LENGTH = {1: 0.4, 2: 0.8}
+_AMONG_WORDS = 0.4
+_WITHOUT_SYMBOL = 0.6
+_LEAST_CERTAINTY = 0.1
 
 
-class Label(NamedTuple):
-    """A number that belongs to a line, at this point of it."""
+def possible_heights(linked: LinkedLines, factor: float) -> list[list[Control]]:
+    """Returns the ways in which each number may be a height, with a label before a spot height.
 
-    number: Number
-    point: int
-    aside: float
-    """From its line, in heights of the number."""
+    The printed values are multiplied by `factor`.
+    """
+    view = linked.view
+    boxes = {number: view.box_in_cells(number.box) for number in linked.sheet.numbers}
+    on_axes = {
+        number
+        for ticks in linked.sheet.tick_rows
+        if _is_an_axis(ticks.numbers, boxes, linked)
+        for number in ticks.numbers
+    }
+    boxes = {number: box for number, box in boxes.items() if number not in on_axes}
+    inside = {number: box for number, box in boxes.items() if linked.frame.depths(box.centre) > 0}
+    along = {number: found for number, box in inside.items() if (found := _along_a_line(box, linked))}
+    # A map puts its labels either in its lines or beside them.
+    weights = np.array([_prior(number, number.value, linked) ** 3 * number.certainty for number in along])
+    are_beside = 2 * weights @ [aside > _IN_A_LINE for _, aside in along.values()] > weights.sum()
+    summits = _Summits(linked)
+    possibilities = []
+    for number, box in boxes.items():
+        point, aside = along.get(number, (None, np.inf))
+        if aside > _IN_A_LINE and not (are_beside and point is not None):
+            point = _across_a_line(box, linked) if box.is_horizontal else None
+        roles = []
+        symbol = _symbol_near(box, linked) if box.direction[1] > _NEARLY_HORIZONTAL and number in inside else None
+        if point is not None and not (symbol and symbol.is_clear):
+            roles.append(replace(Control.on(point, 0, linked.network, Source.LABEL), blur=box.height / 4))
+        if box.direction[1] > _NEARLY_HORIZONTAL and number in inside:
+            roles.append(_spot_height(box, symbol, linked, summits, has_unit=bool(number.unit)))
+        for value, probability in number.readings.items():
+            certainty = probability * _prior(number, value, linked)
+            if roles and certainty > _LEAST_CERTAINTY:
+                possibilities.append(
+                    [
+                        replace(own, height=factor * value, certainty=own.certainty * certainty, number=number)
+                        for own in roles
+                    ]
+                )
+    return possibilities
 
-    def control(self, network: Network) -> Control:
-        """The height that it gives to its line."""
-        return Control.on(self.point, self.number.value, network, Source.LABEL, self.number.certainty)
+
+def _prior(number: Number, value: float, linked: LinkedLines) -> float:
+    """A clean drawing has fewer stray marks that could be read as a short number."""
+    doubt = 1 - _BY_LENGTH.get(len(f"{value:g}") + len(number.unit), 1)
+    return (1 - doubt * (1 - linked.noise.exactness / 2)) * (1 if number.is_alone else _AMONG_WORDS)
 
 
-def find_labels(drawing: Drawing, numbers: list[Number]) -> list[Label]:
-    """Numbers that lie along a line: in it, or beside it if most do."""
-    labels = [label for number in numbers if (label := _along_a_line(number, drawing))]
-    are_beside = 2 * sum(label.aside > _IN_A_LINE for label in labels) > len(labels)
-    return [label for label in labels if are_beside or label.aside <= _IN_A_LINE]
+def _is_an_axis(numbers: list[Number], boxes: dict[Number, Box], linked: LinkedLines) -> bool:
+    """Tests whether a row of numbers lies along the frame, and is not a row of labels at the ends of lines."""
+    own = [boxes[number] for number in numbers if number in boxes]
+    is_at_the_edge = all(linked.frame.depths(box.centre) < 2 * box.height for box in own)
+    return len(own) > 2 and is_at_the_edge and any(_at_an_end(box, linked) is None for box in own)
 
 
-def _along_a_line(number: Number, drawing: Drawing) -> Label | None:
-    network = drawing.network
-    lines = drawing.network.lines
-    reach = number.length / 2 + number.height
-    along = np.linspace(-reach, reach, 9)
-    across = np.linspace(-1, 1, 7) * number.height
-    points = np.unique(
-        network.points_near(number.centre + along[:, None, None] * number.way + across[:, None] * number.up)
-    )
-    ways = lines.points[points] - number.centre
-    asides = abs(ways @ number.up) / number.height
-    is_near = (
-        (abs(ways @ number.way) < reach) & (asides < _BESIDE) & (abs(lines.normals[points] @ number.up) > _PARALLEL)
-    )
+def _along_a_line(box: Box, linked: LinkedLines) -> tuple[int, float] | None:
+    """Returns the nearest point of a line that is parallel to the number, and its distance in text heights."""
+    network = linked.network
+    reach = box.length / 2 + box.height
+    points = _points_around(box, linked)
+    offsets = network.lines.points[points] - box.centre
+    along = abs(offsets @ box.direction) / reach
+    asides = abs(offsets @ box.up) / box.height
+    is_near = (along < 1) & (asides < _BESIDE) & (abs(network.lines.normals[points] @ box.up) > _PARALLEL)
     if not is_near.any():
         return None
-    costs = asides + 0.3 * abs(ways @ number.way) / reach
-    if drawing.index_lines:
-        costs -= _BOLD_BONUS * drawing.is_bold[network.pieces[points]]
+    costs = asides + 0.3 * along
+    if linked.index_lines:
+        costs -= _BOLD_BONUS * linked.is_bold[network.pieces[points]]
     best = np.where(is_near, costs, np.inf).argmin()
-    return Label(number, int(points[best]), float(asides[best]))
+    return int(points[best]), float(asides[best])
 
 
-def find_spot_heights(drawing: Drawing, numbers: list[Number]) -> list[Control]:
-    """Each at the symbol beside it; or else in a small ring beside it, as on a summit; or else where it stands."""
-    lines = drawing.network.lines
-    centres = np.column_stack([group_means(lines.owners, axis, len(lines.sizes)) for axis in lines.points.T])
-    spots = []
-    for number in numbers:
-        if number.way[1] < _LEVEL:
-            continue
-        reach = np.array([number.height, number.length]) / 2 + _TO_A_SYMBOL * number.height
-        place = _symbol_near(number.centre, reach, drawing)
-        if place is None and number.value >= _LOWEST_UNMARKED:
-            is_summit = (
-                lines.is_ring & (lines.sizes < 4 * number.length) & (abs(centres - number.centre) < reach).all(axis=1)
-            )
-            place = centres[is_summit][lines.sizes[is_summit].argmin()] if is_summit.any() else number.centre
-        if place is not None:
-            spots.append(Control.at(place, number.value, drawing.network, Source.SPOT, number.certainty))
-    return spots
+def _across_a_line(box: Box, linked: LinkedLines) -> int | None:
+    """Returns a point of the line that a horizontal number interrupts or ends, if no other line is as near."""
+    lines = linked.network.lines
+    points = _points_around(box, linked)
+    distances = np.hypot(*(lines.points[points] - box.centre).T)
+    nearest = points[distances.argmin()]
+    rivals = distances[lines.owners[points] != lines.owners[nearest]]
+    if distances.min() < min(_IN_A_LINE * box.height, rivals.min(initial=np.inf) / 2):
+        return int(nearest)
+    return _at_an_end(box, linked)
 
 
-def _symbol_near(centre: Floats, reach: Floats, drawing: Drawing) -> Floats | None:
-    first, last = (((centre + way * reach) // COARSE).astype(int).clip(0) for way in (-1, 1))
-    window = drawing.marks.spot[first[0] : last[0] + 1, first[1] : last[1] + 1]
+def _at_an_end(box: Box, linked: LinkedLines) -> int | None:
+    lines = linked.network.lines
+    gaps = (abs(lines.points[lines.ends] - box.centre) - box.half_size).clip(0)
+    near = lines.ends[np.hypot(*gaps.T) < _TO_AN_END * box.height]
+    return int(near[0]) if len(near) == 1 else None
+
+
+def _points_around(box: Box, linked: LinkedLines) -> np.ndarray:
+    along = np.linspace(-1, 1, 9)[:, None, None] * (box.length / 2 + box.height) * box.direction
+    across = np.linspace(-1, 1, 7)[:, None] * box.height * box.up
+    return np.unique(linked.network.points_near(box.centre + along + across))
+
+
+class _Summits:
+    """The centres of the closed lines."""
+
+    def __init__(self, linked: LinkedLines) -> None:
+        lines = linked.network.lines
+        centres = np.column_stack([group_means(lines.owners, axis, len(lines.sizes)) for axis in lines.points.T])
+        self._centres = centres[lines.is_ring]
+        self._sizes = lines.sizes[lines.is_ring]
+
+    def near(self, box: Box, reach: Floats) -> Floats | None:
+        """Returns the centre of the smallest ring beside a number."""
+        is_near = (self._sizes < 4 * box.length) & (abs(self._centres - box.centre) < reach).all(axis=1)
+        return np.asarray(self._centres[is_near][self._sizes[is_near].argmin()]) if is_near.any() else None
+
+
+class _Symbol(NamedTuple):
+    position: Floats
+    is_clear: bool
+
+
+def _symbol_near(box: Box, linked: LinkedLines) -> _Symbol | None:
+    reach = box.half_size + _TO_A_SYMBOL * box.height
+    first, last = (((box.centre + way * reach) // COARSE).astype(int).clip(0) for way in (-1, 1))
+    window = linked.sheet.marks.spot[first[0] : last[0] + 1, first[1] : last[1] + 1]
     if window.max(initial=0) < _FAINTEST_SYMBOL:
         return None
-    return np.asarray((first + ndimage.maximum_position(window) + 0.5) * COARSE - 0.5)
+    return _Symbol((first + ndimage.maximum_position(window) + 0.5) * COARSE - 0.5, window.max() > _CLEAR_SYMBOL)
+
+
+def _spot_height(
+    box: Box, symbol: _Symbol | None, linked: LinkedLines, summits: _Summits, *, has_unit: bool
+) -> Control:
+    """Places a spot height at its symbol, or else in a small ring beside it, or else at its text."""
+    if symbol:
+        return replace(Control.at(symbol.position, 0, linked.network, Source.SPOT), blur=box.height / 4)
+    summit = summits.near(box, box.half_size + _TO_A_SYMBOL * box.height)
+    control = Control.at(box.centre if summit is None else summit, 0, linked.network, Source.SPOT)
+    blur = box.height / 2 if summit is not None else box.height + box.length / 3
+    return replace(control, blur=blur, certainty=1 if has_unit else _WITHOUT_SYMBOL)

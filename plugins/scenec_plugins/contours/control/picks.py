@@ -5,13 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from scenec.errors import InputError
 from scenec.stages import Context
 from scenec.text import read_table
 from scenec_plugins.contours.control.heights import Control, Pick, Source
-from scenec_plugins.contours.drawing import Drawing
+from scenec_plugins.contours.linking import LinkedLines
 
 _COLUMNS = {
     "x": ("column", "col", "px"),
@@ -52,20 +51,15 @@ def within_crop(picks: list[Pick], crop: tuple[int, int, int, int] | None, path:
     return kept
 
 
-def holds_depths(heading: str, heights: ArrayLike) -> bool:
-    """Whether positive numbers go down."""
-    return "depth" in heading.lower() and bool(np.nanmedian(np.asarray(heights)) >= 0)
-
-
-def picks_as_control(picks: Sequence[Pick], drawing: Drawing, radius: float) -> list[Control]:
+def picks_as_control(picks: Sequence[Pick], linked: LinkedLines, radius: float) -> list[Control]:
     """Each on the nearest line, or as a spot height if none is within `radius` pixels."""
     control = []
     for pick in picks:
-        place = drawing.view.to_cells(np.array([pick.y, pick.x]))
-        reach = max(radius / drawing.view.scale, _LINE_WIDTH) + _LINE_WIDTH / 2
-        if not ((place > -reach) & (place < np.subtract(drawing.view.cells.shape[:2], 1) + reach)).all():
-            height, width = drawing.view.extent
+        place = linked.view.to_cells(np.array([pick.y, pick.x]))
+        reach = max(radius / linked.view.scale, _LINE_WIDTH) + _LINE_WIDTH / 2
+        if not ((place > -reach) & (place < np.subtract(linked.view.cells.shape[:2], 1) + reach)).all():
+            height, width = linked.view.extent
             raise pick.error(f"the click at {pick.pixel} is outside the picture of {width} x {height} pixels")
-        found = Control.at(place, pick.height, drawing.network, Source.PICK)
-        control.append(replace(found, is_on_line=found.distance <= reach, pick=pick))
+        found = Control.at(place, pick.height, linked.network, Source.PICK)
+        control.append(replace(found, is_on_line=found.distance <= reach, blur=_LINE_WIDTH / 2, pick=pick))
     return control

@@ -1,1 +1,1 @@
-"""Step 1: the picture at a standard scale, and the part of it that is map."""
+"""Finds the frame that separates the map from its margin."""

@@ -33,7 +33,7 @@ def download(suffix: str, pipeline: Path, picture: Picture) -> Download:
 
 def _draped(scene: Scene, picture: Picture) -> Scene:
     for node, field, _ in placed_terrain(scene):
-        if node.name == picture.path.stem and not (field.material.color_map or field.colors):
+        if node.name == picture.path.stem and field.extent and not (field.material.color_map or field.colors):
             color_map = drape_picture(field, picture, _LARGEST_TEXTURE, lambda *_: None)
             field.material = replace(field.material, color_map=color_map)
     return scene

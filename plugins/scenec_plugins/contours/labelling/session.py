@@ -7,11 +7,11 @@ from typing import Any
 
 from scenec.browser import Action, Download, Shelf, page_html, scene_view
 from scenec.stages import Context
-from scenec_plugins.contours.frame.page import open_map
-from scenec_plugins.contours.frame.view import on_paper
 from scenec_plugins.contours.labelling.downloads import download
 from scenec_plugins.contours.labelling.preview import Preview, png_of
 from scenec_plugins.contours.labelling.work import Change, Work
+from scenec_plugins.contours.page.opening import open_map
+from scenec_plugins.contours.view import on_paper
 
 _READINGS_KEPT = 4  # Another tab may still be fetching an earlier one.
 
@@ -24,8 +24,9 @@ class Session:
         options = self._work.options
         with Context() as context:
             context.name_input(picture)
-            self._picture = open_map(picture, options, context)
-        self._preview = Preview(self._picture)
+            page = open_map(picture, options, context)
+        self._picture = page.picture
+        self._preview = Preview(page)
         self._numbers = count()
         self._shelved = deque[list[str]]()
         self.shelf: Shelf = {

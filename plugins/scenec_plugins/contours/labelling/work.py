@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, PositiveFloat
 
-from scenec.geo.units import METRES, unit_named
+from scenec.geo.units import METRES, is_a_depth, unit_named
 from scenec.stages import Unit
-from scenec_plugins.contours.control.picks import holds_depths, load_picks
+from scenec_plugins.contours.control.picks import load_picks
 from scenec_plugins.contours.labelling.pipeline_file import PipelineFile, on_one_line
 from scenec_plugins.contours.options import ContourOptions, Edit
 
@@ -28,6 +28,7 @@ class _Settings(_Strict):
     pixel_size: PositiveFloat | None = None
     """In metres."""
     height_unit: Unit | None = None
+    depths: bool | None = None
     ink: str | None = None
     crop: tuple[int, int, int, int] | None = None
 
@@ -57,11 +58,12 @@ class Work:
         """`web/src/label/work.ts` describes it."""
         file = PipelineFile(self.pipeline, self.picture)
         options = file.options
-        picks, unit = _picks_of(options)
+        picks, heading = _picks_of(options)
         settings = {
             "interval": options.interval,
             "pixel_size": options.pixel_size and options.pixel_size[0] * METRES[options.ground_unit or "m"],
-            "height_unit": options.height_unit or unit or "m",
+            "height_unit": options.height_unit or unit_named(heading),
+            "depths": _depths(options, heading),
             "ink": file.get("ink"),
             "crop": options.crop,
         }
@@ -73,8 +75,10 @@ class Work:
         file = PipelineFile(self.pipeline, self.picture)
         options = file.options
         if isinstance(options.picks, Path) and (change.add.picks or change.remove.picks):
-            picks, unit = _picks_of(options)  # They leave their file, and its heading, as they are.
-            file.set("height_unit", options.height_unit or unit)
+            # The picks are copied into the pipeline, so what their file's heading says becomes options.
+            picks, heading = _picks_of(options)
+            file.set("height_unit", options.height_unit or unit_named(heading))
+            file.set("depths", _depths(options, heading))
             file.set("picks", [_written(pick) for pick in picks])
         for name in ("picks", "edits"):
             _change_rows(file, name, getattr(change.add, name), getattr(change.remove, name))
@@ -85,11 +89,14 @@ class Work:
             file.save()
 
 
-def _picks_of(options: ContourOptions) -> tuple[list[Row], str | None]:
-    """As heights, and the unit in their file's heading."""
+def _picks_of(options: ContourOptions) -> tuple[list[Row], str]:
+    """Returns the picks, and the heading of their heights if they are in a file."""
     picks, heading = load_picks(options.picks or [])
-    sign = -1 if picks and holds_depths(heading, [pick.height for pick in picks]) else 1
-    return [(pick.x, pick.y, sign * pick.height) for pick in picks], unit_named(heading)
+    return [(pick.x, pick.y, pick.height) for pick in picks], heading
+
+
+def _depths(options: ContourOptions, heading: str) -> bool | None:
+    return (is_a_depth(heading) or None) if options.depths is None else options.depths
 
 
 def _change_rows(file: PipelineFile, name: str, added: list[Any], removed: list[Any]) -> None:

@@ -7,10 +7,10 @@ import numpy as np
 
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Places
-from scenec_plugins.contours.frame.view import View
 from scenec_plugins.contours.lines import Lines
 from scenec_plugins.contours.options import Edit
 from scenec_plugins.contours.pieces.gaps import joined
+from scenec_plugins.contours.view import View
 
 WIPE_RADIUS = 4  # cells
 _STROKE = 2  # cells

@@ -2,10 +2,10 @@
 
 import numpy as np
 from scipy import ndimage
-from scipy.spatial import KDTree
+from scipy.spatial import ConvexHull, KDTree
 
 from scenec.spatial.rotation import Floats
-from scenec_plugins.contours.arrays import Bytes, Mask, Numbers, Places, group_means, ranks_in_runs
+from scenec_plugins.contours.arrays import Mask, Numbers, Places, group_means, ranks_in_runs
 from scenec_plugins.contours.chains import chained
 from scenec_plugins.contours.frame.neatline import Frame
 from scenec_plugins.contours.lines import Lines
@@ -37,8 +37,8 @@ def mended(lines: Lines) -> Lines:
     return lines.only(_is_past_the_hook(lines))
 
 
-def bridged(lines: Lines, frame: Frame, shape: tuple[int, ...], numbers: Bytes) -> Lines:
-    """With wider gaps closed, and scraps left out. `numbers` is where the segmenter sees labels."""
+def bridged(lines: Lines, frame: Frame, shape: tuple[int, ...], labels: Mask) -> Lines:
+    """Closes the wider gaps, and removes short fragments. `labels` has a sample for every `COARSE` cells."""
     spacing = lines.spacing(shape)
     longest = _LONGEST_GAP * spacing
     near = float(np.clip(_NEAR * spacing, _TOUCHING, 4 * _TOUCHING))
@@ -47,11 +47,13 @@ def bridged(lines: Lines, frame: Frame, shape: tuple[int, ...], numbers: Bytes) 
     pairs, gaps, turns = _likely_pairs(lines, loose, near, max(longest, _LONGEST_LABEL))
     bridges = _bridges(lines.points[lines.ends][pairs], _outward(lines)[pairs], None)
     rows, columns = bridges.cells(shape)
-    is_label = ndimage.maximum_filter(numbers, 5)[rows // COARSE, columns // COARSE] > 127
+    is_label = ndimage.maximum_filter(labels, 5)[rows // COARSE, columns // COARSE]
     in_label = group_means(bridges.owners, is_label, len(pairs))
     is_aimed = (turns < _SHARPEST) | (in_label > 0.4)
     is_short = gaps * (1 - 0.9 * in_label) < longest
     is_good = (gaps <= near) | (is_aimed & is_short & ~_crosses(bridges, lines, shape))
+    # Neighbouring lines that stop side by side at the limit of a survey are not one line that turns back.
+    is_good &= ~(is_at_the_outline(lines, spacing)[pairs].all(axis=1) & (gaps > _TOUCHING) & (turns > _SHARPEST))
     lines = joined(lines, _matched(pairs[is_good]))
 
     is_scrap = np.zeros(len(lines.sizes), bool)
@@ -63,6 +65,17 @@ def bridged(lines: Lines, frame: Frame, shape: tuple[int, ...], numbers: Bytes) 
 def is_loose(lines: Lines, frame: Frame) -> Mask:
     """For each of `lines.ends`, whether it stops short of the frame."""
     return frame.depths(lines.points[lines.ends]) > 2 * _TOUCHING
+
+
+def is_at_the_outline(lines: Lines, spacing: float) -> Mask:
+    """Tests which of `lines.ends` point out of the lines' convex hull close by, as at the limit of a survey."""
+    ends = lines.points[lines.ends]
+    points = np.vstack([lines.points[:: 1 + len(lines.points) // 5000], ends])
+    if len(points) < 4:
+        return np.ones(len(ends), bool)
+    facets = ConvexHull(points, qhull_options="QJ").equations
+    beyond = ends + spacing * _outward(lines)
+    return np.asarray((beyond @ facets[:, :2].T + facets[:, 2]).max(axis=1, initial=-np.inf) > spacing / 4)
 
 
 def joined(lines: Lines, pairs: Numbers, certainty: float | None = None) -> Lines:

@@ -10,8 +10,8 @@ from scenec_plugins.contours.arrays import Bytes, Mask, group_means
 from scenec_plugins.contours.pieces.links import Links, facing_links, nearest_points
 from scenec_plugins.contours.pieces.network import Network
 
-ROOM_FOR_MORE = 1.8  # spacings between two bold lines
-
+_ROOM_FOR_MORE = 1.8  # spacings between two bold lines
+_CLEAR_PAPER = 10  # The mean distance between lines, in cells, above which there is blank paper beside each.
 _SEEN_BOLD = 85  # the segmenter's mark, of 255
 _MORE_INK = 1.45  # times the usual line's ink
 _INKED = 15  # of 255. The borders of fills have less.
@@ -28,6 +28,8 @@ class IndexLines:
     period: int
     """Intervals from one to the next."""
     across: Links
+    is_skipped: Mask
+    """Whether each link of the network joins two index lines, between which the thin lines have been left out."""
 
 
 def find_bold_pieces(network: Network, marks: Bytes, cells: Bytes) -> Mask:
@@ -38,15 +40,13 @@ def find_bold_pieces(network: Network, marks: Bytes, cells: Bytes) -> Mask:
         of_lines = group_means(lines.owners, values, len(lines.sizes))
         return (group_means(network.pieces, values, len(network.sizes)) + of_lines[network.owners]) / 2
 
-    # Far apart, the segmenter has no neighbour to compare a line with, but its ink can be measured.
-    if not network.is_roomy:
-        is_bold = by_piece(marks) > _SEEN_BOLD
-    else:
-        places = ((lines.points + aside * lines.normals).T for aside in (-3, 3, -0.8, 0, 0.8))
-        shades = np.array([ndimage.map_coordinates(cells[..., 1], at, np.float32, 1, "nearest") for at in places])
-        ink = by_piece(abs(shades[:2].mean(axis=0) - shades[2:].mean(axis=0)))
-        usual = np.quantile(ink, 0.4, weights=network.sizes, method="inverted_cdf")
-        is_bold = (ink > _MORE_INK * usual) & (usual > _INKED)
+    positions = ((lines.points + aside * lines.normals).T for aside in (-3, 3, -0.8, 0, 0.8))
+    shades = np.array([ndimage.map_coordinates(cells[..., 1], at, np.float32, 1, "nearest") for at in positions])
+    ink = by_piece(abs(shades[:2].mean(axis=0) - shades[2:].mean(axis=0)))
+    usual = np.quantile(ink, 0.4, weights=network.sizes, method="inverted_cdf")
+    # The segmenter compares a line with its neighbours. Where those are far away, the ink can be measured instead.
+    is_measurable = network.spacing > _CLEAR_PAPER
+    is_bold = (ink > _MORE_INK * usual) & (usual > _INKED) if is_measurable else by_piece(marks) > _SEEN_BOLD
     return np.asarray(is_bold & (_SHARE[0] < np.average(is_bold, weights=network.sizes) < _SHARE[1]))
 
 
@@ -63,9 +63,13 @@ def find_index_lines(network: Network, is_bold: Mask) -> IndexLines | None:
     period = int(np.argmax(votes[: len(_PERIOD_ODDS)] * _PERIOD_ODDS))
     if not period or votes[period - 1 : period + 1].sum() <= _AGREED * votes[3:].sum():
         return None
+
     # More lines than the period lie between two bold ones where one between them was taken for thin.
     # Far fewer, with no room for more, lie there where a thin one was taken for bold.
-    is_kept = (steps <= period) & ((steps >= period - 1) | (across.widths > ROOM_FOR_MORE * network.spacing))
-    if network.is_roomy:  # No line is left out there, and a darker colour may pass for bold.
-        is_kept = steps == period
-    return IndexLines(period, across.only(is_kept))
+    # Surveys leave out the thin lines only where they would run together.
+    def may_skip(widths: Floats) -> Mask:
+        return np.asarray((widths > _ROOM_FOR_MORE * network.spacing) & (widths < period * _CLEAR_PAPER))
+
+    is_kept = (steps == period) | ((steps < period) & may_skip(across.widths))
+    is_skipped = is_bold[network.across.pieces].all(axis=0) & may_skip(network.across.widths)
+    return IndexLines(period, across.only(is_kept), is_skipped)

@@ -11,8 +11,6 @@ from scenec_plugins.contours.arrays import Numbers, Places, at_places, group_mea
 from scenec_plugins.contours.lines import Lines
 from scenec_plugins.contours.pieces.links import Links, facing_links, nearest_points
 
-ROOMY = 10  # cells between lines
-
 _PIECE = 6  # spacings
 _MOST_PIECES = 40_000  # Beyond this many, they grow.
 _WEAK = 0.6  # certainties
@@ -46,10 +44,15 @@ class Network:
         nearest = nearest_points(*lines.cells(shape), shape)
         return cls(lines, spacing, nearest, pieces, facing_links(lines, pieces, nearest))
 
-    @property
-    def is_roomy(self) -> bool:
-        """Whether its lines are too far apart to run together."""
-        return self.spacing > ROOMY
+    @cached_property
+    def widths(self) -> Floats:
+        """The mean width of the bands beside each piece, in cells."""
+        across = self.across
+        squares, areas = (
+            np.bincount(across.pieces.ravel(), np.tile(values, 2), len(self.sizes))
+            for values in (across.squares, across.squares * across.widths)
+        )
+        return np.asarray((areas + 0.1 * self.spacing) / (squares + 0.1))
 
     @cached_property
     def firsts(self) -> Numbers:

@@ -10,6 +10,7 @@ _STRAIGHT = 0.3
 _TOUCHING = 3
 _ALIGNED = 0.98  # cosines
 _ACROSS = 0.9  # cosines
+_SQUARE = 0.003  # sines
 _CROSSINGS = 3
 _MOST_RUNS = 12
 
@@ -45,6 +46,8 @@ def without_rulings(lines: Lines) -> Lines:
         is_amid = (
             np.diff(np.searchsorted(places, others + np.array([[-_RUN], [0], [_RUN]])), axis=0).min(axis=0) > _RUN / 2
         )
-        if np.count_nonzero(np.diff(np.sort(others[is_amid]), prepend=-np.inf) > 3 * _TOUCHING) >= _CROSSINGS:
+        crossings = np.count_nonzero(np.diff(np.sort(others[is_amid]), prepend=-np.inf) > 3 * _TOUCHING)
+        # Few contours run exactly along a row or a column, so one crossing is enough to give such a line away.
+        if crossings >= (1 if abs(way).min() < _SQUARE else _CROSSINGS):
             is_ruled[run] = True
     return lines.only(~is_ruled)

@@ -13,17 +13,14 @@ from scipy import sparse
 
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Numbers
-from scenec_plugins.contours.control.heights import Control, Source
-from scenec_plugins.contours.control.interval import Ladder
-from scenec_plugins.contours.control.survey import ON_THE_INK
-from scenec_plugins.contours.drawing import Drawing
+from scenec_plugins.contours.control.heights import ON_THE_INK, Control, Source
+from scenec_plugins.contours.control.interval import ContourLevels
+from scenec_plugins.contours.linking import LinkedLines
 from scenec_plugins.contours.pieces.links import Links
 
 # The cost of a miss of one level, against that in one square of band
 _ALONG_A_LINE = 6.0
-# times as much where both lines are whole: on a clean drawing, and on any other
-_WHOLE = 20.0
-_SEEMS_WHOLE = 2.0
+_WHOLE = 20.0  # How many times as much a miss costs between whole lines, on a clean drawing.
 _AT_A_LINE = {Source.PICK: 100.0, Source.LABEL: 30.0, Source.COLOR: 30.0}
 # for a spot height whose band is certain, and for any other
 _IN_A_BAND = 30.0
@@ -51,76 +48,80 @@ class _Rows(NamedTuple):
     trust: Floats
 
 
-def equations_of(drawing: Drawing, control: Sequence[Control], ladder: Ladder) -> Equations:
+def equations_of(linked: LinkedLines, control: Sequence[Control], levels: ContourLevels) -> Equations:
     """Links over bands and along lines, and known heights."""
-    network = drawing.network
-    is_whole = drawing.is_counted[network.owners]
+    network = linked.network
+    is_whole = linked.is_whole[network.owners]
+    is_skipped = linked.index_lines.is_skipped if linked.index_lines else False
     along, certainty = network.along
     links = [
-        _over_bands(network.across, 1, np.where(drawing.is_skipped, 0.01, 1), drawing),
+        _over_bands(network.across, 1, np.where(is_skipped, 0.01, 1), linked),
         _Rows(
             along,
             np.zeros(along.shape),
-            _ALONG_A_LINE * (certainty**3 + 3 * _stiffening(drawing) * is_whole[along[0]] * drawing.is_sure_join),
+            _ALONG_A_LINE * (certainty**3 + 3 * _stiffening(linked) * is_whole[along[0]] * linked.is_sure_join),
         ),
     ]
-    if index := drawing.index_lines:
-        links.append(_over_bands(index.across, index.period, 1, drawing))
+    if index := linked.index_lines:
+        links.append(_over_bands(index.across, index.period, 1, linked))
     pieces, on_signs, trust = map(np.hstack, zip(*links, strict=True))
 
-    offsets, targets, own_trust = np.array([_known(own, drawing, ladder) for own in control]).reshape(-1, 3).T
-    # A label stands in a gap, so it speaks for the pieces on either side.
-    reach = np.array([_PAST_A_LABEL * (own.source == Source.LABEL and network.is_roomy) for own in control], int)
-    points = np.array([own.point for own in control], int)
-    known = network.pieces[np.stack([network.lines.along(way * reach, points) for way in (-1, 1)])]
+    offsets, targets, own_trust = np.array([_known(own, linked, levels) for own in control]).reshape(-1, 3).T
     count = len(network.sizes)
+    # A label stands in a gap, so its height goes to the best linked piece at it or on either side of it.
+    reach = np.array([min(_PAST_A_LABEL, 2 * network.spacing) * (own.source == Source.LABEL) for own in control], int)
+    points = np.array([own.point for own in control], int)
+    nearby = network.pieces[np.stack([network.lines.along(way * reach, points) for way in (0, -1, 1)])]
+    linkage = np.bincount(links[0].pieces.ravel(), np.tile(links[0].trust, 2), count)[nearby].clip(max=_ALONG_A_LINE)
+    known = np.take_along_axis(nearby, linkage.argmax(axis=0)[None], axis=0)
     on_levels = np.broadcast_to(2 * _HALVES, pieces.shape)
     return Equations(
-        sparse.vstack([_matrix(pieces, on_levels, count), _matrix(known, np.full(known.shape, 0.5), count)], "csr"),
-        sparse.vstack([_matrix(pieces, on_signs, count), _matrix(known[:1], offsets, count)], "csr"),
+        sparse.vstack([_matrix(pieces, on_levels, count), _matrix(known, np.ones(known.shape), count)], "csr"),
+        sparse.vstack([_matrix(pieces, on_signs, count), _matrix(known, offsets, count)], "csr"),
         np.append(np.zeros(len(trust)), targets),
         np.append(trust, own_trust),
     )
 
 
-def _stiffening(drawing: Drawing) -> float:
-    return _WHOLE if drawing.is_clean else _SEEMS_WHOLE
+def _stiffening(linked: LinkedLines) -> float:
+    return _WHOLE * linked.noise.exactness
 
 
-def _over_bands(links: Links, period: int, trust: Floats | float, drawing: Drawing) -> _Rows:
+def _over_bands(links: Links, period: int, trust: Floats | float, linked: LinkedLines) -> _Rows:
     """Over a cliff, the lines that have run together are reckoned from its width."""
-    network = drawing.network
-    cliff = _cliff_shares(links, drawing)
+    network = linked.network
+    cliff = _cliff_shares(links, linked)
     steps = np.maximum(period, cliff * links.widths / _ON_A_CLIFF)
     certainty = (network.certainty[links.pieces].min(axis=0) * links.straightness) ** 4 / (1 + _SOFT * cliff)
-    certainty *= 1 + _stiffening(drawing) * drawing.is_counted[network.owners[links.pieces]].all(axis=0)
+    certainty *= 1 + _stiffening(linked) * linked.is_whole[network.owners[links.pieces]].all(axis=0)
     return _Rows(links.pieces, _HALVES * steps * links.sides, trust * links.squares * certainty)
 
 
-def _cliff_shares(links: Links, drawing: Drawing) -> Floats:
+def _cliff_shares(links: Links, linked: LinkedLines) -> Floats:
     """Of each band: where the segmenter sees a cliff, or where ink has filled it."""
-    first, second = drawing.network.lines.points[links.points]
+    first, second = linked.network.lines.points[links.points]
     between = first + np.linspace(0.15, 0.85, 4)[:, None, None] * (second - first)
-    shares = drawing.mark_at(drawing.marks.cliff, between).mean(axis=0) / 255
-    if not drawing.network.is_roomy and len(first):
-        paper = np.quantile(drawing.view.cells[::4, ::4, 1], 0.8)
-        on_lines, in_bands = (paper - drawing.view.colors_at(places)[..., 1] for places in (first, between))
+    shares = linked.mark_at(linked.sheet.marks.cliff, between).mean(axis=0) / 255
+    if len(first):
+        paper = np.quantile(linked.view.cells[::4, ::4, 1], 0.8)
+        on_lines, in_bands = (paper - linked.view.colors_at(places)[..., 1] for places in (first, between))
         if (ink := np.median(on_lines)) > max(0, 1.5 * np.median(in_bands)):  # Else they are fills.
-            shares = np.maximum(shares, np.interp(np.median(in_bands, axis=0) / ink, _SOLID, (0, 1)))
+            solid = np.interp(np.median(in_bands, axis=0) / ink, _SOLID, (0, 1))
+            shares = np.maximum(shares, solid * (linked.network.spacing < 10))
     return np.asarray(shares)
 
 
-def _known(control: Control, drawing: Drawing, ladder: Ladder) -> tuple[float, float, float]:
+def _known(control: Control, linked: LinkedLines, levels: ContourLevels) -> tuple[float, float, float]:
     """How far it lies toward the next line in front, its level, and the trust in it."""
-    level = float(ladder.levels(control.height))
+    level = float(levels.levels(control.height))
     if control.is_on_line:
         return 0, round(level), _AT_A_LINE[control.source]
-    network = drawing.network
+    network = linked.network
     side = float(network.lines.sides_of(control.place, np.array(control.point)))
-    is_in_band = control.distance > ON_THE_INK and not ladder.holds(control.height)
-    if is_in_band and control.pick and drawing.is_clean:
-        return side / 2, np.floor(level) + 0.5, _IN_A_BAND
-    return side * min(0.5, control.distance / network.spacing), level, _NEAR_A_LINE
+    if control.distance > ON_THE_INK + control.blur and not levels.holds(control.height):
+        return side / 2, np.floor(level) + 0.5, _NEAR_A_LINE + _IN_A_BAND * linked.noise.exactness * bool(control.pick)
+    width = network.widths[network.pieces[control.point]]
+    return side * min(0.5, control.distance / width), level, _NEAR_A_LINE
 
 
 def _matrix(pieces: Numbers, factors: ArrayLike, count: int) -> sparse.csr_array:

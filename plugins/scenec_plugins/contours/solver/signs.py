@@ -1,6 +1,7 @@
 """Chooses 1 or -1 for each of many things, so that a quadratic cost is least."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -20,16 +21,16 @@ Extra = Callable[[Floats], Floats]
 
 
 def patches(
-    members: sparse.csr_array, bonds: sparse.csr_array, sizes: Floats, most: int, random: np.random.Generator | None
+    members: sparse.csr_array, couplings: sparse.csr_array, sizes: Floats, most: int, random: np.random.Generator | None
 ) -> sparse.csr_array:
     """Merges the most closely bound patches, until there are at most so many.
 
     `members` is (things, patches), and holds each thing's sign in its patch. Given `random`, those signs are kept.
     """
-    bonds = members.T @ bonds @ members
+    couplings = members.T @ couplings @ members
     sizes = sizes @ abs(members)
     while (count := len(sizes)) > most:
-        pairs = bonds.tocoo()
+        pairs = couplings.tocoo()
         own, other = pairs.coords
         claims = sizes**-0.5 * (random.lognormal(0, _SHUFFLE, count) if random else 1)
         scores = (pairs.data if random else abs(pairs.data)) * claims[own] * claims[other] * (own != other)
@@ -43,7 +44,7 @@ def patches(
             numbers = np.argsort(np.argsort(-sizes, kind="stable")).clip(0, most - 1)
             ways = np.ones(count)
         merge = sparse.csr_array((ways, (np.arange(count), numbers)))
-        bonds = merge.T @ bonds @ merge
+        couplings = merge.T @ couplings @ merge
         sizes = sizes @ abs(merge)
         members = members @ merge
     return members
@@ -56,8 +57,23 @@ def _groups(count: int, first: Numbers, second: Numbers, opposed: Mask) -> tuple
     return np.unique(np.minimum(forward, backward), return_inverse=True)[1], np.where(forward <= backward, 1.0, -1.0)
 
 
-def cheapest_signs(costs: Floats, random: np.random.Generator, extra: Extra | None = None) -> tuple[Floats, Floats]:
-    """The x that makes x @ costs @ x least, with a last sign of 1; and by how much each other sign is the cheaper.
+class Signs(NamedTuple):
+    """The cheapest signs that were found, and the alternatives that were considered."""
+
+    best: Floats
+    rivals: Floats
+    """One row of signs for each alternative."""
+    regrets: Floats
+    """How much more each alternative costs."""
+
+    @property
+    def margins(self) -> Floats:
+        """How much more the cheapest alternative costs in which each sign is the other one."""
+        return np.asarray(np.where(self.rivals != self.best, self.regrets[:, None], np.inf).min(axis=0))
+
+
+def cheapest_signs(costs: Floats, random: np.random.Generator, extra: Extra | None = None) -> Signs:
+    """Searches for the x that minimises x @ costs @ x, with a last sign of 1.
 
     `extra` adds a cost that is not quadratic to each row of signs. It does not lead the search, but judges it.
     """
@@ -81,9 +97,7 @@ def cheapest_signs(costs: Floats, random: np.random.Generator, extra: Extra | No
         if best is start:
             break
     rivals = np.vstack([rivals, near])
-    differs = rivals * rivals[:, -1:] != best * best[-1]
-    margins = np.where(differs, totals_of(rivals)[:, None] - least, np.inf).min(axis=0)
-    return best * best[-1], margins
+    return Signs(best * best[-1], rivals * rivals[:, -1:], totals_of(rivals) - least)
 
 
 def _rounded(costs: Floats, random: np.random.Generator) -> Floats:

@@ -37,6 +37,7 @@ def plate_surface(
     columns: Floats,
     advance: Callable[[float], None],
     most_nodes: int = MOST_NODES,
+    spot_trust: float = 1,
 ) -> Singles:
     """Heights on a grid of those rows and columns, in cells. `advance` hears shares of 1."""
     network = contours.network
@@ -58,7 +59,7 @@ def plate_surface(
     places = np.vstack([network.lines.points[::stride], *(spot.place for spot in spots)])
     targets = np.append(own[2 * pieces], [(spot.height - base) / contours.step for spot in spots])
     weights = np.append(
-        stride * contours.trust[pieces] * network.lines.certainty[::stride] ** 2, np.full(len(spots), 3)
+        stride * contours.trust[pieces] * network.lines.certainty[::stride] ** 2, np.full(len(spots), 3 * spot_trust)
     )
     weights /= max(spacing * _GIVE_LENGTH, lattice.spacing / 6) ** 3
     sampling = lattice.sampling(places)

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Singles
 from scenec_plugins.contours.control.heights import Control
-from scenec_plugins.contours.frame.view import View
+from scenec_plugins.contours.surface.area import Area
 from scenec_plugins.contours.surface.bands import Contours
-from scenec_plugins.contours.surface.placing import Area
+from scenec_plugins.contours.view import View
 
 
 class _Estimate(NamedTuple):

@@ -17,8 +17,8 @@ from scenec_plugins.contours.control.heights import Control, Source
 from scenec_plugins.contours.lines import Lines
 from scenec_plugins.contours.options import LineOptions
 from scenec_plugins.contours.pieces.network import Network
+from scenec_plugins.contours.placing.terrain import with_guessed_system
 from scenec_plugins.contours.surface.bands import Contours
-from scenec_plugins.contours.surface.placing import guessed
 from scenec_plugins.contours.surface.plate import plate_surface
 from scenec_plugins.contours.vectors.files import Lines as GivenLines
 from scenec_plugins.contours.vectors.files import read_lines
@@ -67,7 +67,9 @@ def read_vectors(path: Path, options: LineOptions, context: Context) -> Scene:
     if is_mirrored(place):
         surface = surface[::-1].copy()
         place = place.sampled(0, rows - 1, 1, -1)
-    return Scene([terrain_node(path.stem, surface, place if system else guessed(place, surface, path, context))])
+    return Scene(
+        [terrain_node(path.stem, surface, place if system else with_guessed_system(place, surface, path, context))]
+    )
 
 
 def _agrees(spot: Control, contours: Contours) -> bool:

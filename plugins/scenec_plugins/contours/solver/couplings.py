@@ -9,7 +9,8 @@ from scipy import sparse
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Mask, Numbers
 from scenec_plugins.contours.control.heights import Control
-from scenec_plugins.contours.drawing import Drawing
+from scenec_plugins.contours.linking import LinkedLines
+from scenec_plugins.contours.pieces.network import Network
 from scenec_plugins.contours.solver.signs import Extra
 
 # Log odds
@@ -22,23 +23,23 @@ _LEVEL_BAND = 8.0  # against a band whose lines all have one height
 _MOSTLY = 0.7
 
 
-def bonds_of(drawing: Drawing, control: Sequence[Control]) -> sparse.csr_array:
+def couplings_of(linked: LinkedLines, control: Sequence[Control]) -> sparse.csr_array:
     """B, such that signs s gain s @ B @ s."""
-    network = drawing.network
+    network = linked.network
     along, certainty = network.along
     across = network.across
-    level_pairs, level_gains = _level_bands(drawing)
+    level_pairs, level_gains = _level_bands(linked)
     pairs = np.hstack([along, across.pieces, level_pairs])
-    slope_odds = _slope_odds(drawing) + _between_picks(drawing, control)
+    slope_odds = _slope_odds(linked) + _between_picks(linked, control)
     gains = [_ONE_LINE * certainty**2, -slope_odds * across.sides.prod(axis=0), level_gains]
     one_way = sparse.csr_array((np.concatenate(gains) / 4, pairs), shape=(len(network.sizes),) * 2)
     return one_way + one_way.T
 
 
-def against_bold_lines(responses: Floats, is_bold: Mask, signs: Floats) -> Extra | None:
-    """The cost of lines that are bold at the wrong levels. `responses` takes signs to the levels of those lines.
+def against_bold_lines(responses: Floats, is_bold: Mask, signs: Floats, zero: float | None) -> Extra | None:
+    """Returns the cost of lines that are bold at the wrong levels, if bold lines recur evenly under the given `signs`.
 
-    None unless bold lines recur evenly with the `signs` that were found without it.
+    `responses` maps signs to the levels of the lines. `zero` is the level of the height 0, if that is known.
     """
     levels = np.rint(responses @ signs)
     patterns = [(period, phase) for period in (5, 4) for phase in range(period)]
@@ -46,25 +47,40 @@ def against_bold_lines(responses: Floats, is_bold: Mask, signs: Floats) -> Extra
     is_index = levels % period == phase
     if np.sum(is_index & is_bold) <= max(1, _MOSTLY * is_bold.sum(), is_index.sum() / 2):
         return None
-    return lambda trials: _WRONG_WIDTH * np.sum((np.rint(trials @ responses.T) % period == phase) != is_bold, axis=-1)
+
+    def cost(trials: Floats) -> Floats:
+        phases = np.rint(trials @ responses.T) % period
+        # Index lines are usually at round heights, but not always.
+        mistakes = [
+            np.sum((phases == own) != is_bold, axis=-1) + (zero is not None and own != zero % period)
+            for own in range(period)
+        ]
+        return np.asarray(_WRONG_WIDTH * np.min(mistakes, axis=0))
+
+    return cost
 
 
-def _between_picks(drawing: Drawing, control: Sequence[Control]) -> Floats:
+def _between_picks(linked: LinkedLines, control: Sequence[Control]) -> Floats:
     """The equations say this too. But patches are formed by bonds, and must not join two picked lines wrongly."""
-    network = drawing.network
+    network = linked.network
     heights = np.full(len(network.lines.sizes), np.nan)
     for own in control:
         if own.pick and own.is_on_line:
             heights[network.lines.owners[own.point]] = own.height
-    heights[~drawing.is_counted] = np.nan
-    heights[network.owners[network.along[0][0, ~drawing.is_sure_join]]] = np.nan
+    heights[~linked.is_whole] = np.nan
+    heights[network.owners[network.along[0][0, ~linked.is_sure_join]]] = np.nan
     first, second = heights[network.owners[network.across.pieces]]
-    return np.asarray(np.nan_to_num(2 * np.sign(abs(first - second)) - 1) * _PICKED * network.across.squares)
+    return np.asarray(
+        np.nan_to_num(2 * np.sign(abs(first - second)) - 1) * _PICKED * linked.noise.wholeness * network.across.squares
+    )
 
 
-def _slope_odds(drawing: Drawing) -> Floats:
-    """On a slope a band has parallel sides, and is about as wide as the next. A crest is wider; a saddle flares."""
-    network = drawing.network
+def shape_features(network: Network) -> tuple[Numbers, Floats, Floats]:
+    """Describes how much the band between each pair of lines looks like a slope, and not like a crest or a saddle.
+
+    A slope's band has parallel sides and is about as wide as the next. Returns each link's pair, each pair's features
+    for `_SHAPE_WEIGHTS`, and each link's own resemblance to a slope from 0 to 1.
+    """
     across = network.across
     far_sides = 2 * across.pieces + (across.sides < 0)
     far_squares, far_lengths = (
@@ -72,26 +88,33 @@ def _slope_odds(drawing: Drawing) -> Floats:
         for values in (across.squares, across.squares * across.widths)
     )
     next_widths = (far_lengths + network.spacing) / (far_squares + 1)
-    is_like_a_slope = across.straightness**4 * np.minimum(1, next_widths / across.widths) ** 3
-    if not drawing.is_mostly_whole:
-        return np.asarray(across.squares * (is_like_a_slope - _ON_A_CREST))
-    # Two whole lines meet over one band, and a long band says little more than a short one.
+    resemblance = across.straightness**4 * np.minimum(1, next_widths / across.widths) ** 3
     first, second = np.sort(network.owners[across.pieces].astype(np.int64), axis=0)
     pairs = np.unique(first << 32 | second, return_inverse=True)[1]
     squares, like_a_slope, widening = (
-        np.bincount(pairs, across.squares * values)
-        for values in (1, is_like_a_slope, np.log(across.widths / next_widths))
+        np.bincount(pairs, across.squares * values) for values in (1, resemblance, np.log(across.widths / next_widths))
     )
-    odds = _SHAPE_WEIGHTS @ [np.log1p(like_a_slope), np.log1p(squares), np.log1p(squares) * widening / squares]
-    return np.asarray((odds / squares)[pairs] * across.squares)
+    # A long band says little more than a short one, so lengths enter by their logarithms.
+    features = np.column_stack([np.log1p(like_a_slope), np.log1p(squares), np.log1p(squares) * widening / squares])
+    return pairs, features, resemblance
 
 
-def _level_bands(drawing: Drawing) -> tuple[Numbers, Floats]:
+def _slope_odds(linked: LinkedLines) -> Floats:
+    """Returns the log odds that each link crosses a slope. Whole lines are judged in pairs, and fragments by link."""
+    squares = linked.network.across.squares
+    pairs, features, resemblance = shape_features(linked.network)
+    by_pair = (features @ _SHAPE_WEIGHTS / np.bincount(pairs, squares))[pairs]
+    network = linked.network
+    wholeness = linked.noise.wholeness * linked.is_whole[network.owners[network.across.pieces]].all(axis=0)
+    return np.asarray(squares * (wholeness * by_pair + (1 - wholeness) * (resemblance - _ON_A_CREST)))
+
+
+def _level_bands(linked: LinkedLines) -> tuple[Numbers, Floats]:
     """For a band of two or three whole lines, that cost is exactly a sum over pairs."""
-    network = drawing.network
+    network = linked.network
     bands = network.bands.ravel()
     counts = np.bincount(bands)
-    is_broken = np.bincount(bands, ~drawing.is_whole.repeat(2)) > 0
+    is_broken = np.bincount(bands, ~linked.is_whole.repeat(2)) > 0
     first_pieces = network.pieces[network.lines.starts]
     pairs, gains = [], []
     for count in (2, 3):

@@ -12,6 +12,7 @@ from scenec.errors import InputError
 from scenec.scene import Color
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Bytes, Places, at_places
+from scenec_plugins.contours.boxes import Box
 
 # cells. A picture with wider strokes is reduced to the usual width.
 _WIDEST_STROKE = 3.4
@@ -34,6 +35,8 @@ class View:
     """The rows and columns of the picture that it shows."""
     scale: float
     """Pixels in a cell."""
+    is_whole_image: bool = False
+    """Whether the cells are the image's own pixels, with none left out."""
 
     def to_cells(self, pixels: Places) -> Floats:
         """From the picture's rows and columns."""
@@ -42,6 +45,10 @@ class View:
     def to_pixels(self, cells: Places) -> Floats:
         """To the picture's rows and columns."""
         return np.asarray((cells + 0.5) * self.scale + self.corner)
+
+    def box_in_cells(self, box: Box) -> Box:
+        """Converts a box from the image's pixels."""
+        return Box(self.to_cells(box.centre), box.direction, box.length / self.scale, box.height / self.scale)
 
     def colors_at(self, places: Places) -> Floats:
         """Of the cells nearest to those rows and columns."""
@@ -59,7 +66,8 @@ def standard_view(image: Image.Image, crop: tuple[int, int, int, int] | None, pa
     contrasts = np.ptp(image.getextrema(), axis=1)
     if contrasts.max() < _LEAST_CONTRAST:
         raise InputError("is blank: it has no lines")
-    if np.ptp(image.convert("L").getextrema()) < _PALE:
+    is_pale = np.ptp(image.convert("L").getextrema()) < _PALE
+    if is_pale:
         image = ImageOps.autocontrast(image.getchannel(int(contrasts.argmax()))).convert("RGB")
     cells = np.asarray(image)
     stroke = _stroke_width(cells)
@@ -68,7 +76,7 @@ def standard_view(image: Image.Image, crop: tuple[int, int, int, int] | None, pa
         size = (int(width / scale), int(height / scale))
         box = (0, 0, min(width, size[0] * scale), min(height, size[1] * scale))
         cells = np.asarray(image.resize(size, Image.Resampling.LANCZOS, box))
-    return View(cells, np.array([top, left]) - 0.5, (height, width), scale)
+    return View(cells, np.array([top, left]) - 0.5, (height, width), scale, not (crop or is_pale or scale > 1))
 
 
 def on_paper(image: Image.Image, paper: Color | None) -> Image.Image:

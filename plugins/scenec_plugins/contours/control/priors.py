@@ -9,8 +9,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from scenec.spatial.rotation import Floats
-from scenec_plugins.contours.control.labels import Label
-from scenec_plugins.contours.drawing import Drawing
+from scenec_plugins.contours.control.heights import Control, Source
+from scenec_plugins.contours.linking import LinkedLines
 from scenec_plugins.contours.pieces.network import Network
 
 # Someone who picks lines is asked to pick the hollows.
@@ -36,10 +36,10 @@ def rings_are_hills(network: Network, *, has_picked_lines: bool) -> Floats:
     return np.asarray((odds * np.sign(inward) * lines.is_ring / lines.sizes)[network.owners] * network.sizes)
 
 
-def ticks_point_down(drawing: Drawing) -> Floats:
+def ticks_point_down(linked: LinkedLines) -> Floats:
     """A line with one or two is not believed."""
-    network = drawing.network
-    places = drawing.marked(drawing.marks.tick)
+    network = linked.network
+    places = linked.marked(linked.sheet.marks.tick)
     points = network.points_near(places)
     sides = network.lines.sides_of(places, points)
     by_line = np.bincount(network.lines.owners[points], sides, len(network.lines.sizes))
@@ -47,11 +47,11 @@ def ticks_point_down(drawing: Drawing) -> Floats:
     return np.asarray(leans * (abs(by_line) >= _FEWEST_TICKS)[network.owners])
 
 
-def water_lies_low(drawing: Drawing) -> Floats:
+def water_lies_low(linked: LinkedLines) -> Floats:
     """Ground rises away from streams and lakes."""
-    network = drawing.network
-    lines = drawing.network.lines
-    water = drawing.marked(drawing.marks.water)
+    network = linked.network
+    lines = linked.network.lines
+    water = linked.marked(linked.sheet.marks.water)
     stride = max(2, int(network.spacing / 2))
     distances, nearest = KDTree(water).query(lines.points[::stride], distance_upper_bound=3 * network.spacing)
     is_near = nearest < len(water)
@@ -62,12 +62,11 @@ def water_lies_low(drawing: Drawing) -> Floats:
     return np.bincount(network.pieces[points], leans, len(network.sizes)).astype(float)
 
 
-def label_tops_point_up(labels: Sequence[Label], network: Network) -> Floats:
-    """A map that prints some labels upside down does so for this reason. A plot keeps them all readable."""
-    leans = np.zeros(len(network.sizes))
-    if sum(label.number.up[0] > _UPSIDE_DOWN for label in labels) > max(1, _SOME * len(labels)):
-        for label in labels:
-            leans[network.pieces[label.point]] += _LABEL_TOP * np.sign(
-                label.number.up @ network.lines.normals[label.point]
-            )
-    return leans
+def label_tops_point_up(control: Sequence[Control], network: Network) -> Floats:
+    """A map that prints some labels upside down does so to make their tops point uphill. A plot never does."""
+    priors = np.zeros(len(network.sizes))
+    ups = {own.point: own.number.box.up for own in control if own.number and own.source == Source.LABEL}
+    if sum(up[0] > _UPSIDE_DOWN for up in ups.values()) > max(1, _SOME * len(ups)):
+        for point, up in ups.items():
+            priors[network.pieces[point]] += _LABEL_TOP * np.sign(up @ network.lines.normals[point])
+    return priors

@@ -1,0 +1,96 @@
+"""Brings the picks, the labels and the key of a map to one unit and one sign."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from scenec.geo.units import METRES, UnitName, is_a_depth, unit_named, words_of
+from scenec.spatial.rotation import Floats
+from scenec_plugins.contours.control.heights import Pick
+from scenec_plugins.contours.options import ContourOptions
+from scenec_plugins.contours.sheet import Sheet
+from scenec_plugins.contours.text.notes import DepthHint, unit_spelled
+from scenec_plugins.contours.text.numbers import Number
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """How the numbers of one run relate to each other. All are brought to the unit and the sign of the picks."""
+
+    given_unit: UnitName | None
+    """The unit that the user gave or that their picks imply."""
+    given_depths: bool | None
+    may_be_depths: bool
+    """Whether to read the lines as if greater numbers were lower."""
+    label_factor: float = 1
+    """Converts the numbers that are printed on the map."""
+    key_factor: float = 1
+    """Converts the values of the colour key."""
+
+
+def find_conventions(sheet: Sheet, picks: Sequence[Pick], heading: str, options: ContourOptions) -> Conventions:
+    """Compares the picks with what the map prints. `heading` is that of the heights in the picks file."""
+    given_depths = _given_depths(heading, options)
+    is_about_depth = given_depths or sheet.notes.depth_hint in (DepthHint.MENTIONED, DepthHint.STATED)
+    numbers = [own for own in sheet.numbers if own.certainty > 0.8 and own.is_alone and len(f"{own.value:g}") > 1]
+    sources: tuple[list[float] | Floats, ...] = (
+        [pick.height for pick in picks],
+        sheet.key.values if sheet.key else [],
+        [own.value for own in numbers],
+    )
+    signs = [(1 if np.median(values) >= 0 else -1) if len(values) else 0 for values in sources]
+    leading = next(filter(None, signs), 1)
+    # A chart may print depths as positive numbers on its lines, and as negative ones in its key.
+    key_sign, label_sign = (leading * sign if is_about_depth and sign else 1 for sign in signs[1:])
+
+    given_unit = options.height_unit or unit_named(heading)
+    printed_unit = sheet.notes.unit or suffix_unit(numbers)
+    factor = 1.0
+    if picks and printed_unit and printed_unit != (given_unit or "m"):
+        ratio = METRES[printed_unit] / METRES[given_unit or "m"]
+        is_stated = sheet.notes.unit and unit_named(heading) and not options.height_unit
+        if is_stated or _is_converted(picks, numbers, ratio * label_sign, options.interval):
+            given_unit, factor = given_unit or "m", ratio
+    may_be_depths = bool(given_depths is not False and is_about_depth and leading > 0)
+    return Conventions(given_unit, given_depths, may_be_depths, label_sign * factor, key_sign * factor)
+
+
+def _given_depths(heading: str, options: ContourOptions) -> bool | None:
+    if options.depths is not None:
+        return options.depths
+    if is_a_depth(heading):
+        return True
+    return False if any(word.startswith(("height", "elev", "alt")) for word in words_of(heading)) else None
+
+
+def suffix_unit(numbers: Sequence[Number]) -> UnitName | None:
+    """Returns the unit that is printed after the numbers, if they agree on one."""
+    counts = Counter(own.unit for own in numbers if own.unit)
+    # A speck is easily read as an apostrophe, so one on its own does not count.
+    if counts["'"] < max(2, len(numbers) / 4):
+        del counts["'"]
+    votes = Counter(unit_spelled(unit) for unit in counts.elements()).most_common(1)
+    return votes[0][0] if votes and votes[0][1] > 0.75 * counts.total() else None
+
+
+def _is_converted(picks: Sequence[Pick], numbers: Sequence[Number], ratio: float, interval: float | None) -> bool:
+    """Tests whether the user converted the picks to another unit, or typed the numbers as the map prints them."""
+    if interval and not _is_round(interval) and _is_round(interval / abs(ratio)):
+        return True
+    if not numbers:
+        return False
+    centres = np.array([own.box.centre for own in numbers])
+    distances = np.linalg.norm(np.array([(pick.y, pick.x) for pick in picks])[:, None] - centres, axis=2)
+    nearest = np.array([own.value for own in numbers])[distances.argmin(axis=1)]
+    heights = np.array([pick.height for pick in picks])
+
+    def misfit(values: Floats) -> float:
+        return float(np.median(abs(values - heights) / (abs(values) + abs(heights) + 1e-9)))
+
+    return misfit(nearest * ratio) < min(0.15, misfit(nearest * np.sign(ratio)) / 2)
+
+
+def _is_round(number: float) -> bool:
+    return abs(float(f"{number:.2g}") / number - 1) < 0.002

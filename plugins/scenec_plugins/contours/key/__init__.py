@@ -1,0 +1,1 @@
+"""Reads a map's colour key, and converts the map's colours to heights with it."""

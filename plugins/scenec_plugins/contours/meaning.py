@@ -1,0 +1,74 @@
+"""Decides what the numbers of a finished terrain mean: their unit, and whether they are heights or depths."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scenec.errors import InputError
+from scenec.geo.units import METRES, UnitName
+from scenec_plugins.contours.arrays import Singles
+from scenec_plugins.contours.conventions import Conventions, suffix_unit
+from scenec_plugins.contours.draft import Draft
+from scenec_plugins.contours.sheet import Sheet
+from scenec_plugins.contours.text.notes import DepthHint
+
+_UNIT_NAMES = {"m": "metres", "ft": "feet", "us-ft": "US survey feet", "fathom": "fathoms"}
+_HIGHEST_SUMMIT = 8849  # metres
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """What the numbers of a finished surface mean."""
+
+    unit: UnitName
+    is_depth: bool
+    description: str
+    """Says what was read from the map and what was assumed."""
+    doubt: InputError | None = None
+    """Set where the map is ambiguous."""
+
+    @property
+    def metres(self) -> float:
+        """The height in metres for which the number 1 stands."""
+        return METRES[self.unit] * (-1 if self.is_depth else 1)
+
+
+def find_meaning(conventions: Conventions, sheet: Sheet, draft: Draft) -> Meaning:
+    """Settles the unit and the sign, with the help of the printed numbers that the terrain agrees with."""
+    fitting = [own for own in draft.known if own.fits]
+    labels = [own.number for own in fitting if own.number]
+    # Stray lines around a lake get arbitrary heights, so the known heights show the range better than the surface.
+    values = [own.height for own in fitting] if draft.lines and fitting else draft.surface
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    read_unit = sheet.notes.unit or suffix_unit(labels)
+    unit = conventions.given_unit or read_unit or "m"
+    doubt = None
+    if not (conventions.given_unit or read_unit) and sheet.notes.mentions_only_feet:
+        doubt = InputError("mentions feet, but does not state the unit of its heights; give `height_unit`, as ft or m")
+
+    hint = sheet.notes.depth_hint
+    is_depth = conventions.may_be_depths
+    if conventions.given_depths is None and hint != DepthHint.STATED and high > 0:
+        # Depths start at a shore, so they reach nearly to zero and not far beyond it.
+        starts_at_zero = -0.15 * high < low < 0.5 * high + draft.step
+        is_depth = is_depth and starts_at_zero
+        if (conventions.may_be_depths and low >= 0.5 * high + draft.step) or (
+            hint == DepthHint.POSSIBLE
+            and starts_at_zero
+            and _is_lowest_at_the_edge(draft.surface, low, high)
+        ):
+            doubt = InputError("may be a depth chart, but does not say so clearly; give `depths`, as true or false")
+
+    kind = "depths" if is_depth else "heights"
+    if is_depth and conventions.given_depths is None:
+        kind += " (read from the map)"
+    origin = "" if conventions.given_unit else " (read from the map)" if read_unit else " (assumed)"
+    if origin == " (assumed)" and high > _HIGHEST_SUMMIT and labels:
+        origin = " (assumed, though no mountain is so high: give `height_unit` if they are feet)"
+    return Meaning(unit, is_depth, f"{kind} in {_UNIT_NAMES.get(unit, unit)}{origin}", doubt)
+
+
+def _is_lowest_at_the_edge(surface: Singles, low: float, high: float) -> bool:
+    """Tests whether the numbers rise inward from every side, as on a lake or on an island."""
+    rim = np.concatenate([surface[0], surface[-1], surface[:, 0], surface[:, -1]])
+    return bool(np.mean(rim > low + 0.2 * (high - low)) < 0.25)

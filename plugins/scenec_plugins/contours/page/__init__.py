@@ -1,0 +1,1 @@
+"""Opens the image of a map, or a page of a PDF with its text and its georeference."""

@@ -1,0 +1,1 @@
+"""Gives the terrain its size and its georeference, from the options, the file or what the map shows."""

@@ -1,0 +1,36 @@
+"""Combines everything that a map shows about its scale."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from scenec.scene import Place
+from scenec.spatial.rotation import Floats
+from scenec_plugins.contours.page.opening import Page
+from scenec_plugins.contours.scale.axes import read_coordinates
+from scenec_plugins.contours.sheet import Sheet
+
+_AGREED = 1.1  # Two measures of the scale agree if their ratio is less than this.
+
+
+class MapScale(NamedTuple):
+    """The scale that a map shows."""
+
+    pixel_size: tuple[float, float]
+    """The metres in a pixel, across and down."""
+    place: Place | None
+    source: str
+
+
+def read_scale(sheet: Sheet, page: Page, corners: Floats) -> MapScale | None:
+    """Returns the scale on which most of the map's measures agree, or None if there is no such majority."""
+    measures = [MapScale((bar.pixel_size,) * 2, None, "its scale bar") for bar in sheet.scale_bars]
+    if coordinates := read_coordinates(sheet.texts, sheet.tick_rows, corners):
+        measures.insert(0, MapScale(*coordinates, "its coordinates"))
+    # A ratio is wrong once a map has been resized, so it counts only where there is nothing else.
+    if not measures and sheet.paper_scale and page.paper_pixel:
+        ratio = sheet.paper_scale.ratio
+        measures = [MapScale((ratio * page.paper_pixel,) * 2, None, f"its ratio of 1:{ratio:,.0f}")]
+    logarithms = np.log([np.mean(measure.pixel_size) for measure in measures])
+    votes = (abs(logarithms[:, None] - logarithms) < np.log(_AGREED)).sum(axis=1)
+    return measures[votes.argmax()] if 2 * votes.max(initial=0) > len(measures) else None

@@ -1,0 +1,1 @@
+"""Reads what a map shows about its scale: scale bars, ratios and coordinates."""

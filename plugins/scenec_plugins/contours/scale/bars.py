@@ -1,0 +1,221 @@
+"""Finds scale bars, and the notes that relate a length on paper to a distance on the ground."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from scenec.geo.units import METRES
+from scenec_plugins.contours.arrays import Bytes, Mask, true_runs
+from scenec_plugins.contours.boxes import Box, Text
+from scenec_plugins.contours.text.notes import UNIT, unit_spelled
+from scenec_plugins.contours.text.numbers import DECIMAL, decimal_value
+from scenec_plugins.contours.text.ticks import Ticks
+
+_OTHER_UNITS = {r"nautical miles?|nmi": 1852.0, r"mi|miles?|millas?": 1609.344, r"yds?|yards?": 0.9144}
+_DISTANCE_UNIT = rf"(?:(?<![^\W\d])(?:{'|'.join(_OTHER_UNITS)})\b|{UNIT})"
+_DISTANCE = re.compile(rf"(?:0 +)?({DECIMAL}) ?({_DISTANCE_UNIT})\.?", re.IGNORECASE)
+_RATIO = re.compile(
+    r"(?:\b(scale?|escala|[eé]chelle|ma(?:ss|ß)stab|schaal|esc)\W{0,3}|^)[1Il] ?([:/]) ?(\d[\d,. ]*)", re.I
+)
+_EQUIVALENCE = re.compile(
+    rf"(?:\bscale\W{{0,3}}|^)[1Il] ?(cm|\"|'{{0,2}}|in\.?|inch) ?(?:=|equals|to) ?({DECIMAL}) ?({_DISTANCE_UNIT}|')",
+    re.I,
+)
+_INCH = 0.0254
+_CONTRAST = 40  # of 255
+# Lengths, in heights of the bar's text
+_LENGTHS = (2.5, 70)
+_FARTHEST = 2.2
+
+
+class ScaleBar(NamedTuple):
+    """A scale bar that was read."""
+
+    pixel_size: float
+    """In metres."""
+    box: Box
+    """The part of the image that the bar and its numbers occupy."""
+
+
+class PaperScale(NamedTuple):
+    """A note such as "1:100" or "1 cm = 100 m"."""
+
+    ratio: float
+    """The distance on the ground that a unit of length on paper stands for."""
+    paper_unit: float | None
+    """The note's unit of length on paper in metres, if it has one."""
+
+
+class _Rule(NamedTuple):
+    """A horizontal stroke or a filled bar."""
+
+    top: int
+    bottom: int
+    left: int
+    right: int
+
+
+def read_paper_scale(texts: Sequence[Text]) -> PaperScale | None:
+    """Returns the scale that the notes state, unless they state several."""
+    found = set()
+    for string in (text.string.strip() for text in texts if text.confidence > 0.8):
+        if match := _EQUIVALENCE.search(string):
+            unit = 0.01 if match[1].lower() == "cm" else _INCH
+            found.add(PaperScale(decimal_value(match[2]) * _metres_in(match[3]) / unit, unit))
+        elif (match := _RATIO.search(string)) and (match[1] or (match[2] == ":" and match.end() == len(string))):
+            ratio = int(re.sub(r"\D", "", match[3]))
+            if ratio >= (10 if match[1] else 100):
+                found.add(PaperScale(ratio, None))
+    ratios = [scale.ratio for scale in found]
+    return max(found, key=lambda scale: scale.paper_unit or 0) if found and max(ratios) < 1.02 * min(ratios) else None
+
+
+def find_scale_bars(
+    pixels: Bytes, texts: Sequence[Text], rows: Sequence[Ticks], paper_scale: PaperScale | None
+) -> list[ScaleBar]:
+    """Returns the bars that have a row of numbers, and those that have a single distance."""
+    bars: list[ScaleBar] = []
+    for ticks in rows:
+        if not any(bar.box.contains(ticks.numbers[-1].box.centre) for bar in bars):
+            bars += _graduated_bar(pixels, ticks, texts, paper_scale)
+    graduated = list(bars)
+    for text in texts:
+        if text.box.is_horizontal and not any(bar.box.contains(text.box.centre, 0.3) for bar in graduated):
+            bars += _plain_bar(pixels, text)
+    return bars
+
+
+def _graduated_bar(
+    pixels: Bytes, ticks: Ticks, texts: Sequence[Text], paper_scale: PaperScale | None
+) -> Iterator[ScaleBar]:
+    if ticks.axis != 1 or not ticks.is_linear or ticks.values[0] < 0 or ticks.slope <= 0:
+        return
+    height = ticks.height
+    slope = ticks.slope
+    zero = float(np.mean(ticks.positions - ticks.values / slope))
+    last = zero + ticks.values[-1] / slope
+    top, bottom = ticks.span
+    numbers = Box.between(np.array([top, zero]), np.array([bottom, last]))
+    # The labels of a curled page or a hand-drawn bar are not exactly over the ends.
+    rules = [
+        rule
+        for rule in _rules_near(pixels, numbers, height)[0]
+        if rule.left < zero + 0.1 * (last - zero) + height and rule.right > last - 0.1 * (last - zero) - 2 * height
+    ]
+    if not rules or (len(ticks.values) == 2 and ticks.values[0]):
+        return
+    rule = rules[0]
+    box = Box.between(
+        np.array([min(top, rule.top), min(zero, rule.left) - 2 * height]),
+        np.array([max(bottom, rule.bottom), max(last, rule.right) + 3 * height]),
+    )
+    if _has_upright_axis(pixels, rule, height):
+        return
+    length = last - zero
+    if len(ticks.values) == 2 and abs(rule.right - rule.left - length) < ticks.numbers[-1].box.length + 2 * height:
+        length = rule.right - rule.left - 1
+    metres = _unit_near(numbers, box, texts, height)
+    if not metres and paper_scale and paper_scale.paper_unit and ticks.values[-1] <= 10:
+        metres = paper_scale.paper_unit * paper_scale.ratio  # The bar is a ruler, in the note's unit of paper.
+    if metres:
+        yield ScaleBar(metres * ticks.values[-1] / length, box)
+
+
+def _unit_near(numbers: Box, bar: Box, texts: Sequence[Text], height: float) -> float | None:
+    """Returns the metres in the unit that is printed nearest to a bar's numbers."""
+    found = []
+    for text in texts:
+        gaps = abs(text.box.centre - bar.centre) - text.box.half_size - bar.half_size
+        match = re.search(_DISTANCE_UNIT, text.string, re.IGNORECASE)
+        is_note = re.search(r"(?i)interval|contour|=|elev|depth", text.string)
+        if match and not is_note and gaps[0] < 1.5 * height and gaps[1] < 2 * height:
+            found.append((abs(text.box.centre - numbers.centre)[0], _metres_in(match[0])))
+    return min(found)[1] if found else None
+
+
+def _plain_bar(pixels: Bytes, text: Text) -> Iterator[ScaleBar]:
+    """Reads a bar that has only its whole length printed, as on most web maps."""
+    match = _DISTANCE.fullmatch(text.string.strip(" -_|[]"))
+    if not match or text.confidence < 0.7:
+        return
+    value = decimal_value(match[1])
+    if not value or f"{value:e}"[:4].rstrip("0.") not in ("1", "1.5", "2", "2.5", "3", "4", "5", "6", "8"):
+        return
+    height = text.box.height
+    rules, ink, corner = _rules_near(pixels, text.box, height)
+    for rule in rules[:1]:
+        top, bottom, left, right = np.subtract(rule, corner.repeat(2))
+        reach = max(2, round(0.25 * height))
+        above, below = (np.asarray(ink[max(0, row) : row + reach].all(axis=0)) for row in (top - reach, bottom))
+        is_beside = abs(text.box.centre[0] - (rule.top + rule.bottom) / 2) < height / 3
+        own_side = above | below if is_beside else above if text.box.centre[0] < rule.top else below
+        ticks = true_runs(own_side[max(0, left - 1) : right + 1]).mean(axis=1)
+        # A line may carry two scales, each with its ticks on the side of its own label.
+        has_ticks = len(ticks) > 1 and np.ptp(ticks) > (right - left) / 4
+        has_ends = all((above | below)[max(0, end - 3) : end + 3].any() for end in (left, right))
+        tall = round(2.5 * height)
+        is_frame = any(
+            ink[max(0, row) : row + tall, max(0, left - 1) : right + 1].all(axis=0).any()
+            for row in (top - tall, bottom)
+        )
+        if is_frame:
+            return
+        is_height_unit = unit_spelled(match[2]) in ("m", "ft")
+        if has_ticks or has_ends or bottom - top > reach or is_beside or not is_height_unit:
+            if is_height_unit and not _is_on_blank_paper(ink, (top, bottom, left, right), reach):
+                return
+            length = float(np.ptp(ticks)) if has_ticks else right - left - 1
+            low = np.minimum(text.box.centre - text.box.half_size, (rule.top, rule.left - 2 * height))
+            high = np.maximum(text.box.centre + text.box.half_size, (rule.bottom, rule.right))
+            yield ScaleBar(value * _metres_in(match[2]) / length, Box.between(low, high))
+
+
+def _is_on_blank_paper(ink: Mask, rule: tuple[int, int, int, int], reach: int) -> bool:
+    """Tests that few strokes touch the line, as many would if it were a road or a contour beside a height."""
+    top, bottom, left, right = rule
+    beside = np.vstack([ink[max(0, top - reach - 1) : max(0, top - 1)], ink[bottom + 1 : bottom + reach + 1]])
+    return bool(beside[:, left:right].mean() < 0.2)
+
+
+def _rules_near(pixels: Bytes, box: Box, height: float) -> tuple[list[_Rule], Mask, np.ndarray]:
+    """Returns the horizontal strokes near a box, the nearest first, with the ink of a window and its corner."""
+    reach = box.half_size + height * np.array([_FARTHEST + 1.5, _LENGTHS[1]])
+    corner = (box.centre - reach).astype(int).clip(0)
+    stop = (box.centre + reach).astype(int) + 1
+    grey = pixels[corner[0] : stop[0], corner[1] : stop[1]].min(axis=2)
+    low, high = ((box.centre + way * box.half_size).astype(int).clip(0) - corner for way in (-1, 1))
+    behind = grey[low[0] : high[0] + 1, low[1] : high[1] + 1]
+    if not behind.size:
+        return [], np.zeros(grey.shape, bool), corner
+    is_dark_text = np.median(behind) > np.mean(behind)
+    size = 2 * round(0.8 * height) + 1
+    operation = cv2.MORPH_BLACKHAT if is_dark_text else cv2.MORPH_TOPHAT
+    contrast = cv2.morphologyEx(grey, operation, np.ones((size, size), np.uint8))
+    ink = contrast > max(_CONTRAST, 0.35 * contrast[low[0] : high[0] + 1, low[1] : high[1] + 1].max())
+    # A scan may slope a little, so a stroke is followed in short runs that overlap.
+    runs = cv2.morphologyEx(ink.view(np.uint8), cv2.MORPH_OPEN, np.ones((1, 2 * round(0.9 * height) + 1), np.uint8))
+    rules = []
+    for left, top, width, thickness, _ in cv2.connectedComponentsWithStats(runs)[2][1:].tolist():
+        gaps = np.maximum((top - high[0], left - high[1]), (low[0] - top - thickness, low[1] - left - width)).clip(0)
+        is_whole = top > 0 and top + thickness < len(grey) and width < grey.shape[1] - 2
+        is_bar = width > _LENGTHS[0] * height and thickness < max(1.6 * height, 0.06 * width)
+        if is_whole and is_bar and gaps.max() < _FARTHEST * height:
+            edges = np.array([top, top + thickness, left, left + width]) + corner.repeat(2)
+            rules.append((gaps.sum(), _Rule(*edges.tolist())))
+    return [rule for _, rule in sorted(rules)], ink, corner
+
+
+def _has_upright_axis(pixels: Bytes, rule: _Rule, height: float) -> bool:
+    """Tests whether a long vertical line rises from the rule's left end, which makes it the axis of a plot."""
+    rows = np.s_[max(0, rule.top - round(4 * height)) : rule.top]
+    window = pixels[rows, max(0, rule.left - 4) : rule.left + round(1.5 * height)].astype(int)
+    is_edge = abs(np.diff(window, axis=1)).max(axis=2, initial=0) > _CONTRAST
+    return bool(is_edge.size and is_edge.mean(axis=0).max() > 0.9)
+
+
+def _metres_in(word: str) -> float:
+    other = (metres for spelling, metres in _OTHER_UNITS.items() if re.fullmatch(spelling, word, re.IGNORECASE))
+    return next(other, None) or METRES[unit_spelled(word) or "m"]
