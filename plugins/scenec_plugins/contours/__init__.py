@@ -1,1 +1,1 @@
-"""Terrain from contour lines, as pictures or as vectors."""
+"""Builds terrain from contour lines in images or vector files, and exports the contour lines of terrain."""

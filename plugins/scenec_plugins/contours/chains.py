@@ -1,4 +1,4 @@
-"""Puts things that are linked end to end in order."""
+"""Orders items that are linked end to end into chains."""
 
 import numpy as np
 from scipy.sparse.csgraph import breadth_first_order
@@ -8,9 +8,10 @@ from scenec_plugins.contours.arrays import Mask, Numbers
 
 
 def chained(count: int, first: Numbers, second: Numbers) -> tuple[Numbers, Numbers, Mask]:
-    """The order of the things, the size of each chain, and whether it is a ring.
+    """Returns the items in chain order, the size of each chain, and whether each chain is a ring.
 
-    Nothing may have more than two links. A ring is opened at the earliest of its links.
+    Link i connects `first[i]` and `second[i]`, and no item may have more than two links. A ring is opened at the link
+    that is listed first.
     """
     chains = components(count, first, second)
     sizes = np.bincount(chains)
@@ -20,7 +21,7 @@ def chained(count: int, first: Numbers, second: Numbers) -> tuple[Numbers, Numbe
     first, second = (np.delete(ends, earliest[is_ring[linked]]) for ends in (first, second))
     ends = np.flatnonzero(np.bincount(np.concatenate([first, second]), minlength=count) < 2)
     starts = ends[np.unique(chains[ends], return_index=True)[1]]
-    # One search, from a root that is linked to a start of every chain, visits each chain in order.
+    # An extra root is linked to one end of every chain, so that a single search visits each chain in order.
     rooted = graph_of(count + 1, np.append(first, np.full(len(starts), count)), np.append(second, starts))
     visited = breadth_first_order(rooted, count, directed=False, return_predecessors=False)[1:]
     return visited[np.argsort(chains[visited], kind="stable")], sizes, is_ring

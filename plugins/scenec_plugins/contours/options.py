@@ -11,7 +11,7 @@ Count = Annotated[int, Field(ge=2)]
 
 
 class ContourOptions(Options):
-    """Of the `contours` importer."""
+    """The options of the `contours` importer."""
 
     picks: Annotated[list[tuple[float, float, float]], Field(min_length=1)] | InputFile | None = None
     """Known heights, on lines or between them: x and y in pixels from the top left, and the height. Give a list, or
@@ -38,32 +38,34 @@ class ContourOptions(Options):
     crs: Crs | None = None
     """The coordinate system of the world file, the control points or the numbered axes, such as EPSG:32633."""
     grid_step: StepPair | None = None
-    """The number of pixels between samples; 1 gives the image's own size. The default is the finest step that makes
+    """The number of pixels between samples; 1 gives the image's own size. The default is the finest step that gives
     at most two million samples."""
     method: Literal["plate", "profile", "fringes"] = "plate"
     """`plate` is a smooth surface that stays between its lines. `profile` is Huang and Wang's interpolation along
     rows and columns. `fringes` is `plate` for picks that are only estimates, and need not be on lines."""
     search_radius: float = Field(default=5, gt=0, le=100)
-    """How many pixels a click may lie from its line."""
+    """The greatest distance in pixels between a pick and its line. A pick that is further from every line is a spot
+    height."""
     paper: ColorName | None = None
-    """The colour behind a transparent picture. If not given, white; or black, behind pale lines."""
+    """The background colour for a transparent image. The default is white, or black if the lines are pale."""
     ink: ColorName | None = None
-    """The colour of the contour lines on a printed map. If given, lines of other hues are left out."""
+    """The colour of the contour lines on a printed map. If it is given, lines of other hues are ignored."""
     crop: tuple[NonNegativeInt, NonNegativeInt, Count, Count] | None = None
-    """The map's left, top, width and height in pixels, where its frame is not found or only a part is wanted.
-    Picks still count from the picture's own corner."""
+    """The region to read, as left, top, width and height in pixels. Use it if the map's frame is not found, or to read
+    only a part of the map. Picks are still measured from the corner of the whole image."""
     edits: list[Edit] = Field(default=[])
-    """Corrections, as `scenec label` saves them: a kind, and the x and y of each end of a stroke. `join` links
-    two loose ends, `cut` parts a line, `wipe` removes the ink that it runs along, and `erase` each line that it
-    touches."""
+    """Corrections to the traced lines, as `scenec label` saves them. Each is a kind, followed by the x and y of both
+    ends of a stroke. `join` connects two loose ends, `cut` splits a line, `wipe` removes the parts of lines that the
+    stroke runs along, and `erase` removes every line that the stroke touches."""
     lines: bool = False
-    """Whether the scene also gets the contours, as lines at their heights."""
+    """Whether to add the contour lines to the scene, as polylines at their heights."""
     proof: OutputFile | None = None
-    """A `.png` file for the picture with the lines that were found, their heights, and the doubtful places."""
+    """The path of a `.png` file to write, which shows the image with the lines that were found, their heights, and the
+    uncertain areas."""
     page: PositiveInt | None = None
-    """The page of a PDF that has several, from 1."""
+    """The page to read from a PDF that has several. The first page is 1."""
     dpi: float = Field(default=200, ge=10, le=2400)
-    """The pixels in an inch of a PDF's page."""
+    """The resolution at which a PDF page is rendered, in pixels per inch."""
 
     @model_validator(mode="after")
     def _proof_is_a_png(self) -> Self:
@@ -73,29 +75,32 @@ class ContourOptions(Options):
 
 
 class LineOptions(Options):
-    """Of the `contour-lines` importer."""
+    """The options of the `contour-lines` importer."""
 
     attribute: str | None = None
-    """The attribute that holds each line's height. If not given, a usual name, or the lines' own Z."""
+    """The attribute that contains each line's height. By default, common names such as `elevation` are tried, and then
+    the lines' Z coordinates."""
     layer: str | None = None
-    """The layer of a GeoPackage or a drawing, the folder of a KML file, or the file in an archive."""
+    """The layer to read from a GeoPackage or a DXF drawing, the folder in a KML file, or the file in an archive."""
     height_unit: Unit | None = None
-    """If not given, what the attribute's name or the coordinate system says; or else metres."""
+    """The unit of the heights. By default it comes from the attribute's name or the coordinate system, or else it is
+    metres."""
     crs: Crs | None = None
-    """The lines' coordinate system, such as EPSG:32633, where the file has none or a wrong one."""
+    """The coordinate system of the lines, such as EPSG:32633. Use it if the file has none, or has the wrong one."""
     cell_size: PositiveFloat | None = None
-    """Metres between samples. If not given, about a 24th of the usual distance between lines."""
+    """The distance between samples, in metres. The default is about 1/24 of the mean distance between lines."""
 
 
 class IsolineOptions(Options):
-    """Of the exporters of contour lines."""
+    """The options of the exporters of contour lines."""
 
     interval: PositiveFloat | None = None
-    """Draws new lines at this many metres apart, on any terrain. If not given, the scene's own lines are written."""
+    """The height in metres between new contour lines, which can be generated for any terrain. By default the scene's
+    existing lines are written."""
 
 
 class SvgOptions(IsolineOptions):
-    """Of the `svg` exporter."""
+    """The options of the `svg` exporter."""
 
     width: PositiveFloat = 200
-    """The drawing's longer side, in millimetres."""
+    """The length of the drawing's longer side, in millimetres."""

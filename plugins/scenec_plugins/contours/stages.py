@@ -1,4 +1,4 @@
-"""Declares the stages. They are not in `__init__`, so that `scenec --help` need not load them."""
+"""Declares the plugin's stages. They are not in `__init__`, so that `scenec --help` does not have to load them."""
 
 import re
 from contextlib import suppress
@@ -54,17 +54,17 @@ def _write_drawing(name: str, scene: Scene, path: Path, options: IsolineOptions,
 
 @hookimpl
 def scenec_stages() -> list[Stage]:
-    """The `contours` and `contour-lines` importers, and the exporters of contour lines."""
+    """Returns the `contours` and `contour-lines` importers, and the exporters of contour lines."""
     holds = Capabilities(_TERRAIN_AND_LINES | Feature.COLOR)
     drawings = {
-        "gpkg": "Terrain's contour lines as a GeoPackage, each with its `height`. It needs the extra `gis`.",
-        "dxf": "Terrain's contour lines as a DXF drawing, at their Z and with a layer to each level.",
-        "svg": "Terrain's contour lines as SVG, with a layer to each level, for a laser cutter.",
+        "gpkg": "Writes terrain contour lines as a GeoPackage, with a `height` attribute. Requires the `gis` extra.",
+        "dxf": "Writes terrain contour lines as a DXF drawing, with heights as Z and one layer per level.",
+        "svg": "Writes terrain contour lines as SVG for laser cutting, with one layer per level.",
     }
     return [
         Importer(
             name="contours",
-            summary="Terrain from a picture or PDF of contour lines.",
+            summary="Builds terrain from an image or PDF of contour lines.",
             options=ContourOptions,
             suffixes=_SUFFIXES,
             common_suffixes=_SUFFIXES,
@@ -73,7 +73,7 @@ def scenec_stages() -> list[Stage]:
         ),
         Importer(
             name="contour-lines",
-            summary="Terrain from lines that have heights, in GeoJSON, Shapefile, GeoPackage, DXF or KML.",
+            summary="Builds terrain from contour lines in GeoJSON, Shapefile, GeoPackage, DXF or KML.",
             options=LineOptions,
             suffixes=(*_VECTORS, ".kmz"),
             common_suffixes=(*_VECTORS, ".kmz", ".json", ".zip"),
@@ -82,7 +82,7 @@ def scenec_stages() -> list[Stage]:
         ),
         Exporter(
             name="geojson",
-            summary="Terrain's contour lines as GeoJSON, each with its `height`.",
+            summary="Writes terrain contour lines as GeoJSON, with a `height` property.",
             options=IsolineOptions,
             suffixes=(".geojson",),
             write=_write_geojson,

@@ -1,6 +1,6 @@
-"""Brings a picture to the scale at which it is read.
+"""Resamples an image to the standard scale at which its lines are traced.
 
-Later steps measure in *cells*, the pixels of that view. A line is about two cells wide, whatever the picture's size.
+Later steps measure in *cells*, which are the pixels of this view. A line is about two cells wide at any image size.
 """
 
 from dataclasses import dataclass
@@ -14,49 +14,49 @@ from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Bytes, Places, at_places
 from scenec_plugins.contours.boxes import Box
 
-# cells. A picture with wider strokes is reduced to the usual width.
+# Stroke widths. An image whose strokes are wider than the first is downscaled until they have the second width.
 _WIDEST_STROKE = 3.4
 _USUAL_STROKE = 2.4
-_SCAN_LINES = 150  # each way
-_CLEAR_EDGE = 0.3  # of the picture's strongest
-_LEAST_CONTRAST = 8  # of 255
-_PALE = 100  # of 255
+_SCAN_LINES = 150  # The number of rows, and of columns, along which stroke widths are measured.
+_DISTINCT_EDGE = 0.3  # The contrast of a distinct edge, as a fraction of that of the image's strongest edges.
+_LEAST_CONTRAST = 8  # An image with a smaller range in every channel, out of 255, is blank.
+_PALE = 100  # An image with a smaller range of brightness, out of 255, has its contrast stretched.
 
 
 @dataclass(frozen=True)
 class View:
-    """A part of the picture, reduced to the usual width of line."""
+    """A region of the image, downscaled so that its lines have the standard width."""
 
     cells: Bytes
-    """(rows, columns, RGB)"""
+    """The colours, with the shape (rows, columns, RGB)."""
     corner: Floats
-    """The picture's row and column at the outer corner of the first cell."""
+    """The (row, column) position in the image of the first cell's outer corner."""
     extent: tuple[int, int]
-    """The rows and columns of the picture that it shows."""
+    """The number of image rows and columns that the view covers."""
     scale: float
-    """Pixels in a cell."""
+    """The size of a cell, in pixels."""
     is_whole_image: bool = False
     """Whether the cells are the image's own pixels, with none left out."""
 
     def to_cells(self, pixels: Places) -> Floats:
-        """From the picture's rows and columns."""
+        """Converts (row, column) positions from the image's pixels to cells."""
         return np.asarray((pixels - self.corner) / self.scale - 0.5)
 
     def to_pixels(self, cells: Places) -> Floats:
-        """To the picture's rows and columns."""
+        """Converts (row, column) positions from cells to the image's pixels."""
         return np.asarray((cells + 0.5) * self.scale + self.corner)
 
     def box_in_cells(self, box: Box) -> Box:
         """Converts a box from the image's pixels."""
         return Box(self.to_cells(box.centre), box.direction, box.length / self.scale, box.height / self.scale)
 
-    def colors_at(self, places: Places) -> Floats:
-        """Of the cells nearest to those rows and columns."""
-        return at_places(self.cells, places).astype(float)
+    def colors_at(self, positions: Places) -> Floats:
+        """Returns the colours of the cells that are nearest to the given (row, column) positions."""
+        return at_places(self.cells, positions).astype(float)
 
 
 def standard_view(image: Image.Image, crop: tuple[int, int, int, int] | None, paper: Color | None) -> View:
-    """Of the part within `crop`, which is a left, top, width and height."""
+    """Returns the view of an image, or of the region `crop`, which is given as (left, top, width, height)."""
     left, top, width, height = crop or (0, 0, *image.size)
     if left + width > image.width or top + height > image.height:
         raise InputError(f"`crop` reaches past its {image.width} x {image.height} pixels")
@@ -80,32 +80,38 @@ def standard_view(image: Image.Image, crop: tuple[int, int, int, int] | None, pa
 
 
 def on_paper(image: Image.Image, paper: Color | None) -> Image.Image:
-    """In RGB. What is transparent becomes `paper`; or white, unless pale lines are drawn on nothing."""
+    """Converts an image to RGB, compositing any transparency over the colour `paper`.
+
+    The default is white, or black if the image consists of pale lines on a transparent background.
+    """
     if image.mode != "RGBA":
         return image if image.mode == "RGB" else image.convert("RGB")
     if paper is None:
         shades = np.array(image.convert("L").histogram(image.getchannel("A")))
-        is_mostly_clear = 2 * shades.sum() < image.width * image.height
-        paper = (0, 0, 0) if is_mostly_clear and shades[200:].sum() > 0.9 * shades.sum() else (1, 1, 1)
+        is_mostly_transparent = 2 * shades.sum() < image.width * image.height
+        paper = (0, 0, 0) if is_mostly_transparent and shades[200:].sum() > 0.9 * shades.sum() else (1, 1, 1)
     sheet = Image.new("RGB", image.size, tuple(round(255 * part) for part in paper))
     sheet.paste(image, mask=image)
     return sheet
 
 
 def _stroke_width(pixels: Bytes) -> float:
-    """In pixels: a low quantile of the distance from an edge to the opposite one, along rows and columns."""
+    """Estimates the width of an image's strokes, in pixels.
+
+    The estimate is a low quantile of the distance between opposite edges, measured along rows and columns.
+    """
     rows, columns = (max(1, side // _SCAN_LINES) for side in pixels.shape[:2])
     scans = [pixels[::rows].reshape(-1, 3), pixels[:, ::columns].swapaxes(0, 1).reshape(-1, 3)]
     steps = np.diff(np.concatenate(scans).sum(axis=1, dtype=np.int16))
-    # A blurred edge is a run of steps that go one way.
+    # A blurred edge is a run of differences that have the same sign.
     starts = np.flatnonzero(np.diff(np.sign(steps) * (abs(steps) > 3), prepend=2))
     rises = np.add.reduceat(steps, starts, dtype=float)
-    places = np.add.reduceat(steps * np.arange(len(steps)), starts)
+    positions = np.add.reduceat(steps * np.arange(len(steps)), starts)
     if not rises.any():
         return 1.0
-    is_clear = abs(rises) > _CLEAR_EDGE * np.quantile(abs(rises), 0.8, weights=rises**2, method="inverted_cdf")
-    rises, places = rises[is_clear], places[is_clear] / rises[is_clear]
+    is_distinct = abs(rises) > _DISTINCT_EDGE * np.quantile(abs(rises), 0.8, weights=rises**2, method="inverted_cdf")
+    rises, positions = rises[is_distinct], positions[is_distinct] / rises[is_distinct]
     is_stroke = abs(rises[1:] + rises[:-1]) < abs(rises[1:] - rises[:-1]) / 3
-    widths = np.diff(places)[is_stroke]
-    # Between fills there are no strokes, but only the odd band that is as light on one side as on the other.
+    widths = np.diff(positions)[is_stroke]
+    # A map of filled bands has no strokes, although an occasional band with equally light neighbours looks like one.
     return float(np.quantile(widths, 0.15)) if len(widths) > 0.5 * len(rises) else 1.0

@@ -1,1 +1,1 @@
-"""Step 7: the ground, compared with the picture and the control."""
+"""Checks the terrain against the image and the known heights, and reports where it may be wrong."""

@@ -1,1 +1,1 @@
-"""Step 4: all that tells a piece's height, or its higher side."""
+"""Collects the evidence for the height of each piece of line, and for which of its sides is higher."""

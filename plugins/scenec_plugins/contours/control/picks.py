@@ -1,4 +1,4 @@
-"""The user's clicks."""
+"""Loads the picks, which are the heights that the user gives at pixels, and locates them among the lines."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,7 +22,7 @@ _LINE_WIDTH = 2  # cells
 
 
 def load_picks(given: Sequence[tuple[float, float, float]] | Path) -> tuple[list[Pick], str]:
-    """The picks, and the heading of their column of heights if they have one."""
+    """Returns the picks from a list or a CSV file, and the heading of the height column if there is one."""
     if isinstance(given, Path):
         table = read_table(given, _COLUMNS)
         picks = [Pick(x, y, h, given, line) for (x, y, h), line in zip(table.values.tolist(), table.lines, strict=True)]
@@ -39,7 +39,7 @@ def load_picks(given: Sequence[tuple[float, float, float]] | Path) -> tuple[list
 
 
 def within_crop(picks: list[Pick], crop: tuple[int, int, int, int] | None, path: Path, context: Context) -> list[Pick]:
-    """The others are warned of."""
+    """Returns the picks that are inside `crop`, and warns if any are outside it."""
     if not crop or not picks:
         return picks
     left, top, width, height = crop
@@ -52,14 +52,14 @@ def within_crop(picks: list[Pick], crop: tuple[int, int, int, int] | None, path:
 
 
 def picks_as_control(picks: Sequence[Pick], linked: LinkedLines, radius: float) -> list[Control]:
-    """Each on the nearest line, or as a spot height if none is within `radius` pixels."""
+    """Assigns each pick to the nearest line, or makes it a spot height if no line is within `radius` pixels."""
     control = []
     for pick in picks:
-        place = linked.view.to_cells(np.array([pick.y, pick.x]))
+        position = linked.view.to_cells(np.array([pick.y, pick.x]))
         reach = max(radius / linked.view.scale, _LINE_WIDTH) + _LINE_WIDTH / 2
-        if not ((place > -reach) & (place < np.subtract(linked.view.cells.shape[:2], 1) + reach)).all():
+        if not ((position > -reach) & (position < np.subtract(linked.view.cells.shape[:2], 1) + reach)).all():
             height, width = linked.view.extent
             raise pick.error(f"the click at {pick.pixel} is outside the picture of {width} x {height} pixels")
-        found = Control.at(place, pick.height, linked.network, Source.PICK)
+        found = Control.at(position, pick.height, linked.network, Source.PICK)
         control.append(replace(found, is_on_line=found.distance <= reach, blur=_LINE_WIDTH / 2, pick=pick))
     return control

@@ -1,6 +1,6 @@
-"""Finds where the map ends: at a sheet's neatline, a plot's axes or a blank margin.
+"""Finds the boundary of a map, which is a sheet's neatline, a plot's axes or a blank margin.
 
-Each side is turned to the top in its turn, so that one piece of code serves all four.
+Each side is transformed so that it is at the top, which lets the same code handle all four sides.
 """
 
 from dataclasses import dataclass
@@ -14,62 +14,66 @@ from scenec_plugins.contours.arrays import Bytes, Mask, Places, group_means
 from scenec_plugins.contours.frame.rules import Edges, Rule
 from scenec_plugins.contours.lines import Lines
 
-_SEARCHED_SIDE = 1400  # cells. A larger view is reduced for the search.
-_SAMPLES = 200_000
-_SQUARE = 0.997  # cosines
-_HEAD_ON = 0.25  # cosines
-_REACH = 4  # cells. Lines that end this near to a side end at it.
-_LONG = 0.08  # of the view's shorter side
-_STRAY = 0.02  # the share of such lines that a collar may seem to hold
+_SEARCHED_SIDE = 1400  # A view with a longer side than this, in cells, is downscaled for the search.
+_SAMPLES = 200_000  # The greatest number of line points that are examined.
+_AXIS_ALIGNED = 0.997  # The cosine above which a line is parallel to a row or a column.
+_HEAD_ON = 0.25  # The cosine to a side's normal above which a line runs into that side, rather than along it.
+_REACH = 4  # A line that ends within this many cells of a side is considered to end at it.
+_LONG = 0.08  # The length of a long line, as a fraction of the view's shorter side.
+_STRAY = 0.02  # The fraction of the long lines' points that may lie outside a side, in the map's margin.
 
 
 @dataclass(frozen=True)
 class Frame:
-    """The four straight sides of the map within its picture, in cells."""
+    """The four straight sides of the map within its image, in cells."""
 
     normals: Floats
-    """(4, 2), inward from the top, left, bottom and right."""
+    """The inward normals of the top, left, bottom and right sides, with the shape (4, 2)."""
     offsets: Floats
 
-    def depths(self, places: Places) -> Places:
-        """How far each row and column lies within the frame."""
+    def depths(self, positions: Places) -> Places:
+        """Returns the distance of each (row, column) position inside the frame, which is negative outside it."""
         sides = zip(self.normals.astype(np.float32), self.offsets.astype(np.float32), strict=True)
-        return np.asarray(np.minimum.reduce([places @ normal - offset for normal, offset in sides]))
+        return np.asarray(np.minimum.reduce([positions @ normal - offset for normal, offset in sides]))
 
     @property
     def corners(self) -> Places:
-        """(4, 2)"""
+        """The (row, column) positions of the corners, with the shape (4, 2)."""
         pairs = [[0, 1], [1, 2], [2, 3], [3, 0]]
         return np.linalg.solve(self.normals[pairs], self.offsets[pairs][..., None])[..., 0]
 
 
 class _Side:
-    """One side of the view, at the top."""
+    """One side of the view, in coordinates that put it at the top."""
 
-    def __init__(self, number: int, cells: Bytes, shades: Bytes, lines: Lines, is_telling: Mask) -> None:
+    def __init__(self, number: int, cells: Bytes, shades: Bytes, lines: Lines, is_reliable: Mask) -> None:
         is_far = number > 1
-        self._way = -1 if is_far else 1
-        self._axes = np.eye(2)[:: -1 if number % 2 else 1] * [[self._way], [1]]
+        self._direction = -1 if is_far else 1
+        self._axes = np.eye(2)[:: -1 if number % 2 else 1] * [[self._direction], [1]]
         self._origin = np.array([(cells.shape[number % 2] - 1) * is_far, 0])
         reduction = round(len(cells) / len(shades))
         self._reach = _REACH * reduction
-        self._stride = 1 + is_telling.sum() // _SAMPLES
-        self._points = self._turned(lines.points[is_telling][:: self._stride])
-        ends = lines.ends[np.isin(lines.owners[lines.ends], lines.owners[is_telling])]
-        self._ends = self._turned(lines.points[ends])
-        self._ends = self._ends[abs(lines.normals[ends] @ self._axes[1]) > _HEAD_ON]  # A ring with a gap only grazes.
-        pairs = self._turned(lines.points[lines.ends]).reshape(-1, 2, 2)
+        self._stride = 1 + is_reliable.sum() // _SAMPLES
+        self._points = self._to_side_coordinates(lines.points[is_reliable][:: self._stride])
+        ends = lines.ends[np.isin(lines.owners[lines.ends], lines.owners[is_reliable])]
+        self._ends = self._to_side_coordinates(lines.points[ends])
+        # The ends of a ring with a gap only graze the side, so they do not count.
+        self._ends = self._ends[abs(lines.normals[ends] @ self._axes[1]) > _HEAD_ON]
+        pairs = self._to_side_coordinates(lines.points[lines.ends]).reshape(-1, 2, 2)
         self._spanning = pairs[np.ptp(pairs[..., 1], axis=1) > cells.shape[1 - number % 2] - 2 * _REACH, 0]
         self._span = np.quantile(self._points[:, 1], (0.03, 0.97))
         depth = int(np.quantile(self._points[:, 0], 0.1) / reduction) + _REACH
-        turned = (shades.swapaxes(0, 1) if number % 2 else shades)[:: self._way]
-        self._edges = Edges(turned[: depth + 1], reduction)
+        oriented = (shades.swapaxes(0, 1) if number % 2 else shades)[:: self._direction]
+        self._edges = Edges(oriented[: depth + 1], reduction)
         found = self._edges.rules(self._span)
         self._rules = [rule for edges in found if (rule := next(filter(self._is_outside, edges), None))]
         self._rule = self._rules.pop() if self._rules else None
 
     def widen(self, neighbours: list["_Side"]) -> bool:
-        """Moves out from a grid line, which is known by the sides that run on past it."""
+        """Moves the side out to the next rule if the current one is a grid line, and returns whether it moved.
+
+        A grid line is recognised by the neighbouring sides, which continue past it.
+        """
         if not self._rule or not self._rules or self._ends_at(self._rule) > 1:
             return False
         rows = np.arange(*(rule.rows(self._span).mean() for rule in (self._rules[-1], self._rule)))
@@ -79,13 +83,16 @@ class _Side:
         return True
 
     def plane(self, neighbours: list["_Side"]) -> tuple[Floats, float]:
-        """The normal and offset of where the map ends."""
+        """Returns the normal and the offset of the map's boundary on this side."""
         rule = self._rule or self._margin(neighbours)
         normal = np.array([1, -rule.slope])
         return normal @ self._axes, rule.start - normal @ self._origin
 
     def _margin(self, neighbours: list["_Side"]) -> Rule:
-        """Where lines stop, or else where a plot's other axis does, or else the view's own edge."""
+        """Returns the boundary of a side that has no rule.
+
+        This is where the contour lines end, or else where a plot's other axis ends, or else the edge of the view.
+        """
         row = self._points[:, 0].min() + 0.5
         if self._ends_at(Rule(row, 0)) < 2:
             rows = np.arange(row, -1, -1)
@@ -94,19 +101,19 @@ class _Side:
         return Rule(row if row > _REACH else -0.5, 0)
 
     def _runs_over(self, side: "_Side", rows: Floats) -> Mask:
-        """Whether a neighbour's rule is drawn at each of these rows."""
+        """Tests whether the rule of a neighbouring side is drawn at each of the given rows."""
         if not side._rule:
             return np.zeros(len(rows), bool)
-        return side._edges.is_drawn(side._rule, (rows - self._origin[0]) * self._way)
+        return side._edges.is_drawn(side._rule, (rows - self._origin[0]) * self._direction)
 
-    def _turned(self, places: Places) -> Floats:
-        return np.asarray(places @ self._axes.T + self._origin)
+    def _to_side_coordinates(self, positions: Places) -> Floats:
+        return np.asarray(positions @ self._axes.T + self._origin)
 
     def _ends_at(self, rule: Rule) -> int:
         return int(np.count_nonzero(abs(rule.depths(self._ends)) < self._reach))
 
     def _is_outside(self, rule: Rule) -> bool:
-        """Whether the contours keep to one side of it, and it is not one of them."""
+        """Tests whether the contour lines stay on the inner side of a rule, and the rule is not itself a contour."""
         length_on_it = self._stride * np.count_nonzero(abs(rule.depths(self._points) + 1) < 2)
         is_a_contour = length_on_it > 0.6 * np.ptp(self._span) or (abs(rule.depths(self._spanning)) < _REACH).any()
         beyond = -rule.depths(self._points) / self._reach
@@ -115,10 +122,10 @@ class _Side:
 
 
 def find_frame(cells: Bytes, lines: Lines) -> Frame:
-    """Round all the long lines."""
-    is_telling = _is_telling(lines, cells.shape)
+    """Returns the frame that encloses all the long lines."""
+    is_reliable = _is_reliable(lines, cells.shape)
     shades = np.asarray(Image.fromarray(cells).reduce(1 + max(cells.shape) // _SEARCHED_SIDE))
-    sides = [_Side(number, cells, shades, lines, is_telling) for number in range(4)]
+    sides = [_Side(number, cells, shades, lines, is_reliable) for number in range(4)]
     neighbours = [[sides[number - 1], sides[number - 3]] for number in range(4)]
     while any(map(_Side.widen, sides, neighbours)):
         pass
@@ -126,12 +133,15 @@ def find_frame(cells: Bytes, lines: Lines) -> Frame:
     return Frame(np.array(normals), np.array(offsets))
 
 
-def _is_telling(lines: Lines, shape: tuple[int, ...]) -> Mask:
-    """By point. Scraps in a collar and borders in a colour bar look like contours, but they are short or square."""
+def _is_reliable(lines: Lines, shape: tuple[int, ...]) -> Mask:
+    """Returns a mask of the points that reliably show the extent of the map.
+
+    Fragments in the margin and borders in a colour bar look like contours, but they are short or axis-aligned.
+    """
     sizes = lines.sizes[lines.owners]
     is_long = sizes >= min(_LONG * min(shape[:2]), np.median(sizes))
-    squareness = abs(lines.normals).max(axis=1)
-    is_square_line = group_means(lines.owners, squareness > _SQUARE, len(lines.sizes)) > 0.7
-    is_square = is_square_line[lines.owners] | (ndimage.grey_opening(squareness, 8 * _REACH) > _SQUARE)
-    is_telling = is_long & ~is_square
-    return np.asarray(is_telling if is_telling.sum() > 0.4 * is_long.sum() else is_long)
+    alignment = abs(lines.normals).max(axis=1)
+    is_aligned_line = group_means(lines.owners, alignment > _AXIS_ALIGNED, len(lines.sizes)) > 0.7
+    is_aligned = is_aligned_line[lines.owners] | (ndimage.grey_opening(alignment, 8 * _REACH) > _AXIS_ALIGNED)
+    is_reliable = is_long & ~is_aligned
+    return np.asarray(is_reliable if is_reliable.sum() > 0.4 * is_long.sum() else is_long)

@@ -1,4 +1,4 @@
-"""Finds long straight edges, such as a frame's, near the top of a picture."""
+"""Finds rules, which are long straight edges such as those of a frame, near the top of an image."""
 
 from typing import NamedTuple
 
@@ -8,52 +8,55 @@ from scipy import ndimage
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Bytes, Mask
 
-# a rule's slope, and the parts in which it is followed
+# The greatest slope of a rule, and the number of segments in which it is measured
 _STEEPEST = 0.1
 _SEGMENTS = 48
-# a step in shade that shows a rule, and the share of its length that must show it
+# The smallest change in colour that counts as an edge, and the fraction of a rule's length that must have one
 _EDGE = 7
 _COVERED = 0.85
-_DASH = 5  # samples between one dash and the next
+_DASH = 5  # The distance between the dashes of a dashed rule, in samples.
 
 
 class Rule(NamedTuple):
-    """row = start + slope * column, in cells, just below a straight edge."""
+    """The line `row = start + slope * column`, in cells, which lies just below a straight edge."""
 
     start: float
     slope: float
 
     def rows(self, columns: Floats) -> Floats:
-        """At those columns."""
+        """Returns the rule's row at each of the given columns."""
         return self.start + self.slope * columns
 
-    def depths(self, places: Floats) -> Floats:
-        """How far below it each row and column lies."""
-        return places[:, 0] - self.rows(places[:, 1])
+    def depths(self, positions: Floats) -> Floats:
+        """Returns the distance of each (row, column) position below the rule."""
+        return positions[:, 0] - self.rows(positions[:, 1])
 
 
 class Edges:
-    """The steps in colour from each row to the next. `shades` has a sample for every `reduction` cells."""
+    """The colour differences between adjacent rows. `shades` has one sample for every `reduction` cells."""
 
     def __init__(self, shades: Bytes, reduction: int) -> None:
         self._steps = np.diff(shades.astype(np.float32), axis=0)
         self._reduction = reduction
 
     def rules(self, span: Floats) -> list[list[Rule]]:
-        """Those that run between two columns, from the top down; each by its edges, the lowest first."""
+        """Returns the rules that run between the two columns in `span`, from top to bottom.
+
+        Each drawn rule is returned as a list of its edges, with the lowest edge first.
+        """
         first, last = (span / self._reduction).astype(int).clip(0, self._steps.shape[1])
         strip = self._steps[:, first:last]
         if last - first < _SEGMENTS or not len(strip):
             return []
         starts = np.linspace(0, last - first, _SEGMENTS + 1).astype(int)
         means = np.add.reduceat(strip, starts[:-1], axis=1) / np.diff(starts)[:, None]
-        strengths = np.pad(abs(means).max(axis=2), ((0, 1), (0, 0)))  # The last row stands for all beyond the strip.
+        strengths = np.pad(abs(means).max(axis=2), ((0, 1), (0, 0)))  # The extra row is read outside the strip.
         half = (last - first) / 2
         slopes = np.arange(-int(_STEEPEST * half), int(_STEEPEST * half) + 1) / half
         shifts = np.rint(slopes[:, None] * ((starts[1:] + starts[:-1]) / 2 - half)).astype(int)
         along = ((np.arange(len(strip))[:, None, None] + shifts).clip(-1, len(strip)), np.arange(_SEGMENTS))
         is_covered = (ndimage.maximum_filter1d(strengths, 3, axis=0) > _EDGE)[along].mean(axis=2) > _COVERED
-        # Crowded contours make edges everywhere too, but theirs go both ways.
+        # Dense contours also make edges everywhere, but those have mixed signs and cancel out.
         scores = is_covered * abs(np.pad(means.mean(axis=2), ((0, 1), (0, 0)))[along].mean(axis=2))
         scores[scores < _EDGE] = 0
         rules = []
@@ -65,8 +68,8 @@ class Edges:
         return rules
 
     def is_drawn(self, rule: Rule, columns: Floats) -> Mask:
-        """Whole or in dashes, at each of those columns, which are a cell apart."""
+        """Tests whether a rule is drawn, solid or dashed, at each of the given columns, which are one cell apart."""
         rows = rule.rows(columns) / self._reduction - np.arange(4)[:, None]
-        places = zip((rows, columns / self._reduction), self._steps.shape, strict=False)
-        steps = self._steps[*(at.astype(int).clip(0, side - 1) for at, side in places)]
+        positions = zip((rows, columns / self._reduction), self._steps.shape, strict=False)
+        steps = self._steps[*(at.astype(int).clip(0, side - 1) for at, side in positions)]
         return np.asarray(ndimage.grey_closing(abs(steps).max(axis=(0, 2)), _DASH * self._reduction) > _EDGE)

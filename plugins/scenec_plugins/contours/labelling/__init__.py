@@ -1,1 +1,1 @@
-"""`scenec label`: a page for giving heights to the lines of a picture."""
+"""Implements `scenec label`, a web page on which the user assigns heights to the contour lines of an image."""

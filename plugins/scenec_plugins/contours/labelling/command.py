@@ -1,4 +1,4 @@
-"""`scenec label`"""
+"""Defines the `scenec label` command."""
 
 from pathlib import Path
 from typing import Annotated
@@ -9,15 +9,15 @@ from scenec.commands import Debug, reporting_errors
 
 
 def label(
-    picture: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A picture of contour lines.")],
+    picture: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="An image of contour lines.")],
     pipeline: Annotated[
         Path | None,
-        typer.Option(dir_okay=False, help="Where the work is kept. The picture's name with .yaml, if not given."),
+        typer.Option(dir_okay=False, help="The pipeline file to save to. The default is the image's name with .yaml."),
     ] = None,
-    browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
+    browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
     debug: Debug = False,
 ) -> None:
-    """Give heights to a picture's lines in the browser, until Ctrl-C."""
+    """Assign heights to an image's contour lines in the browser, until Ctrl-C."""
     with reporting_errors(debug):
         import time
         import webbrowser

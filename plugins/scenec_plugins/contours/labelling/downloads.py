@@ -1,4 +1,4 @@
-"""The saved pipeline's terrain, as one file."""
+"""Converts the saved pipeline's terrain to a single file for download."""
 
 import warnings
 from dataclasses import replace
@@ -12,16 +12,19 @@ from scenec.scene import Scene
 from scenec.stages import Reporter
 from scenec.terrain import drape_picture, placed_terrain
 
-_LARGEST_TEXTURE = 4096  # pixels on a side
+_LARGEST_TEXTURE = 4096  # The greatest width or height, in pixels.
 
 
 class _Silent(Reporter):
     def warn(self, message: str) -> None:
-        """The page has shown what there is to say of the picture."""
+        """Ignores the warning, since the page has already shown the warnings about the image."""
 
 
 def download(suffix: str, pipeline: Path, picture: Picture) -> Download:
-    """A GLB has the map draped on it. An STL is a closed solid with Z up, as slicers want."""
+    """Runs the pipeline, and returns its terrain in the format of `suffix`.
+
+    A GLB has the map draped over it as a texture. An STL is a closed solid with Z up, as slicers expect.
+    """
     if suffix not in (".glb", ".wrl", ".tif", ".stl"):
         raise scenec.UsageError(f"there is no download as {suffix}")
     scene, _ = scenec.load(pipeline, reporter=_Silent())
@@ -40,7 +43,7 @@ def _draped(scene: Scene, picture: Picture) -> Scene:
 
 
 def _zipped(folder: Path) -> Download:
-    """VRML with a texture is several files."""
+    """Returns a folder as a ZIP archive, for outputs that have several files, such as VRML with a texture."""
     from shutil import make_archive
 
     return Download(".zip", Path(make_archive(str(folder), "zip", folder)).read_bytes())

@@ -1,4 +1,4 @@
-"""The pipeline in which the work is kept. It is the user's file, so what they write in it stays."""
+"""Reads and updates the pipeline file in which the labelling is saved, preserving whatever the user wrote in it."""
 
 import io
 import os
@@ -20,7 +20,7 @@ _COMMENT = re.compile(r"""(?:[^#'"]|'[^']*'|"[^"]*"|(?<=\S)[#'"])*?(?<!\S)(#.*)"
 
 
 class PipelineFile:
-    """As it is now. `entry` is the picture's input, which may be changed and then saved."""
+    """The current contents of a pipeline file. `entry` is the image's input, which can be changed and then saved."""
 
     def __init__(self, path: Path, picture: Path) -> None:
         self._path = path
@@ -39,7 +39,7 @@ class PipelineFile:
 
     @property
     def options(self) -> ContourOptions:
-        """Those of the entry."""
+        """The validated options of the image's input."""
         given = {name: value for name, value in self.entry.items() if str(name).lower() not in ("path", "type")}
         try:
             return ContourOptions.model_validate(given, context={"folder": self._path.parent})
@@ -47,11 +47,11 @@ class PipelineFile:
             raise InputError("has a mistake; `scenec run --check` names it", self._path) from None
 
     def get(self, option: str) -> Any:
-        """As it is written, or None."""
+        """Returns an option's value as it is written in the file, or None if it is absent."""
         return self.entry.get(_spelling(option, self.entry))
 
     def set(self, option: str, value: Any) -> None:
-        """With no value, the option goes."""
+        """Sets an option, or removes it if the value is None, false or empty."""
         name = _spelling(option, self.entry)
         if value:
             self.entry[name] = on_one_line(value) if isinstance(value, tuple) else value
@@ -59,7 +59,7 @@ class PipelineFile:
             self.entry.pop(name, None)
 
     def save(self) -> None:
-        """Whole or not at all."""
+        """Writes the file atomically."""
         stream = io.StringIO()
         self._yaml.dump(self._document, stream)
         with Context() as context, context.create(self._path) as file:
@@ -67,7 +67,7 @@ class PipelineFile:
 
 
 def on_one_line(row: tuple[Any, ...]) -> CommentedSeq:
-    """A list that is written in brackets."""
+    """Returns a list that is written in YAML's flow style, in brackets on one line."""
     line = CommentedSeq(row)
     line.fa.set_flow_style()
     return line
@@ -88,12 +88,15 @@ def _input_of(picture: Path, inputs: list[Any], folder: Path) -> dict[str, Any]:
 
 
 def _spelling(name: str, mapping: dict[str, Any]) -> str:
-    """As the user typed that key, in which letter case does not matter and `-` is `_`."""
+    """Returns a key as the user spelled it. Keys are case-insensitive, and `-` is equivalent to `_`."""
     return next((key for key in mapping if str(key).lower().replace("-", "_") == name), name)
 
 
 def _with_all_comments(old: str, new: str) -> str:
-    """ruamel.yaml hangs a comment on the value before it, and drops both together. Those go back where they stood."""
+    """Returns the new text, with any comments that were lost from the old text restored to their positions.
+
+    ruamel.yaml attaches a comment to the preceding value, so removing that value also removes the comment.
+    """
     old_lines, lines = old.splitlines(), new.splitlines()
     kept = {found[1].strip() for line in lines if (found := _COMMENT.match(line))}
     for _, start, stop, first, _ in reversed(SequenceMatcher(None, old_lines, lines, False).get_opcodes()):

@@ -1,4 +1,4 @@
-"""What the label page may fetch and ask."""
+"""Provides the files that the label page can fetch, and the actions that it can request."""
 
 from collections import deque
 from itertools import count
@@ -13,11 +13,11 @@ from scenec_plugins.contours.labelling.work import Change, Work
 from scenec_plugins.contours.page.opening import open_map
 from scenec_plugins.contours.view import on_paper
 
-_READINGS_KEPT = 4  # Another tab may still be fetching an earlier one.
+_READINGS_KEPT = 4  # Several results are kept, since another tab may still be fetching an earlier one.
 
 
 class Session:
-    """One picture, for any number of tabs."""
+    """The server's state for labelling one image, which any number of browser tabs can share."""
 
     def __init__(self, picture: Path, pipeline: Path) -> None:
         self._work = Work(picture, pipeline)
@@ -28,7 +28,7 @@ class Session:
         self._picture = page.picture
         self._preview = Preview(page)
         self._numbers = count()
-        self._shelved = deque[list[str]]()
+        self._served_names = deque[list[str]]()
         self.shelf: Shelf = {
             "index.html": page_html("label", picture.name),
             "picture.png": png_of(on_paper(self._picture.image, options.paper)),
@@ -38,7 +38,7 @@ class Session:
             "change": self._change,
             "reading": self._reading,
             "crossings": lambda ends: {"places": self._preview.crossings(self._work.options, ends)},
-            "ink": lambda place: {"ink": self._preview.ink_at(place)},
+            "ink": lambda position: {"ink": self._preview.ink_at(position)},
             "download": self._download,
         }
 
@@ -57,16 +57,16 @@ class Session:
         if outcome.terrain:
             answer["terrain"], terrain_files, _ = scene_view(outcome.terrain, prefix)
             files |= terrain_files
-        self._shelve(files)
+        self._serve(files)
         return answer
 
     def _download(self, suffix: str) -> Download:
-        self._work.change(Change())  # A picture that needed no click has no pipeline yet.
+        self._work.change(Change())  # This creates the pipeline file, which is missing if the image needed no picks.
         return download(suffix, self._work.pipeline, self._picture)
 
-    def _shelve(self, files: Shelf) -> None:
+    def _serve(self, files: Shelf) -> None:
         self.shelf.update(files)
-        self._shelved.append(list(files))
-        if len(self._shelved) > _READINGS_KEPT:
-            for name in self._shelved.popleft():
+        self._served_names.append(list(files))
+        if len(self._served_names) > _READINGS_KEPT:
+            for name in self._served_names.popleft():
                 del self.shelf[name]

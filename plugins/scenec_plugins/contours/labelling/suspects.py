@@ -1,4 +1,7 @@
-"""Picks that their neighbours rule out. The page marks more than a conversion refuses, since a look costs little."""
+"""Finds the picks that are inconsistent with their neighbours.
+
+The label page flags more picks than a conversion rejects, since it costs the user little to check one.
+"""
 
 import numpy as np
 
@@ -8,14 +11,14 @@ from scenec_plugins.contours.line_heights import LineHeights
 from scenec_plugins.contours.linking import LinkedLines
 from scenec_plugins.contours.surface.bands import usual_step
 
-_FEWEST_WITNESSES = 3
-_ON_THE_LINE = 3  # cells
-_OFF_A_LEVEL = 0.35  # intervals. A spot height that is so near a line cannot differ from it by more.
-_A_SIDE = 0.3  # of the length that faces a line, on both its sides
+_FEWEST_WITNESSES = 3  # The number of other known heights that are needed to establish the interval.
+_ON_THE_LINE = 3  # The distance in cells within which a pick is compared with its line.
+_OFF_A_LEVEL = 0.35  # The most that a spot height so near a line can differ from it, in intervals.
+_A_SIDE = 0.3  # The fraction of the length that faces a line, on both of its sides, that counts as one whole side.
 
 
 def suspects(reading: LineHeights, linked: LinkedLines) -> list[Pick]:
-    """Those that the lines do not bear out; or else the one that its neighbours most speak against."""
+    """Returns the picks that do not match the lines, or else the one that conflicts most with its neighbours."""
     missed = [own.pick for own, fits in zip(reading.control, reading.fits, strict=True) if own.pick and not fits]
     control = [own for own, fits in zip(reading.control, reading.fits, strict=True) if fits]
     if missed:
@@ -29,12 +32,15 @@ def suspects(reading: LineHeights, linked: LinkedLines) -> list[Pick]:
 
 
 def _unlike_its_surroundings(control: list[Control], reading: LineHeights, linked: LinkedLines) -> list[Pick]:
-    """The latest pick on a line that is no level, or whose line faces one two levels away all along one side."""
+    """Returns the latest pick that conflicts with the solved levels of the lines, if there is one.
+
+    Such a pick is on a line but between levels, or its line faces a line two levels away along the whole of one side.
+    """
     network = linked.network
     if not reading.levels or np.average(linked.is_whole, weights=network.lines.sizes) < 0.5:
         return []
     across = network.across
-    is_countable = linked.is_whole.all()  # On a scan, the line between them may only be lost.
+    is_countable = linked.is_whole.all()  # On a scan, the line between two others may simply have been missed.
     lines = network.owners[across.pieces]
     levels = reading.levels.levels(reading.contours.heights)[across.pieces]
     for own in reversed(control):
@@ -54,7 +60,7 @@ def _unlike_its_surroundings(control: list[Control], reading: LineHeights, linke
 
 
 def _between_levels(control: list[Control], pairs: Pairs) -> list[Pick]:
-    """A pick on a line, whose height lies between the even steps that all other lines keep."""
+    """Returns a pick on a line whose height is between the evenly spaced levels of all the others, if there is one."""
     is_on_line = np.array([own.is_on_line for own in control], bool)
     heights = np.array([own.height for own in control])
     are_next = is_on_line[pairs.members].all(axis=0) & (pairs.steps == 1) & (pairs.rises > 0)
@@ -70,7 +76,7 @@ def _between_levels(control: list[Control], pairs: Pairs) -> list[Pick]:
 
 
 def _too_steep(control: list[Control], pairs: Pairs, levels: ContourLevels | None, linked: LinkedLines) -> list[Pick]:
-    """A pick that lies too many levels from most of its neighbours. Of two alike, the later is blamed."""
+    """Returns the pick that is too many levels from the most neighbours, if there is one. Ties go to the later pick."""
     heights = np.unique([own.height for own in control if own.is_on_line])
     if not levels and len(heights) <= _FEWEST_WITNESSES:
         return []

@@ -1,4 +1,7 @@
-"""One picture's picks, edits and options. Their only copy is the pipeline, so tabs and an editor can share it."""
+"""Manages the picks, edits and options of one image.
+
+They are stored only in the pipeline file, so that several browser tabs and a text editor can share them.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -26,7 +29,7 @@ class _Rows(_Strict):
 class _Settings(_Strict):
     interval: PositiveFloat | None = None
     pixel_size: PositiveFloat | None = None
-    """In metres."""
+    """The size of a pixel on the ground, in metres."""
     height_unit: Unit | None = None
     depths: bool | None = None
     ink: str | None = None
@@ -34,7 +37,7 @@ class _Settings(_Strict):
 
 
 class Change(_Strict):
-    """Only what one action of the user has changed, so that it undoes no one else's."""
+    """The changes from one user action. It contains nothing else, so that it cannot undo changes made elsewhere."""
 
     add: _Rows = _Rows()
     remove: _Rows = _Rows()
@@ -42,7 +45,7 @@ class Change(_Strict):
 
 
 class Work:
-    """A picture that is being labelled."""
+    """The saved labelling of one image."""
 
     def __init__(self, picture: Path, pipeline: Path) -> None:
         self.picture = picture
@@ -50,12 +53,12 @@ class Work:
 
     @property
     def options(self) -> ContourOptions:
-        """As the pipeline has them now."""
+        """The options that are currently in the pipeline file."""
         return PipelineFile(self.pipeline, self.picture).options
 
     @property
     def state(self) -> dict[str, Any]:
-        """`web/src/label/work.ts` describes it."""
+        """The state that is sent to the page, in the format that `web/src/label/work.ts` describes."""
         file = PipelineFile(self.pipeline, self.picture)
         options = file.options
         picks, heading = _picks_of(options)
@@ -71,11 +74,11 @@ class Work:
         return {"picks": picks, "edits": options.edits, "settings": settings, "savedIn": saved}
 
     def change(self, change: Change) -> None:
-        """Saves it, if the options that it leads to are valid."""
+        """Applies a change, and saves it if the resulting options are valid."""
         file = PipelineFile(self.pipeline, self.picture)
         options = file.options
         if isinstance(options.picks, Path) and (change.add.picks or change.remove.picks):
-            # The picks are copied into the pipeline, so what their file's heading says becomes options.
+            # The picks are copied into the pipeline, so the information in their file's heading is saved as options.
             picks, heading = _picks_of(options)
             file.set("height_unit", options.height_unit or unit_named(heading))
             file.set("depths", _depths(options, heading))
@@ -100,7 +103,7 @@ def _depths(options: ContourOptions, heading: str) -> bool | None:
 
 
 def _change_rows(file: PipelineFile, name: str, added: list[Any], removed: list[Any]) -> None:
-    """In place, so that the rows that stay keep their comments."""
+    """Adds and removes rows of a list option in place, so that the remaining rows keep their comments."""
     if not added and not removed:
         return
     rows = file.get(name) or []

@@ -1,1 +1,1 @@
-"""Step 3: the pieces that lines are cut into, and the links between pieces."""
+"""Repairs the traced lines, splits them into pieces, and finds the links between neighbouring pieces."""

@@ -1,4 +1,4 @@
-"""A user's corrections: strokes that join, cut, wipe or erase the lines that were found."""
+"""Applies the user's corrections, which are strokes that join, cut, wipe or erase the traced lines."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -13,16 +13,16 @@ from scenec_plugins.contours.pieces.gaps import joined
 from scenec_plugins.contours.view import View
 
 WIPE_RADIUS = 4  # cells
-_STROKE = 2  # cells
-_CROSSING = 3.5 * WIPE_RADIUS  # The most of a line that a wipe covers, where it crosses it at 35 degrees or more
-_NEAR_AN_END = 12  # cells
+_STROKE = 2  # The radius of a stroke that cuts or erases, in cells.
+_CROSSING = 3.5 * WIPE_RADIUS  # The greatest length of line that a wipe covers if it crosses at 35 degrees or more.
+_NEAR_AN_END = 12  # The greatest distance from each end of a join to a loose end of a line, in cells.
 
 
 def edited(lines: Lines, edits: Sequence[Edit], view: View) -> Lines:
-    """With each edit made in turn."""
+    """Returns the lines with each edit applied in order."""
     for kind, run in groupby(edits, key=lambda edit: edit[0]):
         strokes = [view.to_cells(np.array([(y1, x1), (y2, x2)])) for _, x1, y1, x2, y2 in run]
-        if kind == "wipe":  # A stroke of the hand is many short ones.
+        if kind == "wipe":  # A freehand stroke is saved as many short segments, so they are applied together.
             lines = _wiped(lines, strokes)
             continue
         for ends in strokes:
@@ -35,29 +35,32 @@ def edited(lines: Lines, edits: Sequence[Edit], view: View) -> Lines:
 
 
 def _wiped(lines: Lines, strokes: list[Floats]) -> Lines:
-    """A line that the strokes only cross, or end at, stays whole."""
+    """Removes the points that the strokes run along. A line that they only cross or end at is left intact."""
     is_covered = np.zeros(len(lines.points), bool)
     for ends in strokes:
         is_covered |= _distances(lines.points, ends) < WIPE_RADIUS
     covered = np.flatnonzero(is_covered)
     reach = int(_CROSSING)
-    # A point is in a short stretch if the line is bare at some step before it and at some step after.
-    steps_to_bare = []
-    for way in (-1, 1):
-        is_bare = np.array([~is_covered[lines.along(way * step, covered)] for step in range(1, reach + 1)])
-        steps_to_bare.append(np.where(is_bare.any(axis=0), is_bare.argmax(axis=0) + 1, reach + 1))
-    is_covered[covered[sum(steps_to_bare) <= reach + 1]] = False
+    # A covered stretch is only a crossing if there are uncovered points shortly before it and shortly after it.
+    steps_to_uncovered = []
+    for sign in (-1, 1):
+        is_uncovered = np.array([~is_covered[lines.along(sign * step, covered)] for step in range(1, reach + 1)])
+        steps_to_uncovered.append(np.where(is_uncovered.any(axis=0), is_uncovered.argmax(axis=0) + 1, reach + 1))
+    is_covered[covered[sum(steps_to_uncovered) <= reach + 1]] = False
     return lines.only(~is_covered)
 
 
 def _distances(points: Places, ends: Floats) -> Floats:
-    way = ends[1] - ends[0]
-    shares = ((points - ends[0]) @ way / max(way @ way, 1e-9)).clip(0, 1)
-    return np.asarray(np.hypot(*(points - ends[0] - shares[:, None] * way).T))
+    direction = ends[1] - ends[0]
+    fractions = ((points - ends[0]) @ direction / max(direction @ direction, 1e-9)).clip(0, 1)
+    return np.asarray(np.hypot(*(points - ends[0] - fractions[:, None] * direction).T))
 
 
 def _with_join(lines: Lines, ends: Floats) -> Lines:
-    """A stroke that is not from one loose end to another changes nothing: that gap is closed already."""
+    """Joins the two loose ends that are nearest to the ends of a stroke.
+
+    If the stroke does not connect two loose ends, the gap is assumed to be closed already and nothing changes.
+    """
     distances = np.linalg.norm(lines.points[lines.ends][:, None] - ends, axis=2)
     if not len(distances) or distances.min(axis=0).max() > _NEAR_AN_END:
         return lines

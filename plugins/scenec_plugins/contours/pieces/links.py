@@ -1,4 +1,4 @@
-"""Which pieces of line face each other over a band. Neighbours are as in a Voronoi diagram."""
+"""Finds the pieces of line that face each other across a band, which are neighbours in a Voronoi diagram."""
 
 from typing import NamedTuple
 
@@ -9,43 +9,47 @@ from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Mask, Numbers, Singles
 from scenec_plugins.contours.lines import Lines
 
-_FACING = 0.6  # a cosine. Beyond the end of a line, nothing faces it.
-_STRIP = 1_000_000  # cells that are looked through at once
+# The least cosine between a line's normal and the direction to its neighbour. This excludes what lies beyond its ends.
+_FACING = 0.6
+_STRIP = 1_000_000  # The number of cells that are processed at once.
 
 
 class Links(NamedTuple):
     """Pairs of pieces that face each other across a band."""
 
     pieces: Numbers
-    """(2, links)"""
+    """The indices of the two pieces, with the shape (2, links)."""
     sides: Numbers
-    """(2, links). 1 where the band lies in front of the piece, and else -1."""
+    """For each of the two pieces, 1 if the band is on its front side and -1 otherwise, with the shape (2, links)."""
     squares: Floats
-    """The length over which the two face each other, in widths of the band."""
+    """The length over which the two pieces face each other, divided by the width of the band."""
     widths: Floats
-    """In cells."""
+    """The width of the band, in cells."""
     straightness: Floats
-    """1 where the two are parallel, and less where the band flares."""
+    """This is 1 where the two pieces are parallel, and less where they diverge."""
     points: Numbers
-    """(2, links): two points that face each other."""
+    """The indices of two points that face each other, with the shape (2, links)."""
 
     def only(self, is_kept: Mask) -> "Links":
-        """Just those."""
+        """Returns the selected links."""
         return Links._make(values[..., is_kept] for values in self)
 
 
 def nearest_points(rows: Numbers, columns: Numbers, shape: tuple[int, ...]) -> Numbers:
-    """For every cell, the nearest of the points that lie in those cells."""
+    """Returns the index of the nearest point for every cell of a grid, given the row and the column of each point."""
     points = np.full(shape[:2], -1, np.int32)
     points[rows, columns] = np.arange(len(rows), dtype=np.int32)
     nearest = ndimage.distance_transform_edt(points < 0, return_distances=False, return_indices=True)
-    for strip in _strips(shape):  # A cell that holds a point keeps it, so this can be done in place.
+    for strip in _strips(shape):  # Cells that contain a point do not change, so this can be done in place.
         points[strip] = points[*nearest[:, strip]]
     return points
 
 
 def facing_links(lines: Lines, pieces: Numbers, nearest: Numbers, cell: int = 1) -> Links:
-    """`pieces` is by point. `nearest` has a point for every `cell` cells."""
+    """Returns the links between the pieces that face each other.
+
+    `pieces` gives each point's piece. `nearest` is a grid of nearest points, with one sample for every `cell` cells.
+    """
     parts = [_in_strip(lines, pieces, nearest, strip, cell) for strip in _strips(nearest.shape)]
     return _summed(Links(*map(np.hstack, zip(*parts, strict=True))))
 
@@ -64,18 +68,18 @@ def _in_strip(lines: Lines, pieces: Numbers, nearest: Numbers, strip: slice, cel
         pairs.append([points[rows, columns], points[rows + down, columns + across]])
         borders.append(np.column_stack([rows + strip.start + down / 2, columns + across / 2]))
     pair = np.sort(np.hstack(pairs), axis=0)
-    is_apart = pair[1] - pair[0] > 2  # Pieces that run on from each other also meet.
+    is_apart = pair[1] - pair[0] > 2  # Consecutive pieces of a line also share a border, but do not face each other.
     pair = pair[:, is_apart]
     border = ((np.vstack(borders)[is_apart] + 0.5) * cell - 0.5).astype(np.float32)
     ends = lines.points[pair]
     chords = ends[1] - ends[0]
     distances = _lengths(chords).clip(1)
-    # In a narrow band the border's place is rough, and the way to the other line is the better guide.
-    ways = border - ends + np.stack([chords, -chords]) * (2 * cell / distances)[:, None]
-    facing = np.einsum("ijk,ijk->ij", ways, lines.normals[pair]) / _lengths(ways).clip(1e-6)
+    # In a narrow band the border's position is imprecise, so the direction to the other line is given more weight.
+    directions = border - ends + np.stack([chords, -chords]) * (2 * cell / distances)[:, None]
+    facing = np.einsum("ijk,ijk->ij", directions, lines.normals[pair]) / _lengths(directions).clip(1e-6)
     widths = np.maximum(distances, _lengths(border - ends).sum(axis=0) - 0.3 * cell)
     straightness = distances / widths
-    border_lengths = cell * distances / abs(chords).sum(axis=1).clip(1)  # A slanting border is a staircase.
+    border_lengths = cell * distances / abs(chords).sum(axis=1).clip(1)  # Corrects for the steps of a diagonal border.
     squares = border_lengths * straightness / widths
     found = Links(pieces[pair], np.where(facing > 0, 1, -1), squares, widths, straightness, pair)
     is_facing = abs(facing).min(axis=0) > _FACING
@@ -87,7 +91,7 @@ def _lengths(vectors: Singles) -> Singles:
 
 
 def _summed(links: Links) -> Links:
-    """One link for each pair of sides."""
+    """Merges the links that connect the same sides of the same two pieces."""
     first, second = 2 * links.pieces.astype(np.int64) + (links.sides > 0)
     _, firsts, numbers = np.unique(first << 32 | second, return_index=True, return_inverse=True)
     squares = np.bincount(numbers, links.squares).astype(float)

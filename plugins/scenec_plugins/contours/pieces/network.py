@@ -1,4 +1,4 @@
-"""Lines cut into pieces, so that a wrong join spoils little, with the links between the pieces."""
+"""Splits lines into linked pieces, so that a wrong join between two lines affects only a small area."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,29 +11,29 @@ from scenec_plugins.contours.arrays import Numbers, Places, at_places, group_mea
 from scenec_plugins.contours.lines import Lines
 from scenec_plugins.contours.pieces.links import Links, facing_links, nearest_points
 
-_PIECE = 6  # spacings
-_MOST_PIECES = 40_000  # Beyond this many, they grow.
-_WEAK = 0.6  # certainties
-_SURE = 0.85  # certainties
-_ON_A_LINE = 0.7  # cells
+_PIECE = 6  # The length of a piece, in mean distances between lines.
+_MOST_PIECES = 40_000  # Pieces are made longer if there would be more than this many.
+_WEAK = 0.6  # A new piece starts where a line's certainty falls below this.
+_SURE = 0.85  # A certainty of at least this counts as 1.
+_ON_A_LINE = 0.7  # The distance in cells within which a position is on a line.
 
 
 @dataclass(frozen=True)
 class Network:
-    """The lines cut into pieces, and the links between those."""
+    """Lines that are split into pieces, and the links between those pieces."""
 
     lines: Lines
     spacing: float
     """The mean distance between lines, in cells."""
     nearest: Numbers
-    """For every cell, the nearest point of a line."""
+    """The index of the nearest line point, for every cell."""
     pieces: Numbers
-    """Each point's piece."""
+    """The index of the piece to which each point belongs."""
     across: Links
 
     @classmethod
     def of(cls, lines: Lines, shape: tuple[int, ...]) -> "Network":
-        """For a view of that shape."""
+        """Builds the network of the lines in a view of the given shape."""
         spacing = lines.spacing(shape)
         length = round(max(_PIECE * spacing, len(lines.points) / _MOST_PIECES))
         is_weak = lines.certainty < _WEAK
@@ -56,27 +56,27 @@ class Network:
 
     @cached_property
     def firsts(self) -> Numbers:
-        """Each piece's first point."""
+        """The index of each piece's first point."""
         return np.flatnonzero(np.diff(self.pieces, prepend=-1))
 
     @cached_property
     def sizes(self) -> Numbers:
-        """Each piece's number of points."""
+        """The number of points in each piece."""
         return np.diff(self.firsts, append=len(self.pieces))
 
     @cached_property
     def owners(self) -> Numbers:
-        """Each piece's line."""
+        """The index of the line to which each piece belongs."""
         return self.lines.owners[self.firsts]
 
     @cached_property
     def certainty(self) -> Floats:
-        """By piece, from 0 to 1."""
+        """The certainty that each piece is part of a contour, from 0 to 1."""
         return (group_means(self.pieces, self.lines.certainty, len(self.sizes)) / _SURE).clip(0, 1)
 
     @cached_property
     def along(self) -> tuple[Numbers, Floats]:
-        """The (2, links) pieces that run on from each other, and the certainty of each join."""
+        """The pairs of consecutive pieces, with the shape (2, links), and the certainty of each join."""
         pairs = np.stack([self.pieces[self.lines.along(-1, self.firsts)], self.pieces[self.firsts]])
         is_join = pairs[0] != pairs[1]
         joins = self.firsts[is_join]
@@ -85,28 +85,36 @@ class Network:
 
     @cached_property
     def bands(self) -> Numbers:
-        """(lines, 2): the band behind each line, and the one in front. Bands run together through a gap."""
+        """The indices of the bands behind and in front of each line, with the shape (lines, 2).
+
+        Bands that are connected through a gap in a line have the same index.
+        """
         sides = 2 * self.owners[self.across.pieces] + (self.across.sides > 0)
         return components(2 * len(self.lines.sizes), *sides).reshape(-1, 2)
 
-    def points_near(self, places: Places) -> Numbers:
-        """The nearest point of a line to each row and column."""
-        return at_places(self.nearest, places)
+    def points_near(self, positions: Places) -> Numbers:
+        """Returns the index of the line point that is nearest to each (row, column) position."""
+        return at_places(self.nearest, positions)
 
     def crossings(self, starts: Floats, ends: Floats) -> tuple[Numbers, Numbers]:
-        """Where straight strokes meet one line after another: the number of the stroke, and a point of the line."""
+        """Finds where straight strokes cross lines, in order along each stroke.
+
+        Returns the index of the stroke and the index of a line point for each crossing.
+        """
         sizes = (2 * np.linalg.norm(ends - starts, axis=1)).astype(int) + 2
         strokes = np.arange(len(sizes)).repeat(sizes)
-        places = starts[strokes] + (ends - starts)[strokes] * (ranks_in_runs(sizes) / (sizes[strokes] - 1))[:, None]
-        points = self.points_near(places)
-        ways = places - self.lines.points[points]
-        is_on = (np.hypot(*ways.T) < 3 * _ON_A_LINE) & (abs(np.vecdot(ways, self.lines.normals[points])) < _ON_A_LINE)
+        positions = starts[strokes] + (ends - starts)[strokes] * (ranks_in_runs(sizes) / (sizes[strokes] - 1))[:, None]
+        points = self.points_near(positions)
+        deltas = positions - self.lines.points[points]
+        is_on = (np.hypot(*deltas.T) < 3 * _ON_A_LINE) & (
+            abs(np.vecdot(deltas, self.lines.normals[points])) < _ON_A_LINE
+        )
         strokes = strokes[is_on]
         points = points[is_on]
         is_new = (np.diff(strokes, prepend=-1) > 0) | (np.diff(self.lines.owners[points], prepend=-1) != 0)
         return strokes[is_new], points[is_new]
 
     def steps_between(self, points: Numbers) -> Numbers:
-        """For (2, pairs) points, how many bands lie on the straight way from one to the other."""
+        """Counts the bands on the straight path between each pair of points. `points` has the shape (2, pairs)."""
         strokes, _ = self.crossings(*self.lines.points[points].astype(float))
         return (np.bincount(strokes, minlength=points.shape[1]) - 1).clip(0)

@@ -1,1 +1,1 @@
-"""Step 2: where contours and other marks are, and what the numbers say, by small neural networks."""
+"""Finds the contour lines and other marks in an image with a small neural network, and traces the lines."""

@@ -1,4 +1,4 @@
-"""Follows the ridges of the segmenter's answer, which are the middles of the contours."""
+"""Traces the ridges of the segmenter's output, which are the centre lines of the contours."""
 
 from dataclasses import replace
 
@@ -11,14 +11,14 @@ from scenec_plugins.contours.arrays import Mask, Numbers, Singles
 from scenec_plugins.contours.chains import chained
 from scenec_plugins.contours.lines import Lines
 
-FINE = 2  # samples in a cell
+FINE = 2  # The number of output samples along each side of a cell.
 
-_FAINTEST = -1.4  # log odds
-_SHORTEST = 5  # samples. Anything shorter is a whisker of the thinning.
+_FAINTEST = -1.4  # The lowest log odds at which a sample can be part of a line.
+_SHORTEST = 5  # A line with fewer samples than this is a spur left by skeletonisation.
 
 
 def trace_ridges(log_odds: Singles, core: tuple[slice, ...]) -> Lines:
-    """Those within `core`, cut at every fork. `log_odds` has `FINE` samples in a cell."""
+    """Returns the ridges within `core` as lines, split at every junction. `log_odds` has `FINE` samples per cell."""
     lines = middles_of(_is_ridge(log_odds), core)
     lines = replace(lines, certainty=expit(log_odds[lines.cells(log_odds.shape)]))
     lines = lines.only((lines.sizes >= _SHORTEST)[lines.owners]).smoothed().thinned(FINE)
@@ -27,30 +27,36 @@ def trace_ridges(log_odds: Singles, core: tuple[slice, ...]) -> Lines:
 
 
 def _is_ridge(log_odds: Singles) -> Mask:
-    """Where lines crowd, the odds stay high between them, but are still less than on either side."""
+    """Returns a mask of the samples that are likely to be on a line, and are not lower than their surroundings.
+
+    Between dense lines the odds stay high, but they are still lower than on the lines to either side.
+    """
     is_ridge = log_odds > _FAINTEST
     padded = np.pad(log_odds.clip(-3, 1), 2, "edge")
     width = padded.shape[1]
     at = np.flatnonzero(np.pad(is_ridge, 2))
     ring = (2, 2 * width, width + 1, width - 1)
-    around = sum(padded.ravel()[at + way * step] for step in ring for way in (1, -1)) / (2 * len(ring))
+    around = sum(padded.ravel()[at + sign * step] for step in ring for sign in (1, -1)) / (2 * len(ring))
     is_ridge[is_ridge] = padded.ravel()[at] > around - 0.05
     return is_ridge
 
 
 def middles_of(mask: Mask, core: tuple[slice, ...] = np.s_[:, :]) -> Lines:
-    """The mask's skeleton within `core`, cut at every fork, with a point in each sample."""
+    """Returns the skeleton of a mask within `core` as lines, split at every junction, with one point per sample."""
     skeleton = np.zeros(mask.shape, bool)
     skeleton[core] = skeletonize(mask)[core]
     samples, first, second = _neighbours(skeleton)
-    is_fork = np.bincount(np.concatenate([first, second]), minlength=len(samples)) > 2
-    is_plain = ~is_fork[first] & ~is_fork[second]
+    is_junction = np.bincount(np.concatenate([first, second]), minlength=len(samples)) > 2
+    is_plain = ~is_junction[first] & ~is_junction[second]
     order, sizes, is_ring = chained(len(samples), first[is_plain], second[is_plain])
     return Lines(samples[order].astype(np.float32), np.ones(len(order), np.float32), sizes, is_ring)
 
 
 def _neighbours(skeleton: Mask) -> tuple[Numbers, Numbers, Numbers]:
-    """The samples, and the pairs that touch. A corner does not count where there is a way round it."""
+    """Returns the positions of the skeleton's samples, and two arrays of indices for the adjacent pairs.
+
+    Diagonal neighbours do not count if they are also connected through a horizontal or vertical neighbour.
+    """
     padded = np.pad(skeleton, 1)
     width = padded.shape[1]
     flat = padded.ravel()
@@ -68,7 +74,7 @@ def _neighbours(skeleton: Mask) -> tuple[Numbers, Numbers, Numbers]:
 
 
 def _on_the_crest(lines: Lines, log_odds: Singles) -> Singles:
-    """Each point, moved across its line to the centre of the probability."""
+    """Returns the points, each moved along its normal to the centroid of the probability."""
     offsets = np.arange(-2, 3, dtype=np.float32)
     across = lines.points[:, None] + offsets[:, None] * lines.normals[:, None]
     weights = expit(ndimage.map_coordinates(log_odds, across.transpose(2, 0, 1), order=1, mode="nearest"))

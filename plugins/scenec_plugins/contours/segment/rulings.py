@@ -1,22 +1,28 @@
-"""Leaves out ruled lines in the contours' own ink, such as a section's. Contours never cross, and these do."""
+"""Removes straight lines that have the same colour as the contours, such as the line of a cross-section.
+
+They are recognised by crossing other lines, which contours never do.
+"""
 
 import numpy as np
 
 from scenec_plugins.contours.lines import Lines
 
-# cells: half of a run, how far it may bend, and how near a line comes to cross
+# Distances in cells: half the length of a straight run, its greatest deviation, and how near a crossing line must come
 _RUN = 24
 _STRAIGHT = 0.3
 _TOUCHING = 3
-_ALIGNED = 0.98  # cosines
-_ACROSS = 0.9  # cosines
-_SQUARE = 0.003  # sines
-_CROSSINGS = 3
+_ALIGNED = 0.98  # The cosine above which a line is parallel to a run.
+_ACROSS = 0.9  # The cosine below which a line crosses a run.
+_AXIS_ALIGNED = 0.003  # The sine below which a run is parallel to a row or a column.
+_CROSSINGS = 3  # The number of crossings that identifies a ruled line.
 _MOST_RUNS = 12
 
 
 def without_rulings(lines: Lines) -> Lines:
-    """The longest straight runs are tried, each with all that lies in line with it."""
+    """Returns the lines with the ruled lines removed.
+
+    The longest straight runs are tested, each together with all the points that are collinear with it.
+    """
     points, normals = lines.points, lines.normals
     seeds = np.arange(0, len(points), _RUN)
     before, after = (points[lines.along(step, seeds)] for step in (-_RUN, _RUN))
@@ -33,21 +39,22 @@ def without_rulings(lines: Lines) -> Lines:
         if not len(seeds):
             break
         run = lines.along(np.arange(-_RUN, _RUN), seeds[:1])
-        for reach in (1.5, 1):  # The run's own direction is rough, so it is found again from all that is in line.
+        for reach in (1.5, 1):  # The run's direction is imprecise, so it is fitted again to all the collinear points.
             middle = points[run].mean(axis=0)
-            way, normal = np.linalg.svd(points[run] - middle, full_matrices=False)[2]
+            direction, normal = np.linalg.svd(points[run] - middle, full_matrices=False)[2]
             near = np.flatnonzero(abs(points @ normal - middle @ normal) < _TOUCHING)
             is_aligned = abs(normals[near] @ normal) > _ALIGNED
             run = np.union1d(near[is_aligned & (abs((points[near] - middle) @ normal) < reach)], seeds[:1])
         seeds = np.setdiff1d(seeds, run, assume_unique=True)
-        # A crossing has the ruled line on both sides of it.
-        places = np.sort(points[run] @ way)
-        others = points[near[abs(normals[near] @ normal) < _ACROSS]] @ way
+        # A crossing counts only if the ruled line continues on both sides of it.
+        positions = np.sort(points[run] @ direction)
+        others = points[near[abs(normals[near] @ normal) < _ACROSS]] @ direction
         is_amid = (
-            np.diff(np.searchsorted(places, others + np.array([[-_RUN], [0], [_RUN]])), axis=0).min(axis=0) > _RUN / 2
+            np.diff(np.searchsorted(positions, others + np.array([[-_RUN], [0], [_RUN]])), axis=0).min(axis=0)
+            > _RUN / 2
         )
         crossings = np.count_nonzero(np.diff(np.sort(others[is_amid]), prepend=-np.inf) > 3 * _TOUCHING)
-        # Few contours run exactly along a row or a column, so one crossing is enough to give such a line away.
-        if crossings >= (1 if abs(way).min() < _SQUARE else _CROSSINGS):
+        # Few contours run exactly along a row or a column, so one crossing is enough to identify such a line.
+        if crossings >= (1 if abs(direction).min() < _AXIS_ALIGNED else _CROSSINGS):
             is_ruled[run] = True
     return lines.only(~is_ruled)

@@ -1,4 +1,4 @@
-"""Runs the segmenter over a view, a tile at a time."""
+"""Runs the segmentation network over a view, one tile at a time."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -15,10 +15,11 @@ from scenec_plugins.contours.lines import Lines
 from scenec_plugins.contours.segment.ridges import FINE, trace_ridges
 from scenec_plugins.contours.segment.strokes import complete_strokes
 
-COARSE = 2  # cells in a sample of the marks
+COARSE = 2  # The number of cells along each side of one sample of the marks.
 
 _WEIGHTS = Path(__file__).with_name("segmenter.onnx")
-# cells. The network halves its input four times.
+# Sizes in cells: the largest tile, the context around it, and the multiple that the network's input must have,
+# since the network halves it four times
 _TILE = (640, 1280)
 _MARGIN = 48
 _STRIDE = 16
@@ -28,7 +29,7 @@ Window = tuple[slice, slice]
 
 
 class Marks(NamedTuple):
-    """How likely each is, from 0 to 255, at every `COARSE` cells."""
+    """The probability of each kind of mark, scaled from 0 to 255, with one sample for every `COARSE` cells."""
 
     number: Bytes
     water: Bytes
@@ -37,11 +38,14 @@ class Marks(NamedTuple):
     spot: Bytes
     """The symbol of a spot height."""
     cliff: Bytes
-    """Ground so steep that its lines run together, or are left out."""
+    """Ground that is so steep that its lines merge or are omitted."""
 
 
 def segment(cells: Bytes, advance: Callable[[float], None]) -> tuple[Lines, Marks]:
-    """The middles of the contours, cut at the borders of tiles; and the other marks. `advance` hears shares of 1."""
+    """Returns the centre lines of the contours, split at the borders of tiles, and the other marks.
+
+    Calls `advance` with progress increments that sum to 1.
+    """
     network = load_network(_WEIGHTS)
     marks = np.zeros((len(Marks._fields), *(-(-side // COARSE) for side in cells.shape[:2])), np.uint8)
 
@@ -70,7 +74,7 @@ def segment(cells: Bytes, advance: Callable[[float], None]) -> tuple[Lines, Mark
 
 
 def _parts(length: int, longest: int) -> list[slice]:
-    """Of about equal size, and starting at multiples of the stride."""
+    """Divides a length into slices of about equal size, which start at multiples of the stride."""
     count = -(-length // longest)
     starts = [length * number // count // _STRIDE * _STRIDE for number in range(count)]
     return [slice(*ends) for ends in pairwise([*starts, length])]

@@ -1,1 +1,1 @@
-"""Step 5: every piece's level and higher side, found together."""
+"""Solves jointly for the level of every piece of line, and for which of its sides is higher."""

@@ -1,4 +1,4 @@
-"""Chooses 1 or -1 for each of many things, so that a quadratic cost is least."""
+"""Chooses a sign of 1 or -1 for each of many variables, so as to minimise a quadratic cost."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -10,12 +10,13 @@ from scenec.spatial.links import components
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Mask, Numbers
 
+# The relaxation's number of dimensions, its number of sweeps, and the number of times that it is rounded to signs
 _RANK = 8
 _SWEEPS = 12
 _TRIALS = 64
-_CHAIN = 16  # flips that may follow a forced one
-_MOST_PASSES = 12  # searches from the best so far
-_SHUFFLE = 0.5  # how far chance moves the borders of patches from one round to the next
+_CHAIN = 16  # The greatest length of a chain of flips that starts with a forced flip.
+_MOST_PASSES = 12  # The greatest number of local searches from the best solution so far.
+_SHUFFLE = 0.5  # The strength of the random variation in the borders of patches between rounds.
 
 Extra = Callable[[Floats], Floats]
 
@@ -23,9 +24,10 @@ Extra = Callable[[Floats], Floats]
 def patches(
     members: sparse.csr_array, couplings: sparse.csr_array, sizes: Floats, most: int, random: np.random.Generator | None
 ) -> sparse.csr_array:
-    """Merges the most closely bound patches, until there are at most so many.
+    """Merges the most strongly coupled patches of variables, until at most `most` patches remain.
 
-    `members` is (things, patches), and holds each thing's sign in its patch. Given `random`, those signs are kept.
+    `members` has the shape (variables, patches), and contains each variable's sign within its patch. If `random` is
+    given, those signs are preserved.
     """
     couplings = members.T @ couplings @ members
     sizes = sizes @ abs(members)
@@ -39,11 +41,11 @@ def patches(
         best = np.flatnonzero((scores == highest[own]) & (scores > 0))
         if len(best):
             best = best[np.argsort(-scores[best], kind="stable")[: count // 3]]
-            numbers, ways = _groups(count, own[best], other[best], pairs.data[best] < 0)
-        else:  # The rest are bound to nothing. The smallest may share a patch, since they matter least.
+            numbers, relative_signs = _groups(count, own[best], other[best], pairs.data[best] < 0)
+        else:  # The remaining patches are uncoupled. The smallest are merged, since they matter least.
             numbers = np.argsort(np.argsort(-sizes, kind="stable")).clip(0, most - 1)
-            ways = np.ones(count)
-        merge = sparse.csr_array((ways, (np.arange(count), numbers)))
+            relative_signs = np.ones(count)
+        merge = sparse.csr_array((relative_signs, (np.arange(count), numbers)))
         couplings = merge.T @ couplings @ merge
         sizes = sizes @ abs(merge)
         members = members @ merge
@@ -51,31 +53,35 @@ def patches(
 
 
 def _groups(count: int, first: Numbers, second: Numbers, opposed: Mask) -> tuple[Numbers, Floats]:
-    """Each thing's group, and its sign there. Each enters the graph twice, once for each sign."""
+    """Returns each variable's connected group, and its sign within that group.
+
+    Each variable has two nodes in the graph, one for each sign.
+    """
     ends = np.concatenate([second + count * opposed, second + count * ~opposed])
     forward, backward = components(2 * count, np.append(first, first + count), ends).reshape(2, -1)
     return np.unique(np.minimum(forward, backward), return_inverse=True)[1], np.where(forward <= backward, 1.0, -1.0)
 
 
 class Signs(NamedTuple):
-    """The cheapest signs that were found, and the alternatives that were considered."""
+    """The signs with the lowest cost that were found, and the alternatives that were considered."""
 
     best: Floats
     rivals: Floats
     """One row of signs for each alternative."""
     regrets: Floats
-    """How much more each alternative costs."""
+    """The additional cost of each alternative."""
 
     @property
     def margins(self) -> Floats:
-        """How much more the cheapest alternative costs in which each sign is the other one."""
+        """For each sign, the additional cost of the cheapest alternative in which that sign is flipped."""
         return np.asarray(np.where(self.rivals != self.best, self.regrets[:, None], np.inf).min(axis=0))
 
 
 def cheapest_signs(costs: Floats, random: np.random.Generator, extra: Extra | None = None) -> Signs:
-    """Searches for the x that minimises x @ costs @ x, with a last sign of 1.
+    """Searches for the signs x that minimise `x @ costs @ x`, with the last sign fixed at 1.
 
-    `extra` adds a cost that is not quadratic to each row of signs. It does not lead the search, but judges it.
+    `extra` returns an additional, non-quadratic cost for each row of signs. It is used to compare candidates, but not
+    to generate them.
     """
     costs = costs - np.diag(np.diag(costs))
 
@@ -89,7 +95,7 @@ def cheapest_signs(costs: Floats, random: np.random.Generator, extra: Extra | No
         totals = totals_of(near)
         start = best
         least = totals_of(best)
-        # Gains in different parts of the map are all taken in one pass.
+        # Improvements in different parts of the map are all applied in one pass.
         for better in near[np.argsort(totals, kind="stable")[: np.count_nonzero(totals < least - 1e-6)]]:
             trial = np.where(better == start, best, better)
             if (total := totals_of(trial)) < least - 1e-6:
@@ -101,23 +107,30 @@ def cheapest_signs(costs: Floats, random: np.random.Generator, extra: Extra | No
 
 
 def _rounded(costs: Floats, random: np.random.Generator) -> Floats:
-    """As Goemans and Williamson: signs relax to unit vectors, which random planes then part. Single flips finish."""
+    """Returns candidate rows of signs, by the method of Goemans and Williamson.
+
+    The signs are relaxed to unit vectors, which random hyperplanes then separate. Greedy single flips refine the
+    result.
+    """
     vectors = random.normal(size=(len(costs), _RANK))
     for number in list(range(len(costs))) * _SWEEPS:
         pull = costs[number] @ vectors
         vectors[number] = pull / -(np.sqrt(pull @ pull) + 1e-12)
     trials = np.where(random.normal(size=(_TRIALS, _RANK)) @ vectors.T > 0, 1.0, -1.0)
-    trials[0] = 1  # the last round's answer
+    trials[0] = 1  # This is the previous round's solution.
     pulls = trials @ costs
-    while len(going := np.flatnonzero((gains := trials * pulls).max(axis=1) > 1e-6)):
-        flipped = gains.argmax(axis=1)[going]
-        pulls[going] -= 2 * costs[flipped] * trials[going, flipped, None]
-        trials[going, flipped] *= -1
+    while len(improving := np.flatnonzero((gains := trials * pulls).max(axis=1) > 1e-6)):
+        flipped = gains.argmax(axis=1)[improving]
+        pulls[improving] -= 2 * costs[flipped] * trials[improving, flipped, None]
+        trials[improving, flipped] *= -1
     return trials
 
 
 def _after_forced_flips(signs: Floats, costs: Floats) -> Floats:
-    """For each thing, the best that follows from flipping it and then, one by one, those that this eases most."""
+    """Returns one candidate for each variable, which is the best result of a chain of flips that starts with it.
+
+    Each further flip is of the variable whose cost of flipping the earlier flips have reduced the most.
+    """
     count = len(signs)
     trials = np.arange(count)
     couplings = (8 * costs * signs * signs[:, None]).astype(np.float32)
@@ -129,7 +142,7 @@ def _after_forced_flips(signs: Floats, costs: Floats) -> Floats:
         chain.append(flipped)
         totals.append(prices[trials, flipped])
         prices += couplings[flipped]
-        prices[trials, flipped] = prices[:, -1] = np.inf  # To flip the last would undo the forced flip.
+        prices[trials, flipped] = prices[:, -1] = np.inf  # Flipping the last sign would undo the forced flip.
         flipped = (
             prices - 0.9 * at_first.clip(0, np.median(at_first)) + np.float32(1e3) * (prices >= at_first)
         ).argmin(axis=1)

@@ -1,1 +1,1 @@
-"""Step 6: ground through the lines."""
+"""Interpolates a terrain surface through contour lines whose heights are known."""

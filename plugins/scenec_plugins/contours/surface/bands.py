@@ -1,4 +1,4 @@
-"""Lines with heights, and the limits that they set to the ground beside them."""
+"""Describes lines with known heights, and the limits that they set on the height of the ground beside them."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,10 +11,10 @@ from scenec_plugins.contours.pieces.network import Network
 
 
 class Nearby(NamedTuple):
-    """For some places, the nearest line."""
+    """The nearest line to each position of a grid."""
 
     sides: Numbers
-    """2 * piece, plus 1 in front of it."""
+    """The side of the nearest piece, encoded as 2 * piece, plus 1 for its front side."""
     distances: Singles
 
 
@@ -24,24 +24,24 @@ class Contours:
 
     network: Network
     heights: Floats
-    """By piece."""
+    """The height of each piece."""
     beyond: Floats
-    """(pieces, 2): the next height that a line would have behind each, and in front of it."""
+    """The height that the next line would have behind and in front of each piece, with the shape (pieces, 2)."""
     trust: Floats
-    """By piece, from 0 to 1."""
+    """The confidence in each piece's height, from 0 to 1."""
     step: float
-    """The usual one between lines."""
+    """The typical difference in height between neighbouring lines."""
 
     @classmethod
     def of_known_lines(cls, network: Network, heights: Floats) -> "Contours":
-        """Where every line's height is known, but steps may be uneven."""
+        """Builds the contours from a known height for every line. The intervals may be uneven."""
         step = usual_step(heights)
         beyond = heights[:, None] + np.nan_to_num(steps_beside(network, heights))
         owners = network.owners
         return cls(network, heights[owners], beyond[owners], (beyond[:, 0] != beyond[:, 1])[owners] * 0.01 + 0.99, step)
 
     def nearby(self, rows: Floats, columns: Floats) -> Nearby:
-        """For a grid of those rows and columns."""
+        """Finds the nearest line to each position on the grid of the given rows and columns."""
         network = self.network
         lines = self.network.lines
         cells = (
@@ -56,18 +56,19 @@ class Contours:
 
 
 def usual_step(heights: Floats) -> float:
-    """The median step from one of those heights to the next."""
+    """Returns the median difference between consecutive distinct heights."""
     return float(np.quantile(np.diff(np.unique(heights)), 0.5, method="lower"))
 
 
 def steps_beside(network: Network, heights: Floats) -> Floats:
-    """(lines, 2): the step to the next level behind each line and in front of it, or NaN.
+    """Returns the signed step to the next level behind and in front of each line, or NaN where it is unknown.
 
-    That is the step to the line of another height which it faces most. A side that faces none takes the step of a level
-    line that it faces, or else goes on as its other side does.
+    The result has the shape (lines, 2). Each step is to the line of a different height that the side faces most. A side
+    that faces no such line takes the step of a facing line of the same height, or else continues the slope of its own
+    other side.
     """
     across = network.across
-    order = np.argsort(np.tile(across.squares, 2), kind="stable")  # Where several are assigned, the last stays.
+    order = np.argsort(np.tile(across.squares, 2), kind="stable")  # The last assignment to a side wins.
     sides = 2 * network.owners[across.pieces] + (across.sides > 0)
     own = sides.ravel()[order]
     other = sides[::-1].ravel()[order]
@@ -79,7 +80,7 @@ def steps_beside(network: Network, heights: Floats) -> Floats:
     while True:
         is_unknown = np.isnan(steps)
         steps[is_unknown] = -steps[np.flatnonzero(is_unknown) ^ 1]
-        is_told = np.isnan(steps[own]) & ~np.isnan(steps[other])
-        if not is_told.any():
+        is_inferred = np.isnan(steps[own]) & ~np.isnan(steps[other])
+        if not is_inferred.any():
             return steps.reshape(-1, 2)
-        steps[own[is_told]] = steps[other[is_told]]
+        steps[own[is_inferred]] = steps[other[is_inferred]]

@@ -1,4 +1,4 @@
-"""An even grid of nodes over a picture, and the sparse matrices that a plate on it needs."""
+"""Defines a regular grid of nodes over an image, and the sparse matrices for fitting a thin plate on it."""
 
 from dataclasses import dataclass
 
@@ -15,15 +15,18 @@ class Lattice:
 
     shape: tuple[int, int]
     spacing: float
-    """Cells between nodes."""
+    """The distance between nodes, in cells."""
     corner: tuple[float, float] = (0, 0)
     """The first node's row and column."""
 
     @classmethod
-    def under(cls, places: Places, rows: Floats, columns: Floats, spacing: float, most: int) -> "Lattice":
-        """Under all those places, rows and columns. Nodes are `spacing` apart, unless that makes more than `most`."""
-        first = np.minimum(places.min(axis=0), (rows[0], columns[0]))
-        sides = np.maximum(places.max(axis=0), (rows[-1], columns[-1])) - first
+    def under(cls, positions: Places, rows: Floats, columns: Floats, spacing: float, most: int) -> "Lattice":
+        """Returns a lattice that covers the given positions, rows and columns.
+
+        The nodes are `spacing` apart, or further if there would otherwise be more than `most` of them.
+        """
+        first = np.minimum(positions.min(axis=0), (rows[0], columns[0]))
+        sides = np.maximum(positions.max(axis=0), (rows[-1], columns[-1])) - first
         spacing = max(spacing, float(np.sqrt(sides.prod() / most)))
         down, across = (max(3, int(side / spacing) + 2) for side in sides)
         return cls((down, across), spacing, (first[0], first[1]))
@@ -37,9 +40,9 @@ class Lattice:
         return rows, columns
 
     def sampling(self, points: Places) -> sparse.csr_array:
-        """From the nodes to (row, column) points, bilinearly."""
-        places = ((points - self.corner) / self.spacing).clip(0, np.subtract(self.shape, 1 + 1e-9))
-        whole, fraction = np.divmod(places, 1)
+        """Returns the matrix that interpolates bilinearly from the nodes to (row, column) points."""
+        positions = ((points - self.corner) / self.spacing).clip(0, np.subtract(self.shape, 1 + 1e-9))
+        whole, fraction = np.divmod(positions, 1)
         down, across = fraction.T
         columns = self.shape[1]
         nodes = (whole @ (columns, 1)).astype(np.int32)[:, None] + np.array([0, 1, columns, columns + 1], np.int32)
@@ -48,7 +51,10 @@ class Lattice:
         return sparse.csr_array((weights.ravel(), nodes.ravel(), starts), shape=(len(points), self.shape[0] * columns))
 
     def bending(self, stiffness: Floats) -> sparse.csr_array:
-        """The matrix of the integral of stiffness * (zxx^2 + 2 zxy^2 + zyy^2), with free edges."""
+        """Returns the matrix of the bending energy, with free edges.
+
+        The energy is the integral of stiffness * (zxx^2 + 2 zxy^2 + zyy^2).
+        """
         rows, columns = self.shape
         inside_cells = (stiffness[:-1, :-1] + stiffness[1:, :-1] + stiffness[:-1, 1:] + stiffness[1:, 1:]) / 4
         terms = (
@@ -69,14 +75,17 @@ class Lattice:
         return sparse.dia_array((np.array(list(diagonals.values())), list(diagonals)), shape=(size, size)).tocsr()
 
     def enlarged(self, nodes: Floats, rows: Floats, columns: Floats) -> Singles:
-        """Values on those rows and columns, by cubic splines: linear ones would show as facets."""
+        """Interpolates the nodes' values onto the given rows and columns.
+
+        It uses cubic splines, because linear interpolation would leave visible facets.
+        """
         down, across = self._cubic(rows - self.corner[0]), self._cubic(columns - self.corner[1])
         padded = np.pad(nodes, 1, mode="reflect", reflect_type="odd").astype(np.float32)
         return np.ascontiguousarray((across @ (down @ padded[: down.shape[1], : across.shape[1]]).T).T)
 
-    def _cubic(self, places: Floats) -> sparse.csr_array:
-        """Catmull-Rom weights along one axis, for nodes with one more before the first."""
-        whole, t = np.divmod(places / self.spacing, 1)
+    def _cubic(self, positions: Floats) -> sparse.csr_array:
+        """Returns the Catmull-Rom weights along one axis, for nodes that are padded with one before the first."""
+        whole, t = np.divmod(positions / self.spacing, 1)
         weights = np.vander(t, 4) @ np.array([[-1, 3, -3, 1], [2, -5, 4, -1], [-1, 0, 1, 0], [0, 2, 0, 0]]) / 2
         nodes = whole.astype(int)[:, None] + np.arange(4)
         return sparse.csr_array((weights.ravel().astype(np.float32), nodes.ravel(), np.arange(0, nodes.size + 1, 4)))

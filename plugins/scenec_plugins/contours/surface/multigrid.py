@@ -1,4 +1,4 @@
-"""Solves a plate's equations in time that grows with the number of nodes, and no faster."""
+"""Solves the equations of a thin plate by multigrid, in time that is linear in the number of nodes."""
 
 from dataclasses import dataclass
 
@@ -8,9 +8,10 @@ from scipy.sparse.linalg import LinearOperator, cg, splu
 
 from scenec.spatial.rotation import Floats
 
-_SOLVED_DIRECTLY = 2500  # nodes
+_SOLVED_DIRECTLY = 2500  # A grid with at most this many nodes is solved by factorisation.
 _SWEEPS = 3
-_SMOOTHED_SHARE = 1 / 12  # Sweeps damp the spectrum above this share of its top. The coarser grid takes the rest.
+# Smoothing damps the eigenvalues above this fraction of the largest. The coarser grid handles the rest.
+_SMOOTHED_FRACTION = 1 / 12
 _MOST_ITERATIONS = 200
 
 
@@ -24,9 +25,9 @@ class _Level:
 
 
 def solve(matrix: sparse.csr_array, loads: Floats, shape: tuple[int, int], start: Floats, tolerance: float) -> Floats:
-    """Conjugate gradients, preconditioned by a V-cycle, for a positive definite matrix over a grid of nodes."""
+    """Solves a positive definite system on a grid of nodes, by conjugate gradients with a V-cycle preconditioner."""
     levels: list[_Level] = []
-    coarse = matrix.astype(np.float32)  # A preconditioner need not be exact, and this halves the memory to be read.
+    coarse = matrix.astype(np.float32)  # A preconditioner need not be exact, and this halves the memory traffic.
     while coarse.shape[0] > _SOLVED_DIRECTLY:
         down, across = map(_prolongation, shape)
         prolong = sparse.kron(down, across, format="csr").astype(np.float32)
@@ -42,19 +43,19 @@ def solve(matrix: sparse.csr_array, loads: Floats, shape: tuple[int, int], start
             guess = _smoothed(level, loads)
             visited.append((level, loads, guess))
             loads = level.restrict @ (loads - level.matrix @ guess)
-        answer: Floats = solve_directly(loads).astype(np.float32)
+        solution: Floats = solve_directly(loads).astype(np.float32)
         for level, loads, guess in reversed(visited):
-            answer = guess + level.prolong @ answer
-            answer += _smoothed(level, loads - level.matrix @ answer)
-        return answer
+            solution = guess + level.prolong @ solution
+            solution += _smoothed(level, loads - level.matrix @ solution)
+        return solution
 
     preconditioner = LinearOperator(matrix.shape, cycle, dtype=float)
     return np.asarray(cg(matrix, loads, start, rtol=0, atol=tolerance, maxiter=_MOST_ITERATIONS, M=preconditioner)[0])
 
 
 def _smoothed(level: _Level, residual: Floats) -> Floats:
-    """The correction that Chebyshev's iteration makes for this residual."""
-    centre, radius = (1 + _SMOOTHED_SHARE) / 2, (1 - _SMOOTHED_SHARE) / 2
+    """Returns the correction that Chebyshev iteration gives for a residual."""
+    centre, radius = (1 + _SMOOTHED_FRACTION) / 2, (1 - _SMOOTHED_FRACTION) / 2
     ratio = radius / centre
     step = level.scale * residual / centre
     total = step.copy()
@@ -69,7 +70,7 @@ def _smoothed(level: _Level, residual: Floats) -> Floats:
 
 
 def _prolongation(count: int) -> sparse.csr_array:
-    """Linear interpolation from every other node."""
+    """Returns the matrix that interpolates linearly from every second node to all `count` nodes."""
     fine = np.arange(count)
     coarse = np.concatenate([fine // 2, (fine + 1) // 2])
     if count <= 4:

@@ -1,4 +1,7 @@
-"""The default surface: a thin plate through the lines, held inside its bands. docs/contours.md gives the method."""
+"""Fits the default surface, a thin plate that passes through the lines and stays within each band's heights.
+
+The method is described in docs/contours-method.md.
+"""
 
 from collections.abc import Callable, Sequence
 
@@ -12,22 +15,25 @@ from scenec_plugins.contours.surface import multigrid
 from scenec_plugins.contours.surface.bands import Contours, Nearby
 from scenec_plugins.contours.surface.lattice import Lattice
 
-# Lengths are shares of the mean distance between lines, so that a picture's resolution does not change its terrain.
+# These lengths are multiples of the mean distance between lines, so that the terrain does not depend on resolution.
 _NODE_SPACING = 1 / 7
-_PULL_LENGTH = 1 / 2
-_SLOPE_BLUR = 1 / 6
-_GIVE_LENGTH = 1 / 30
-_PLAIN = 2
-_NODE_CELLS = (2.5, 3.5)  # The mean distance says little of a cliff beside a plain, so nodes stay close.
+_PULL_LENGTH = 1 / 2  # The scale at which the pull toward a band's middle height balances the bending.
+_SLOPE_BLUR = 1 / 6  # The blur of the slope from which the stiffness is computed.
+_GIVE_LENGTH = 1 / 30  # The scale below which the plate smooths the lines instead of following them.
+_PLAIN = 2  # Ground that is further than this from every line is a plain, or is unmapped.
+# The limits of the node spacing in cells. It stays small, as the mean distance is misleading for a cliff by a plain.
+_NODE_CELLS = (2.5, 3.5)
+# The stiffness is proportional to (slope / mean slope + _EVEN_STIFFNESS) ** _STIFFNESS_POWER.
 _EVEN_STIFFNESS = 0.3
 _STIFFNESS_POWER = 1.5
-_MARGIN = 0.25  # of a step
-_CLASH = 0.3  # of a step
-_TOLERANCES = np.array([0.3, 0.03])  # In each round, a node may be out of balance by the pull of this share of a step.
-_LOOSE_PULL = 0.03
-_STRIP = 1_000_000  # samples that are finished at once
+_MARGIN = 0.25  # Heights within this fraction of an interval from a band's limit are eased away from it.
+_CLASH = 0.3  # Heights that differ by more than this fraction of an interval belong to different bands.
+# In each round, the residual force on a node may equal the pull that this fraction of an interval causes.
+_TOLERANCES = np.array([0.3, 0.03])
+_LOOSE_PULL = 0.03  # The fraction of the pull that remains where a node's band is uncertain.
+_STRIP = 1_000_000  # The number of output samples that are computed at once.
 
-MOST_NODES = 500_000  # Each takes about a kilobyte.
+MOST_NODES = 500_000  # Each node needs about a kilobyte of memory.
 
 
 def plate_surface(
@@ -39,13 +45,16 @@ def plate_surface(
     most_nodes: int = MOST_NODES,
     spot_trust: float = 1,
 ) -> Singles:
-    """Heights on a grid of those rows and columns, in cells. `advance` hears shares of 1."""
+    """Returns the heights on the grid of the given rows and columns, which are in cells.
+
+    Calls `advance` with progress increments that sum to 1.
+    """
     network = contours.network
     spacing = network.spacing
     lattice = Lattice.under(
         network.lines.points, rows, columns, float(np.clip(spacing * _NODE_SPACING, *_NODE_CELLS)), most_nodes
     )
-    # Solved in steps about the mean, so that the tolerance means the same for every map.
+    # Heights are solved in intervals relative to their mean, so that the tolerance means the same for every map.
     base = float(contours.heights.mean())
     own = ((contours.heights - base) / contours.step).repeat(2)
     beyond = (contours.beyond.ravel() - base) / contours.step
@@ -53,29 +62,29 @@ def plate_surface(
     middles = ((own + beyond) / 2)[near.sides]
     firmness = _firmness(middles, near, contours, lattice.spacing) * (own != beyond)[near.sides]
 
-    # The squared miss along the lines, and the pull toward each band's middle, against a plate of stiffness 1.
+    # The squared error along the lines and the pull toward each band's middle are weighted for a stiffness of 1.
     stride = max(1, int(lattice.spacing / 1.8))
     pieces = network.pieces[::stride]
-    places = np.vstack([network.lines.points[::stride], *(spot.place for spot in spots)])
+    positions = np.vstack([network.lines.points[::stride], *(spot.place for spot in spots)])
     targets = np.append(own[2 * pieces], [(spot.height - base) / contours.step for spot in spots])
     weights = np.append(
         stride * contours.trust[pieces] * network.lines.certainty[::stride] ** 2, np.full(len(spots), 3 * spot_trust)
     )
     weights /= max(spacing * _GIVE_LENGTH, lattice.spacing / 6) ** 3
-    sampling = lattice.sampling(places)
+    sampling = lattice.sampling(positions)
     weighted = sampling.T @ sparse.diags_array(weights)
     full_pull = lattice.spacing**2 / max(spacing * _PULL_LENGTH, lattice.spacing) ** 4
     pull = full_pull * (_LOOSE_PULL + firmness.ravel() ** 2)
-    holding = weighted @ sampling + sparse.diags_array(pull)
+    constraints = weighted @ sampling + sparse.diags_array(pull)
     loads = weighted @ targets + pull * middles.ravel()
-    del places, sampling, weighted  # On a large sheet, the solve needs the room.
+    del positions, sampling, weighted  # On a large sheet, the solver needs the memory.
 
     nodes = middles
     stiffness = np.ones(lattice.shape)
-    is_mapped = near.distances < max(_PLAIN * spacing, lattice.spacing)  # Blank sheet must not change a hill.
+    is_mapped = near.distances < max(_PLAIN * spacing, lattice.spacing)  # Blank areas must not affect a hill.
     tolerances = _TOLERANCES * np.sqrt(is_mapped.sum()) * full_pull
     for tolerance in tolerances:
-        matrix = (lattice.bending(stiffness) + holding).tocsr()
+        matrix = (lattice.bending(stiffness) + constraints).tocsr()
         nodes = multigrid.solve(matrix, loads, lattice.shape, nodes.ravel(), tolerance).reshape(lattice.shape)
         del matrix
         stiffness = _stiffness(nodes, spacing * _SLOPE_BLUR / lattice.spacing, is_mapped)
@@ -88,33 +97,39 @@ def plate_surface(
         surface = lattice.enlarged(nodes, part, columns)
         sides, distances = contours.nearby(part, columns)
         away = (distances - lattice.spacing).clip(0)
-        held = _held_within(surface, floors[sides], ceilings[sides], _MARGIN * away / (away + spacing / 2))
-        strips.append(surface + (held - surface) * lattice.enlarged(firmness, part, columns) * distances.clip(0, 1))
+        limited = _soft_clipped(surface, floors[sides], ceilings[sides], _MARGIN * away / (away + spacing / 2))
+        strips.append(surface + (limited - surface) * lattice.enlarged(firmness, part, columns) * distances.clip(0, 1))
     return np.asarray(np.vstack(strips) * contours.step + base, np.float32)
 
 
 def _firmness(middles: Floats, near: Nearby, contours: Contours, node_spacing: float) -> Floats:
-    """By node, from 0 to 1, how surely its band is known. Where a line is lost, a pull would make terraces."""
-    is_doubtful = contours.trust[near.sides // 2] < 0.5
+    """Returns the confidence in each node's band, from 0 to 1.
+
+    Where a line is missing, a pull toward the middle of the band would create terraces.
+    """
+    is_uncertain = contours.trust[near.sides // 2] < 0.5
     for axis in (0, 1):
-        is_parted = np.delete(near.distances, 0, axis) + np.delete(near.distances, -1, axis) < node_spacing + 1.5
-        clashes = (abs(np.diff(middles, axis=axis)) > _CLASH) & ~is_parted
-        is_doubtful |= np.insert(clashes, 0, False, axis)
-    if not is_doubtful.any():
+        is_separated = np.delete(near.distances, 0, axis) + np.delete(near.distances, -1, axis) < node_spacing + 1.5
+        clashes = (abs(np.diff(middles, axis=axis)) > _CLASH) & ~is_separated
+        is_uncertain |= np.insert(clashes, 0, False, axis)
+    if not is_uncertain.any():
         return np.ones(middles.shape)
-    room = ndimage.distance_transform_edt(~is_doubtful).clip(1) - 1
-    return np.asarray((room * node_spacing / (2 * near.distances + 2 * node_spacing)).clip(0, 1))
+    clearance = ndimage.distance_transform_edt(~is_uncertain).clip(1) - 1
+    return np.asarray((clearance * node_spacing / (2 * near.distances + 2 * node_spacing)).clip(0, 1))
 
 
 def _stiffness(nodes: Floats, blur: float, is_mapped: Mask) -> Floats:
-    """Stiff on slopes and supple where the ground is level, so that the plate bends at crests and valley floors."""
+    """Returns a stiffness that is high on slopes and low on level ground, so the plate bends at crests and valleys."""
     slope = ndimage.gaussian_filter(np.hypot(*np.gradient(nodes)), blur)
     logarithm = _STIFFNESS_POWER * np.log(slope / (slope[is_mapped].mean() or 1) + _EVEN_STIFFNESS)
     return np.asarray(np.exp(logarithm - logarithm[is_mapped].mean()))
 
 
 def _is_a_plain(contours: Contours, near: Nearby) -> Mask:
-    """By side. A plain round a hill ends at its middle height, or the plate would dig a moat at the hill's foot."""
+    """Tests whether each side of each piece borders a wide plain.
+
+    A plain around a hill is limited at its band's middle height, or the plate would dip into a moat at the hill's foot.
+    """
     network = contours.network
     bands = network.bands[network.owners].ravel()
     count = bands.max() + 1
@@ -128,13 +143,16 @@ def _is_a_plain(contours: Contours, near: Nearby) -> Mask:
     )
 
 
-def _held_within(surface: Singles, floor: Singles, ceiling: Singles, share: Singles) -> Singles:
-    """Eases heights that come within a margin of a limit, so that they never reach it. Clipping would leave flats."""
+def _soft_clipped(surface: Singles, floor: Singles, ceiling: Singles, fraction: Singles) -> Singles:
+    """Smoothly compresses the heights that are within a margin of a limit, so that they never reach it.
+
+    Clipping them would leave flat areas.
+    """
     surface = surface.copy()
-    margin = share * np.minimum(ceiling - floor, 1)
+    margin = fraction * np.minimum(ceiling - floor, 1)
     for limit, inward in ((floor, 1), (ceiling, -1)):
         is_near = inward * (surface - limit) < margin
         width = margin[is_near]
-        room = inward * (surface[is_near] - limit[is_near])
-        surface[is_near] = limit[is_near] + inward * width**2 / (2 * width - room)
+        clearance = inward * (surface[is_near] - limit[is_near])
+        surface[is_near] = limit[is_near] + inward * width**2 / (2 * width - clearance)
     return surface

@@ -1,4 +1,7 @@
-"""Huang and Wang's surface (J. Shenyang Univ. of Technology 29(2), 2007): heights along rows and columns."""
+"""Interpolates heights along rows and columns, by the method of Huang and Wang.
+
+See J. Shenyang Univ. of Technology 29(2), 2007.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,34 +19,34 @@ from scenec_plugins.contours.view import View
 
 class _Estimate(NamedTuple):
     heights: Floats
-    """NaN where this direction tells nothing."""
+    """The estimated heights, or NaN where this direction gives no estimate."""
     between_equals: NDArray[np.bool_]
-    """Where the crossings on both sides have one height: a summit, a hollow, or a slope cut crosswise."""
+    """Whether the crossings on both sides have the same height, as at a summit, in a hollow or across a slope."""
     nearest: Floats
-    """The height of a crossing beside the point."""
+    """The height of a crossing next to each sample."""
 
 
 def crossings_of(contours: Contours, spots: Sequence[Control], view: View, area: Area) -> Floats:
-    """For each pixel of the area, the height of the line or spot height in it, or NaN."""
+    """Returns the height of the line or spot height in each pixel of the area, or NaN where there is none."""
     lines, pieces = contours.network.lines, contours.network.pieces
     points = np.flatnonzero(contours.trust[pieces] > 0.5)
-    shares = np.linspace(0, 1, int(3 * view.scale), endpoint=False, dtype=np.float32)[:, None, None]
-    places = (1 - shares) * lines.points[points] + shares * lines.points[lines.along(1, points)]
-    places = np.vstack([*places, *(spot.place for spot in spots)])
-    heights = np.append(np.tile(contours.heights[pieces[points]], len(shares)), [spot.height for spot in spots])
+    fractions = np.linspace(0, 1, int(3 * view.scale), endpoint=False, dtype=np.float32)[:, None, None]
+    positions = (1 - fractions) * lines.points[points] + fractions * lines.points[lines.along(1, points)]
+    positions = np.vstack([*positions, *(spot.place for spot in spots)])
+    heights = np.append(np.tile(contours.heights[pieces[points]], len(fractions)), [spot.height for spot in spots])
     crossings = np.full([part.stop - part.start for part in area], np.nan)
-    pixels = np.rint(view.to_pixels(places)).astype(int) - [part.start for part in area]
+    pixels = np.rint(view.to_pixels(positions)).astype(int) - [part.start for part in area]
     crossings[*pixels.clip(0, np.subtract(crossings.shape, 1)).T] = heights
     return crossings
 
 
 def profile_surface(crossings: Floats, step: tuple[int, int]) -> Singles:
-    """Heights at every `step` (across, down) pixels."""
+    """Returns the interpolated heights at every `step` pixels, where `step` is (across, down)."""
     across, down = step
-    surface, fallback = _both_ways(_along_rows(crossings[::down], across), _along_rows(crossings[:, ::across].T, down))
-    # The second round takes the points now known for crossings. Some pictures need a third.
+    surface, fallback = _combined(_along_rows(crossings[::down], across), _along_rows(crossings[:, ::across].T, down))
+    # The second round treats the samples that are now known as crossings. Some images need a third round.
     while (unknown := np.isnan(surface)).any():
-        found, nearest = _both_ways(_along_rows(surface, 1), _along_rows(surface.T, 1))
+        found, nearest = _combined(_along_rows(surface, 1), _along_rows(surface.T, 1))
         if np.isnan(found[unknown]).all():  # There is no other height to slope toward.
             found = np.where(np.isnan(nearest), fallback, nearest)
         if np.isnan(found[unknown]).all():
@@ -52,28 +55,28 @@ def profile_surface(crossings: Floats, step: tuple[int, int]) -> Singles:
     return surface.astype(np.float32)
 
 
-def _both_ways(by_row: _Estimate, turned: _Estimate) -> tuple[Floats, Floats]:
-    by_column = _Estimate(turned.heights.T, turned.between_equals.T, turned.nearest.T)
+def _combined(by_row: _Estimate, transposed: _Estimate) -> tuple[Floats, Floats]:
+    by_column = _Estimate(transposed.heights.T, transposed.between_equals.T, transposed.nearest.T)
     results = []
     for own, other in ((by_row, by_column), (by_column, by_row)):
-        gives_way = own.between_equals & ~other.between_equals & ~np.isnan(other.heights)
-        results.append(np.where(gives_way, np.nan, own.heights))
+        is_overruled = own.between_equals & ~other.between_equals & ~np.isnan(other.heights)
+        results.append(np.where(is_overruled, np.nan, own.heights))
     return (np.fmin(*results) + np.fmax(*results)) / 2, np.fmin(by_row.nearest, by_column.nearest)
 
 
 def _along_rows(crossings: Floats, step: int) -> _Estimate:
-    """Estimates at every `step` columns, from each row's crossings alone."""
+    """Estimates the heights at every `step` columns, using only the crossings in the same row."""
     rows, width = crossings.shape
-    # All rows are laid end to end, each closed by a crossing of no height, so that no search leaves its row.
+    # The rows are concatenated with a NaN crossing between them, so that no search leaves its row.
     flat = np.pad(crossings, ((0, 1), (1, 0)), constant_values=np.nan).ravel()
-    is_wall = np.arange(len(flat)) % (width + 1) == 0
-    at = np.flatnonzero(is_wall | ~np.isnan(flat))
+    is_separator = np.arange(len(flat)) % (width + 1) == 0
+    at = np.flatnonzero(is_separator | ~np.isnan(flat))
     height = flat[at]
     x = np.arange(rows)[:, None] * (width + 1) + np.arange(1, width + 1, step)
     left = np.searchsorted(at, x, "right") - 1
     right = np.searchsorted(at, x, "left")
 
-    # For each crossing, the slope from the next one of another height behind it, and ahead of it.
+    # Each crossing has a slope to the nearest crossing of a different height behind it, and to the one ahead of it.
     changes = np.concatenate([[True], height[1:] != height[:-1], [True]])
     run = np.cumsum(changes[:-1]) - 1
     starts = np.flatnonzero(changes)

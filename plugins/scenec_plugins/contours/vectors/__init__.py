@@ -1,1 +1,1 @@
-"""Contour lines that are already digitised, in and out."""
+"""Imports and exports contour lines in vector formats."""

@@ -1,4 +1,4 @@
-"""Writes terrain's contour lines as a GeoPackage, a DXF drawing or an SVG picture."""
+"""Writes the contour lines of terrain as a GeoPackage, a DXF drawing or an SVG image."""
 
 import warnings
 from collections import defaultdict
@@ -22,7 +22,7 @@ _NO_DATE = "1970-01-01T00:00:00.000Z"
 
 
 def write_gpkg(scene: Scene, path: Path, options: IsolineOptions, context: Context) -> None:
-    """One layer, `contours`, on the first terrain's map."""
+    """Writes the lines as a GeoPackage with one layer, `contours`, in the first terrain's coordinate system."""
     require("pyogrio", "gis")
     import pyogrio
     import shapely
@@ -31,7 +31,7 @@ def write_gpkg(scene: Scene, path: Path, options: IsolineOptions, context: Conte
     lines = shapely.to_wkb([shapely.LineString(run) for runs in levels.values() for run in runs])
     heights = np.repeat(list(levels), list(map(len, levels.values())))
     made = context.scratch_folder() / "contours.gpkg"
-    pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": _NO_DATE})  # so that the same job gives the same bytes
+    pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": _NO_DATE})  # A fixed date makes the output reproducible.
     try:
         with warnings.catch_warnings(action="ignore"):
             about = {"driver": "GPKG", "geometry_type": "LineString", "dataset_options": {"VERSION": "1.2"}}
@@ -43,7 +43,10 @@ def write_gpkg(scene: Scene, path: Path, options: IsolineOptions, context: Conte
 
 
 def write_dxf(scene: Scene, path: Path, options: IsolineOptions, context: Context) -> None:
-    """As R12 polylines, which every CAD program reads. A map in degrees gives way to the scene's metres."""
+    """Writes the lines as DXF R12 polylines, which every CAD program reads.
+
+    If the map's coordinates are in degrees, the scene's coordinates in metres are written instead.
+    """
     contours = contours_of(scene, options.interval, path, context)
     place = contours[0][0].field.place
     is_in_degrees = place is not None and crs.is_geographic(place.crs)
@@ -61,9 +64,12 @@ def write_dxf(scene: Scene, path: Path, options: IsolineOptions, context: Contex
 
 
 def write_svg(scene: Scene, path: Path, options: SvgOptions, context: Context) -> None:
-    """In millimetres with north up, and a layer to each level. New lines are closed, as a cutter needs them."""
+    """Writes the lines as SVG in millimetres, with north up and one layer per level.
+
+    Newly generated lines are closed, as a laser cutter requires.
+    """
     contours = contours_of(scene, options.interval, path, context, closed=True)
-    low, high = _edges(contours)
+    low, high = _bounds(contours)
     scale = options.width / float(np.max(high - low))
     width, depth = ((high - low) * scale).tolist()
     text = [
@@ -83,8 +89,8 @@ def write_svg(scene: Scene, path: Path, options: SvgOptions, context: Context) -
     context.report(f"{path.name}: {width:.0f} x {depth:.0f} mm, at 1:{1000 / scale:,.0f}")
 
 
-def _edges(contours: Contours) -> Floats:
-    """The south-west and the north-east corner of all the terrain, in the scene's metres."""
+def _bounds(contours: Contours) -> Floats:
+    """Returns the south-west and north-east corners of the bounds of all terrain, in scene coordinates in metres."""
     corners = []
     for terrain, _ in contours:
         rows, columns = terrain.field.shape
@@ -98,7 +104,10 @@ def _in_the_scene(contours: Contours) -> Levels:
 
 
 def _on_the_map(contours: Contours, path: Path, context: Context) -> tuple[Levels, str | None]:
-    """And that map's system. Unless all the terrain has a place, they are in the scene's metres."""
+    """Returns the lines by height in map coordinates, and the coordinate system of those.
+
+    If any terrain has no georeference, all the lines are in scene coordinates in metres, and the system is None.
+    """
     places = [place for terrain, _ in contours if (place := map_place(terrain))]
     if len(places) < len(contours):
         if any(terrain.is_on_earth for terrain, _ in contours):
@@ -110,9 +119,9 @@ def _on_the_map(contours: Contours, path: Path, context: Context) -> tuple[Level
     return _by_height(contours, on_one_map), system
 
 
-def _by_height(contours: Contours, places: list[Floats]) -> Levels:
+def _by_height(contours: Contours, positions: list[Floats]) -> Levels:
     levels = defaultdict(list)
-    for (terrain, lines), own in zip(contours, places, strict=True):
+    for (terrain, lines), own in zip(contours, positions, strict=True):
         for height, run in runs_of(terrain, lines, own):
             levels[height].append(run)
     return dict(sorted(levels.items()))

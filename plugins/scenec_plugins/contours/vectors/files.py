@@ -1,4 +1,4 @@
-"""Lines with heights, from a vector file."""
+"""Reads lines and their heights from a vector file."""
 
 import re
 from collections.abc import Iterator
@@ -21,21 +21,21 @@ _HEIGHTS = (
 _DEPTHS = ("depth", "valdco")
 _UNIT_WORDS = {"m", "ft", "feet", "meters", "metres"}
 _UNIT_ATTRIBUTE = re.compile(r"(?:contour|elev|elevation|height|depth|vert|z)?_?(?:uni|units?|uom)", re.IGNORECASE)
-_USGS_UNITS = {"1": "ft", "2": "m"}  # the codes of its attribute ContourUnits
+_USGS_UNITS = {"1": "ft", "2": "m"}  # The codes of the USGS attribute ContourUnits.
 _LEVEL_IN_A_NAME = re.compile(r"[-\d_.]+")
-_MOST_SLOPE = 0.02  # of all the file's relief, along one line
+_MOST_SLOPE = 0.02  # The greatest range of Z along a level line, as a fraction of the whole file's range.
 
 
 class Lines(NamedTuple):
-    """A file's lines, with their heights as it gives them. A spot height is a line of one point."""
+    """The lines of a file, with their heights in the file's own unit. A spot height is a line with one point."""
 
     points: list[Floats]
     heights: list[float]
     crs: str | None
     labels: list[str]
-    """For each, the name of the attribute that gave its height, and any unit that another gives."""
+    """For each line, the name of its height attribute, followed by the unit if another attribute gives one."""
     unit: UnitName | None
-    """That of heights, if the `.prj` file names one apart from its coordinate system."""
+    """The unit of the heights, if the `.prj` file names one separately from its coordinate system."""
 
 
 class _Part(NamedTuple):
@@ -46,7 +46,10 @@ class _Part(NamedTuple):
 
 
 def read_lines(path: Path, attribute: str | None, layer: str | None, context: Context) -> Lines:
-    """With no `attribute`, heights are looked for under the usual names, and then in the third coordinate."""
+    """Reads the contour lines and spot heights of a file.
+
+    Without `attribute`, heights are taken from an attribute with a common name, or else from the Z coordinate.
+    """
     features, system, unit = read_layer(path, layer, context)
     parts = []
     for number, feature in enumerate(features, 1):
@@ -61,7 +64,7 @@ def read_lines(path: Path, attribute: str | None, layer: str | None, context: Co
     lines = Lines([], [], system, [], unit)
     used = set()
     names = set()
-    # Rings and points count only if they have their heights as the lines do. A building has a height too.
+    # Polygons and points count only if their heights have the same source as the lines', since buildings have one too.
     for part in strokes + [part for part in parts if part.kind != "LineString"]:
         with blamed_on(part.feature, path):
             name, height = _height(part, attribute, misleading, relief)
@@ -85,14 +88,17 @@ def read_lines(path: Path, attribute: str | None, layer: str | None, context: Co
 
 
 def _parts(geometry: dict[str, Any]) -> Iterator[tuple[str, Floats]]:
-    """The kind and the points of each line, point and plain ring. A polygon with holes is a band between levels."""
+    """Yields the geometry type and the points of each line, point and polygon without holes.
+
+    A polygon with holes is skipped, because it is a band between two levels.
+    """
     return ((kind, runs[0]) for kind, runs in parts_of(geometry) if len(runs) == 1)
 
 
 def _without_flat_layers(parts: list[_Part]) -> list[_Part]:
-    """A drawing's frame, roads and plots lie on layers of their own, all at Z = 0.
+    """Removes the layers that are entirely at Z = 0, which contain a drawing's frame, roads and land parcels.
 
-    So may a shore, where 0 is the next level and its layer is named as the others are.
+    Such a layer is kept as a shoreline if 0 is the next level and the layer is named like the other contour layers.
     """
     levels = np.unique([part.points[0, 2] for part in parts if part.kind == "LineString" and part.points.shape[1] > 2])
     others = levels[levels != 0]
@@ -107,14 +113,18 @@ def _without_flat_layers(parts: list[_Part]) -> list[_Part]:
 
 
 def _relief(strokes: list[_Part]) -> float:
-    """How far the lines' third coordinates range."""
+    """Returns the range of the lines' Z coordinates."""
     levels = np.concatenate([np.empty(0), *(part.points[:, 2:3].ravel() for part in strokes)])
     levels = levels[np.abs(levels) < 1e9]
     return float(np.ptp(levels)) if len(levels) else 0
 
 
 def _misleading(strokes: list[_Part], relief: float) -> frozenset[str]:
-    """Attributes that are the same for every line. And CAD's `Level`, which is a layer, where points have heights."""
+    """Returns the attributes to ignore, provided that there is another source of heights.
+
+    These are the attributes that are the same for every line. If the Z coordinates vary they include `Level`, which is
+    the name for a layer in CAD.
+    """
     first = strokes[0].properties if strokes else {}
     constant = {name for name, value in first.items() if all(part.properties.get(name) == value for part in strokes)}
     has_another = relief or _height_attribute(tuple(name for name in first if name not in constant), None)
@@ -123,7 +133,10 @@ def _misleading(strokes: list[_Part], relief: float) -> frozenset[str]:
 
 
 def _height(part: _Part, attribute: str | None, misleading: frozenset[str], relief: float) -> tuple[str, float | None]:
-    """The name that it goes by, and its value. None if that is left empty, or if the line climbs."""
+    """Returns the name of the attribute that gives a part's height, or "" for Z, and the height itself.
+
+    The height is None if the attribute is empty, or if the line is not level.
+    """
     properties = part.properties
     names = tuple(name for name in properties if name not in misleading)
     if found := _height_attribute(tuple(name for name in names if properties[name] not in (None, "")), attribute):
@@ -143,7 +156,10 @@ def _height(part: _Part, attribute: str | None, misleading: frozenset[str], reli
 
 @lru_cache(maxsize=16)
 def _height_attribute(names: tuple[str, ...], wanted: str | None) -> str | None:
-    """A usual name may have its unit after it, as in ELEV_FT."""
+    """Returns the name that matches `wanted`, or by default a common name for a height.
+
+    A common name may be followed by a unit, as in ELEV_FT.
+    """
     if wanted:
         return next((name for name in names if name.lower() == wanted.lower()), None)
     plain = {"".join(word for word in words_of(name) if word not in _UNIT_WORDS): name for name in reversed(names)}
@@ -151,7 +167,7 @@ def _height_attribute(names: tuple[str, ...], wanted: str | None) -> str | None:
 
 
 def _stated_unit(properties: dict[str, Any]) -> str:
-    """The unit of heights, where it has an attribute of its own."""
+    """Returns the unit of the heights if a separate attribute gives it, and otherwise an empty string."""
     name = next(filter(_UNIT_ATTRIBUTE.fullmatch, properties), "")
     text = str(properties.get(name, ""))
     if name.lower().startswith("contour"):

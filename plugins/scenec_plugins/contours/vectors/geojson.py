@@ -1,4 +1,4 @@
-"""Writes terrain's contour lines as GeoJSON."""
+"""Writes the contour lines of terrain as GeoJSON."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,7 +18,7 @@ _DECIMALS = 8
 
 
 def write_geojson(scene: Scene, path: Path, interval: float | None, context: Context) -> None:
-    """Writes the lines that each terrain has, or with `interval` new ones, at their heights in the scene."""
+    """Writes each terrain's existing lines, or new ones if `interval` is given, with their heights in the scene."""
     features: list[dict[str, Any]] = []
     planes: set[str | None] = set()
     for terrain, lines in contours_of(scene, interval, path, context):
@@ -29,14 +29,15 @@ def write_geojson(scene: Scene, path: Path, interval: float | None, context: Con
         elif not terrain.is_on_earth:
             context.warn("the terrain has no place on Earth, so the lines are in its own coordinates", path)
     collection: dict[str, Any] = {"type": "FeatureCollection"}
-    if len(planes) == 1 and (plane := planes.pop()):  # Without this older member, readers take them for degrees.
+    # Without the legacy `crs` member, readers assume that the coordinates are in degrees.
+    if len(planes) == 1 and (plane := planes.pop()):
         collection["crs"] = {"type": "name", "properties": {"name": plane}}
     with context.create(path) as stream:
         stream.write(orjson.dumps(collection | {"features": features}, option=orjson.OPT_SERIALIZE_NUMPY))
 
 
 def _plane(terrain: PlacedTerrain) -> str | None:
-    """The system of its lines, unless they are in longitude and latitude."""
+    """Returns the coordinate system of a terrain's lines, or None if they are written as longitude and latitude."""
     place = map_place(terrain)
     if place and terrain.is_on_earth:
         return None
@@ -45,14 +46,14 @@ def _plane(terrain: PlacedTerrain) -> str | None:
 
 def _features(terrain: PlacedTerrain, lines: Polylines) -> Iterator[dict[str, Any]]:
     place = map_place(terrain)
-    places = places_of(terrain, lines, place)
+    positions = places_of(terrain, lines, place)
     is_in_degrees = place is not None and terrain.is_on_earth
     if place and is_in_degrees:
-        places = crs.in_degrees(places, place.crs)
-    for height, run in runs_of(terrain, lines, places):
+        positions = crs.in_degrees(positions, place.crs)
+    for height, run in runs_of(terrain, lines, positions):
         parts = _cut_at_the_antimeridian(run) if is_in_degrees else [run]
         parts = [np.ascontiguousarray(part.round(_DECIMALS)) for part in parts]
-        # A line may just touch 180 degrees.
+        # A line that only touches the antimeridian leaves a part of zero length.
         parts = [part for part in parts if np.ptp(part, axis=0).any()] or parts[:1]
         geometry: dict[str, Any] = {"type": "LineString", "coordinates": parts[0]}
         if len(parts) > 1:
@@ -61,14 +62,14 @@ def _features(terrain: PlacedTerrain, lines: Polylines) -> Iterator[dict[str, An
 
 
 def _cut_at_the_antimeridian(line: Floats) -> list[Floats]:
-    """Its parts, each with longitudes from -180 to 180 (RFC 7946, 3.1.9)."""
+    """Splits a line at the antimeridian into parts with longitudes from -180 to 180 (RFC 7946, 3.1.9)."""
     line = np.column_stack([np.unwrap(line[:, 0], period=360), line[:, 1]])
     turns = np.floor((line[:, 0] + 180) / 360)
     starts = np.flatnonzero(np.diff(turns)) + 1
     before, after = line[starts - 1], line[starts]
     meridians = 360 * np.maximum(turns[starts - 1], turns[starts]) - 180
-    shares = (meridians - before[:, 0]) / (after[:, 0] - before[:, 0])
-    cuts = np.column_stack([meridians, before[:, 1] + shares * (after[:, 1] - before[:, 1])])
+    fractions = (meridians - before[:, 0]) / (after[:, 0] - before[:, 0])
+    cuts = np.column_stack([meridians, before[:, 1] + fractions * (after[:, 1] - before[:, 1])])
     return [
         np.concatenate([cuts[max(number - 1, 0) : number], part, cuts[number : number + 1]]) - (360 * turn, 0)
         for number, (part, turn) in enumerate(zip(np.split(line, starts), turns[[0, *starts]], strict=True))

@@ -1,4 +1,4 @@
-"""Terrain from contour lines that are already digitised. They get the surface that a picture gets."""
+"""Builds terrain from contour lines in a vector file, with the same surface fit that is used for images."""
 
 from itertools import compress
 from pathlib import Path
@@ -23,25 +23,25 @@ from scenec_plugins.contours.surface.plate import plate_surface
 from scenec_plugins.contours.vectors.files import Lines as GivenLines
 from scenec_plugins.contours.vectors.files import read_lines
 
-_BETWEEN_LINES = 24  # cells, on average
-_SIDES = (200, 2000)  # the fewest and the most on the longer side
+_BETWEEN_LINES = 24  # The mean distance between lines at the default cell size, in cells.
+_SIDES = (200, 2000)  # The limits of the default number of cells on the grid's longer side.
 
 
 def read_vectors(path: Path, options: LineOptions, context: Context) -> Scene:
-    """The terrain under the lines of a vector file."""
+    """Returns a scene with the terrain that fits the contour lines of a vector file."""
     lines = read_lines(path, options.attribute, options.layer, context)
     heights = _in_metres(lines, options, path, context)
     system = crs.for_heights_in_metres(options.crs or lines.crs)
-    every = np.concatenate(lines.points)
+    all_points = np.concatenate(lines.points)
     if crs.is_geographic(system):
-        every[:, 0] = crs.across_the_antimeridian(every[:, 0])
-        lines = lines._replace(points=np.split(every, np.cumsum([len(points) for points in lines.points[:-1]])))
+        all_points[:, 0] = crs.across_the_antimeridian(all_points[:, 0])
+        lines = lines._replace(points=np.split(all_points, np.cumsum([len(points) for points in lines.points[:-1]])))
     are_spots = np.array([len(points) == 1 for points in lines.points])
-    every = np.concatenate(list(compress(lines.points, ~are_spots)))
-    low, high = every.min(axis=0), every.max(axis=0)
+    all_points = np.concatenate(list(compress(lines.points, ~are_spots)))
+    low, high = all_points.min(axis=0), all_points.max(axis=0)
     if not (high - low > 1e-9).all():
         raise InputError("its lines cover no ground", path)
-    if crs.is_geographic(system) and np.abs(every[:, 1]).max() > 90:
+    if crs.is_geographic(system) and np.abs(all_points[:, 1]).max() > 90:
         raise InputError("its numbers are not degrees, as GeoJSON's should be; give its `crs`", path)
     unit_map = Place(np.array([[1, 0, (low + high)[0] / 2], [0, -1, (low + high)[1] / 2], [0, 0, 1]]), system)
     metres = np.linalg.norm(ground_steps(unit_map, 0, 0), axis=0)
@@ -52,7 +52,7 @@ def read_vectors(path: Path, options: LineOptions, context: Context) -> Scene:
     limits.CELLS.check(rows * columns, path, "give a larger `cell_size`")
     across, down = (high - low) / (columns - 1, rows - 1)
     in_cells = [((points - (low[0], high[1])) / (across, -down))[:, ::-1] for points in lines.points]
-    traced = _sampled(list(compress(in_cells, ~are_spots)))
+    traced = sampled_lines(list(compress(in_cells, ~are_spots)))
     if len(traced.points) > rows * columns:
         raise InputError("its lines leave no ground between them; give a smaller `cell_size`")
     network = Network.of(traced, (rows, columns))
@@ -73,7 +73,10 @@ def read_vectors(path: Path, options: LineOptions, context: Context) -> Scene:
 
 
 def _agrees(spot: Control, contours: Contours) -> bool:
-    """Whether it lies on the grid, at a height that the nearest line allows. A bare marker may have a height of 0."""
+    """Tests whether a spot height is on the grid, and is consistent with the height of the nearest line.
+
+    A point that is only a marker may have a meaningless height of 0.
+    """
     is_inside = ((spot.place >= 0) & (spot.place <= np.subtract(contours.network.nearest.shape, 1))).all()
     piece = contours.network.pieces[spot.point]
     level = contours.heights[piece]
@@ -82,7 +85,10 @@ def _agrees(spot: Control, contours: Contours) -> bool:
 
 
 def _in_metres(lines: GivenLines, options: LineOptions, path: Path, context: Context) -> Floats:
-    """The lines' heights. The unit is the option's, or else the attribute's, or else the coordinate system's."""
+    """Returns the lines' heights in metres.
+
+    Their unit comes from the option, or else from the attribute, or else from the coordinate system.
+    """
     system = options.crs or lines.crs
     by_system = crs.metres_up(options.crs) or crs.metres_up(lines.crs)
     units = {label: options.height_unit or unit_named(label) or lines.unit for label in set(lines.labels)}
@@ -91,19 +97,19 @@ def _in_metres(lines: GivenLines, options: LineOptions, path: Path, context: Con
         context.warn(f"its map is not in metres and its heights have no unit, {advice}", path)
     metres = {label: METRES[unit] if unit else abs(by_system or 1) for label, unit in units.items()}
     heights = np.array([height * metres[label] for height, label in zip(lines.heights, lines.labels, strict=True)])
-    # Some files give depths as negative numbers, and those are heights already.
+    # Some files give depths as negative numbers, which are already heights.
     are_depths = np.isin(lines.labels, list(filter(is_a_depth, units)))
     are_depths &= are_depths.any() and np.median(heights[are_depths]) > 0
     return np.where(are_depths | ((by_system or 1) < 0), -heights, heights)
 
 
-def _sampled(lines: list[Floats]) -> Lines:
-    """With a point in about every cell, as a picture's lines have."""
+def sampled_lines(lines: list[Floats]) -> Lines:
+    """Resamples lines of (row, column) points so that they have a point in about every cell, as traced lines do."""
     parts = []
     rings = np.array([np.array_equal(line[0], line[-1]) for line in lines])
     for line, is_ring in zip(lines, rings, strict=True):
         along = np.append(0, np.linalg.norm(np.diff(line, axis=0), axis=1).cumsum())
-        places = np.linspace(0, along[-1], int(along[-1]) + 3, endpoint=not is_ring)
-        parts.append(np.column_stack([np.interp(places, along, axis) for axis in line.T]))
+        distances = np.linspace(0, along[-1], int(along[-1]) + 3, endpoint=not is_ring)
+        parts.append(np.column_stack([np.interp(distances, along, axis) for axis in line.T]))
     points = np.concatenate(parts, dtype=np.float32)
     return Lines(points, np.ones(len(points), np.float32), np.array([len(part) for part in parts]), rings)

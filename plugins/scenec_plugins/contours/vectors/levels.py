@@ -1,4 +1,4 @@
-"""A scene's contour lines, for the exporters."""
+"""Collects or generates the contour lines of a scene for the exporters."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,7 +19,10 @@ RESIZED = "has the scene's coordinates and not the map's, since the terrain was 
 def contours_of(
     scene: Scene, interval: float | None, path: Path, context: Context, *, closed: bool = False
 ) -> list[tuple[PlacedTerrain, Polylines]]:
-    """The lines that each terrain has, or with `interval` new ones, perhaps `closed`. Other lines count as left out."""
+    """Returns each terrain with its existing lines, or with new ones if `interval` is given.
+
+    New lines are closed if `closed` is set. Lines that belong to no terrain are reported as omitted from the output.
+    """
     found = []
     others = set(scene.find(Polylines))
     for terrain in placed_terrain(scene):
@@ -34,31 +37,34 @@ def contours_of(
 
 
 def map_place(terrain: PlacedTerrain) -> Place | None:
-    """None once it no longer fits its map."""
+    """Returns a terrain's georeference, or None if the terrain was resized or rotated and no longer matches it."""
     return None if terrain.is_resized_or_turned else terrain.place
 
 
 def places_of(terrain: PlacedTerrain, lines: Polylines, place: Place | None) -> Floats:
-    """(points, 2): on that place's map; or with none, metres east and north in the scene."""
+    """Returns the positions of the lines' points, with the shape (points, 2).
+
+    They are in the map coordinates of `place`, or in metres east and north in the scene if `place` is None.
+    """
     if place:
         return affine.apply(place.matrix @ np.linalg.inv(terrain.field.grid_to_ground), lines.points[:, ::2])
     return np.asarray(affine.apply(terrain.ground, lines.points[:, ::2]) * (1, -1))
 
 
-def runs_of(terrain: PlacedTerrain, lines: Polylines, places: Floats) -> Iterator[tuple[float, Floats]]:
-    """Each line's height in the scene, and its `places`. One that is not finite parts its line."""
+def runs_of(terrain: PlacedTerrain, lines: Polylines, positions: Floats) -> Iterator[tuple[float, Floats]]:
+    """Yields each line's height in the scene and its positions. A line is split at any position that is not finite."""
     factor, offset = terrain.height_map
-    is_on_the_map = np.append(np.isfinite(places).all(axis=1), False)  # The corners of a world map may not be.
+    is_on_the_map = np.append(np.isfinite(positions).all(axis=1), False)  # A world map's corners may be off it.
     indices = np.where(is_on_the_map[lines.corners], lines.corners, -1)
     for run in np.split(indices, np.flatnonzero(indices < 0)):
-        corners = run[run >= 0]
-        if len(corners) > 1:
-            yield _tidy(lines.points[corners[0], 1] * factor + offset, factor), places[corners]
+        point_indices = run[run >= 0]
+        if len(point_indices) > 1:
+            yield _rounded_height(lines.points[point_indices[0], 1] * factor + offset, factor), positions[point_indices]
 
 
 def _new_lines(terrain: PlacedTerrain, interval: float, closed: bool, path: Path) -> Polylines:
     heights = terrain.heights
-    # A line has a point wherever it crosses from one sample to the next.
+    # A line has a point wherever it passes between two adjacent samples.
     crossings = sum(np.nansum(np.abs(np.diff(heights, axis=axis)), dtype=float) for axis in (0, 1)) / interval
     low, high = np.divide([np.nanmin(heights), np.nanmax(heights)], interval, dtype=float)
     limits.GENERATED.check(int(min(crossings, 1e18)), path, "give a larger `interval`")
@@ -68,6 +74,6 @@ def _new_lines(terrain: PlacedTerrain, interval: float, closed: bool, path: Path
     return isolines(terrain.field, (levels - offset) / factor, closed=closed)
 
 
-def _tidy(height: float, factor: float) -> float:
-    """Lines have four decimals before they are scaled."""
+def _rounded_height(height: float, factor: float) -> float:
+    """Rounds a height to the precision of the lines, which is four decimal places before scaling by `factor`."""
     return round(float(height), 4 - int(np.ceil(np.log10(factor)))) + 0.0
