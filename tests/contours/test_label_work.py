@@ -40,6 +40,13 @@ def test_a_picks_files_unit_and_sign_survive(heading):
     assert_allclose(field_of(scenec.load("map.yaml")[0]).heights, before, atol=0.5)
 
 
+@pytest.mark.parametrize("depths", [True, False, None])
+def test_the_choice_between_heights_and_depths_is_saved(depths):
+    actions = actions_on(JOB.format("[[1, 2, 3]]"))
+    actions["change"]({"set": {"depths": True}})
+    assert actions["change"]({"set": {"depths": depths}})["settings"]["depths"] is depths
+
+
 def test_every_comment_stays_whatever_goes():
     pipeline = """# Sheet 12
 Inputs:

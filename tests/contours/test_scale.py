@@ -47,6 +47,7 @@ def with_margin(axes):
         (["0", "1", "2", "3"], "Kilometres", 3000),
         (["0", "0.5", "1", "1.5"], "MILES", 1.5 * 1609.344),
         (["0", "", "", "600 m"], "", 600),
+        (["0", "400", "800", "1.2 km"], "", 1200),
     ],
 )
 def test_a_graduated_scale_bar(labels, title, metres):

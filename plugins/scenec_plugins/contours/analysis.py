@@ -1,10 +1,12 @@
 """Takes one map from its image to a draft terrain, and keeps the steps that new picks or edits do not change."""
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from scenec.errors import InputError
+from scenec.scene import Color
 from scenec_plugins.contours.check.verdict import objection, risk
 from scenec_plugins.contours.control.heights import Pick
 from scenec_plugins.contours.conventions import Conventions, find_conventions
@@ -25,6 +27,8 @@ STEPS = 3
 """The sum of the progress increments for one map."""
 
 _CERTAIN_ENOUGH = 0.3  # A draft with a lower risk than this is not compared with one from another method.
+_CLEARLY_BETTER = 1.1
+_OBJECTED = 1e3
 
 
 class MapAnalysis:
@@ -43,13 +47,15 @@ class MapAnalysis:
         self._needs_text = needs_text
         self._most_nodes = most_nodes
         self._sheet: tuple[object, Sheet] | None = None
-        self._traced: tuple[object, TracedLines] | None = None
-        self._linked: tuple[object, LinkedLines] | None = None
+        self._traced: dict[Color | None, TracedLines] = {}
+        self._linked: dict[Color | None, tuple[object, LinkedLines]] = {}
 
     def sheet(self, options: ContourOptions) -> Sheet:
         """Returns what the map shows."""
         settings = (options.crop, options.paper)
         if not self._sheet or self._sheet[0] != settings:
+            self._traced.clear()
+            self._linked.clear()
             advance = self._advance
             self._sheet = (
                 settings,
@@ -59,13 +65,13 @@ class MapAnalysis:
 
     def linked(self, options: ContourOptions) -> LinkedLines:
         """Returns the network of its contour lines."""
-        settings = (options.crop, options.paper, options.ink)
-        if not self._traced or self._traced[0] != settings:
-            self._traced = settings, trace_lines(self.sheet(options), options.ink)
-        corrections = (settings, options.edits, options.method)
-        if not self._linked or self._linked[0] != corrections:
-            self._linked = corrections, link_lines(self._traced[1], options)
-        return self._linked[1]
+        sheet = self.sheet(options)
+        if options.ink not in self._traced:
+            self._traced[options.ink] = trace_lines(sheet, options.ink)
+        corrections = (options.edits, options.method)
+        if options.ink not in self._linked or self._linked[options.ink][0] != corrections:
+            self._linked[options.ink] = corrections, link_lines(self._traced[options.ink], options)
+        return self._linked[options.ink][1]
 
     def draft(
         self,
@@ -83,11 +89,11 @@ class MapAnalysis:
         conventions = find_conventions(sheet, picks, heading, options)
         best = None
         # These options are about lines, so they show that the user wants the lines to be used.
-        if sheet.fills and not (options.ink or options.edits or options.method == "profile"):
+        if sheet.fills and not (options.edits or options.method == "profile"):
             arguments = (picks, sheet.numbers, grid_step, self._advance, self._most_nodes)
             best = terrain_from_key(sheet.fills, conventions.key_factor, *arguments)
         if not best:
-            best = self._from_lines(options, picks, conventions, grid_step, warn)
+            best = self._in_the_better_ink(options, picks, conventions, grid_step, warn)
         elif risk(best) > _CERTAIN_ENOUGH:
             with suppress(InputError):
                 warnings: list[str] = []
@@ -96,6 +102,33 @@ class MapAnalysis:
                     best = other
         meaning = find_meaning(conventions, sheet, best)
         return replace(best, doubts=[*best.doubts, *filter(None, [meaning.doubt])]), meaning
+
+    def _in_the_better_ink(
+        self,
+        options: ContourOptions,
+        picks: Sequence[Pick],
+        conventions: Conventions,
+        grid_step: tuple[int, int],
+        warn: Callable[[str], None],
+    ) -> Draft:
+        """A filter by `ink` may also remove contours, so it is dropped if the terrain is more certain without it."""
+        if not options.ink:
+            return self._from_lines(options, picks, conventions, grid_step, warn)
+        self.linked(options)  # An ink that the map does not have is an error.
+        attempts: list[tuple[float, Draft | InputError, list[str]]] = []
+        for own, handicap in ((options, 1), (options.model_copy(update={"ink": None}), _CLEARLY_BETTER)):
+            warnings: list[str] = []
+            try:
+                draft = self._from_lines(own, picks, conventions, grid_step, warnings.append)
+                attempts.append((handicap * risk(draft) + _OBJECTED * bool(objection(draft)), draft, warnings))
+            except InputError as error:
+                attempts.append((math.inf, error, warnings))
+        _, best, warnings = min(attempts, key=lambda attempt: attempt[0])
+        if isinstance(best, InputError):
+            raise best
+        for message in warnings:
+            warn(message)
+        return best
 
     def _from_lines(
         self,
@@ -109,7 +142,6 @@ class MapAnalysis:
         heights = assign_heights(linked, picks, conventions, options, warn)
         area = Area.around(linked.frame.corners, linked.view, grid_step)
         return terrain_from_lines(
-            linked,
             heights,
             area,
             options.method,

@@ -1,7 +1,6 @@
 """A piece of text and the rotated box that it occupies."""
 
 from dataclasses import dataclass, replace
-from itertools import groupby
 
 import numpy as np
 
@@ -102,9 +101,3 @@ class Text:
         middle = (first + last) / 2
         box = replace(self.box, centre=self.box.centre + middle * self.box.direction, length=abs(last - first))
         return Text(self.string[start:stop], box, self.confidences[start:stop], offsets - middle)
-
-    def words(self) -> list["Text"]:
-        """Splits the text at its spaces."""
-        runs = groupby(range(len(self.string)), lambda index: self.string[index].isspace())
-        spans = [list(indices) for is_space, indices in runs if not is_space]
-        return [self.part(span[0], span[-1] + 1) for span in spans]

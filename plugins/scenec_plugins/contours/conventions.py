@@ -32,7 +32,7 @@ class Conventions:
 
 def find_conventions(sheet: Sheet, picks: Sequence[Pick], heading: str, options: ContourOptions) -> Conventions:
     """Compares the picks with what the map prints. `heading` is that of the heights in the picks file."""
-    given_depths = _given_depths(heading, options)
+    given_depths = stated_depths(heading, options)
     is_about_depth = given_depths or sheet.notes.depth_hint in (DepthHint.MENTIONED, DepthHint.STATED)
     numbers = [own for own in sheet.numbers if own.certainty > 0.8 and own.is_alone and len(f"{own.value:g}") > 1]
     sources: tuple[list[float] | Floats, ...] = (
@@ -40,10 +40,11 @@ def find_conventions(sheet: Sheet, picks: Sequence[Pick], heading: str, options:
         sheet.key.values if sheet.key else [],
         [own.value for own in numbers],
     )
-    signs = [(1 if np.median(values) >= 0 else -1) if len(values) else 0 for values in sources]
+    signs = [_usual_sign(values) for values in sources]
     leading = next(filter(None, signs), 1)
     # A chart may print depths as positive numbers on its lines, and as negative ones in its key.
-    key_sign, label_sign = (leading * sign if is_about_depth and sign else 1 for sign in signs[1:])
+    is_flippable = is_about_depth and not (given_depths is False and leading > 0)
+    key_sign, label_sign = (leading * sign if is_flippable and sign else 1 for sign in signs[1:])
 
     given_unit = options.height_unit or unit_named(heading)
     printed_unit = sheet.notes.unit or suffix_unit(numbers)
@@ -57,7 +58,8 @@ def find_conventions(sheet: Sheet, picks: Sequence[Pick], heading: str, options:
     return Conventions(given_unit, given_depths, may_be_depths, label_sign * factor, key_sign * factor)
 
 
-def _given_depths(heading: str, options: ContourOptions) -> bool | None:
+def stated_depths(heading: str, options: ContourOptions) -> bool | None:
+    """Returns whether the options or the heading of the picks say that numbers are depths, or None if neither says."""
     if options.depths is not None:
         return options.depths
     if is_a_depth(heading):
@@ -75,12 +77,14 @@ def suffix_unit(numbers: Sequence[Number]) -> UnitName | None:
     return votes[0][0] if votes and votes[0][1] > 0.75 * counts.total() else None
 
 
+def _usual_sign(values: list[float] | Floats) -> int:
+    return int(np.sign(np.sign(values).sum()))
+
+
 def _is_converted(picks: Sequence[Pick], numbers: Sequence[Number], ratio: float, interval: float | None) -> bool:
     """Tests whether the user converted the picks to another unit, or typed the numbers as the map prints them."""
-    if interval and not _is_round(interval) and _is_round(interval / abs(ratio)):
-        return True
-    if not numbers:
-        return False
+    if len(numbers) < 2:
+        return bool(interval and not _is_round(interval) and _is_round(interval / abs(ratio)))
     centres = np.array([own.box.centre for own in numbers])
     distances = np.linalg.norm(np.array([(pick.y, pick.x) for pick in picks])[:, None] - centres, axis=2)
     nearest = np.array([own.value for own in numbers])[distances.argmin(axis=1)]
@@ -89,8 +93,9 @@ def _is_converted(picks: Sequence[Pick], numbers: Sequence[Number], ratio: float
     def misfit(values: Floats) -> float:
         return float(np.median(abs(values - heights) / (abs(values) + abs(heights) + 1e-9)))
 
-    return misfit(nearest * ratio) < min(0.15, misfit(nearest * np.sign(ratio)) / 2)
+    return misfit(nearest * ratio) < min(0.2, misfit(nearest * np.sign(ratio)) / 2)
 
 
 def _is_round(number: float) -> bool:
-    return abs(float(f"{number:.2g}") / number - 1) < 0.002
+    leading = number / 10 ** np.floor(np.log10(number))
+    return bool((abs(leading / np.array([1, 2, 2.5, 4, 5, 8, 10]) - 1) < 0.02).any())

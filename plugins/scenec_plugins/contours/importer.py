@@ -55,8 +55,9 @@ def read_contours(path: Path, options: ContourOptions, context: Context) -> Scen
     shown = None if has_scale else read_scale(analysis.sheet(options), page, draft.corners)
     facts = [meaning.description, verdict.origin(draft, options.interval, analysis.sheet(options).notes.interval)]
     facts += [f"{np.mean(shown.pixel_size):.4g} m per pixel (read from {shown.source})"] if shown else []
+    if control and not control.is_affine:  # Four points always fit, so this is the only sign of a mistyped one.
+        facts.append(f"a perspective of {control.foreshortening(page.picture.image.size):.0%} removed")
     context.report(f"{path.name}: {'; '.join([*facts, verdict.agreement(draft)])}")
-    del analysis  # A large sheet's lines take much memory.
     surface = draft.surface * np.float32(meaning.metres)
     scene = Scene([terrain_on_the_map(surface, draft.area, page, options, context, control, shown)])
     if options.lines:
@@ -67,8 +68,8 @@ def read_contours(path: Path, options: ContourOptions, context: Context) -> Scen
 def _write_proof(analysis: MapAnalysis, draft: Draft | None, options: ContourOptions, context: Context) -> None:
     """The proof is kept even if the job fails, since that is when it is needed most."""
     if options.proof:
-        linked = None
-        if not draft or draft.lines:
+        linked = draft.lines.linked if draft and draft.lines else None
+        if not draft:
             with suppress(InputError):
                 linked = analysis.linked(options)
         image = proof_sheet(analysis.page.picture.image, linked, draft)

@@ -68,7 +68,8 @@ def terrain_from_key(
         surface = ndimage.map_coordinates(
             _smoothed(fills), np.meshgrid(rows, columns, indexing="ij"), order=1, mode="nearest"
         )
-        levels = np.arange(np.ceil(surface.min() * factor / step), surface.max() * factor / step) * step
+        low, high = sorted(factor * float(own) for own in (surface.min(), surface.max()))
+        levels = np.arange(np.ceil(low / step), high / step) * step
     else:
         surface = _banded_surface(fills, edges, classes, rows, columns, advance, most_nodes)
         levels = edges[1:-1] * factor
@@ -100,7 +101,8 @@ def _labels_against(fills: Fills, numbers: Sequence[Number], tolerance: float, f
     known = []
     for number in numbers:
         is_plain = number.certainty > 0.9 and number.is_alone and len(f"{number.value:g}") > 1
-        if is_plain and at_places(fills.is_map, fills.view.to_cells(number.box.centre)):
+        cell = fills.view.to_cells(number.box.centre)
+        if is_plain and ((cell >= 0) & (cell < fills.is_map.shape)).all() and at_places(fills.is_map, cell):
             reach = number.box.height / fills.view.scale
             miss, value = min(
                 (_distance(fills, number.box.centre, own, reach), own) for own in (number.value, -number.value)

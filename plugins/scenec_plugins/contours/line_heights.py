@@ -14,7 +14,7 @@ from scenec_plugins.contours.arrays import Mask
 from scenec_plugins.contours.control import priors as slope_priors
 from scenec_plugins.contours.control.colors import colored_heights
 from scenec_plugins.contours.control.consensus import Consensus, HeightEvidence
-from scenec_plugins.contours.control.heights import Control, Pick, Source
+from scenec_plugins.contours.control.heights import PLAIN, Control, Pick, Source
 from scenec_plugins.contours.control.interval import ContourLevels
 from scenec_plugins.contours.control.labels import possible_heights
 from scenec_plugins.contours.control.picks import picks_as_control
@@ -48,6 +48,7 @@ _LIKELY = 3
 class LineHeights:
     """The lines with their heights, and how far those can be trusted."""
 
+    linked: LinkedLines
     contours: Contours
     levels: ContourLevels | None
     """None where the steps between lines are uneven."""
@@ -125,7 +126,7 @@ def assign_heights(
     if not options.interval:
         return heights
     score = choices[0][0] + consensus.score
-    labels = [own.height for own in evidence.control if own.source == Source.LABEL and own.certainty > 0.7]
+    labels = [own.height for own in evidence.control if own.source == Source.LABEL and own.certainty > PLAIN]
     return replace(
         heights,
         better_interval=lambda: better_interval(evidence, linked, stated, consensus.levels, score),
@@ -178,7 +179,9 @@ def _line_heights(
         variances += probability * np.median(differences[probes.neighbours] ** 2, axis=1)
     is_reported, is_fitting = reported_heights(best, linked)
     control = list(compress(best.control, is_reported))
-    return LineHeights(contours, levels, is_doubtful, control, is_fitting[is_reported], positions, variances, doubts)
+    return LineHeights(
+        linked, contours, levels, is_doubtful, control, is_fitting[is_reported], positions, variances, doubts
+    )
 
 
 def _with_uneven_steps(
@@ -212,5 +215,5 @@ def _with_uneven_steps(
     distances = np.hypot(*(network.lines.points[network.points_near(probes)] - probes).T)
     variances = is_left_out * (contours.step * distances / linked.network.spacing) ** 2
     return LineHeights(
-        contours, None, np.zeros(len(network.sizes), bool), used, np.ones(len(used), bool), probes, variances
+        linked, contours, None, np.zeros(len(network.sizes), bool), used, np.ones(len(used), bool), probes, variances
     )

@@ -26,7 +26,6 @@ _MET = 0.5  # The fraction of an interval within which the surface meets a pick.
 
 
 def terrain_from_lines(
-    linked: LinkedLines,
     heights: LineHeights,
     area: Area,
     method: str,
@@ -36,6 +35,7 @@ def terrain_from_lines(
     is_depth: bool,
 ) -> Draft:
     """Fits a surface to the lines, and calls `advance` with progress increments that sum to 1."""
+    linked = heights.linked
     view = linked.view
     contours = heights.contours
     rows, columns = area.in_cells(view)
@@ -46,7 +46,7 @@ def terrain_from_lines(
         # On a broken map a spot height would raise a spike in the plate, so it is met by a broad correction instead.
         surface = plate_surface(contours, spots, rows, columns, advance, most_nodes, linked.noise.exactness**2)
         if not is_depth:
-            level_lakes(surface, rows, columns, linked, contours.step)
+            level_lakes(surface, rows, columns, linked, contours)
         surface, fits = _through_known_heights(surface, rows, columns, heights, linked)
     fits = heights.fits if method == "profile" else fits
 

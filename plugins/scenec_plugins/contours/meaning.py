@@ -12,7 +12,7 @@ from scenec_plugins.contours.draft import Draft
 from scenec_plugins.contours.sheet import Sheet
 from scenec_plugins.contours.text.notes import DepthHint
 
-_UNIT_NAMES = {"m": "metres", "ft": "feet", "us-ft": "US survey feet", "fathom": "fathoms"}
+_UNIT_NAMES = {"m": "metres", "ft": "feet", "us-ft": "US survey feet", "fathom": "fathoms", "cm": "centimetres"}
 _HIGHEST_SUMMIT = 8849  # metres
 
 
@@ -43,21 +43,19 @@ def find_meaning(conventions: Conventions, sheet: Sheet, draft: Draft) -> Meanin
     read_unit = sheet.notes.unit or suffix_unit(labels)
     unit = conventions.given_unit or read_unit or "m"
     doubt = None
-    if not (conventions.given_unit or read_unit) and sheet.notes.mentions_only_feet:
-        doubt = InputError("mentions feet, but does not state the unit of its heights; give `height_unit`, as ft or m")
+    if not (conventions.given_unit or read_unit) and sheet.notes.unit_doubt:
+        doubt = InputError(f"{sheet.notes.unit_doubt}; give `height_unit`, such as ft or m")
 
     hint = sheet.notes.depth_hint
     is_depth = conventions.may_be_depths
     if conventions.given_depths is None and hint != DepthHint.STATED and high > 0:
         # Depths start at a shore, so they reach nearly to zero and not far beyond it.
-        starts_at_zero = -0.15 * high < low < 0.5 * high + draft.step
-        is_depth = is_depth and starts_at_zero
-        if (conventions.may_be_depths and low >= 0.5 * high + draft.step) or (
-            hint == DepthHint.POSSIBLE
-            and starts_at_zero
-            and _is_lowest_at_the_edge(draft.surface, low, high)
-        ):
+        is_far_from_zero = low >= 0.5 * high + draft.step
+        starts_at_zero = low > -0.15 * high and not is_far_from_zero
+        is_a_basin = hint == DepthHint.LAKE_TITLE and _is_lowest_at_the_edge(draft.surface, low, high)
+        if (is_depth and is_far_from_zero) or (starts_at_zero and (is_a_basin or hint == DepthHint.CONTESTED)):
             doubt = InputError("may be a depth chart, but does not say so clearly; give `depths`, as true or false")
+        is_depth = is_depth and starts_at_zero
 
     kind = "depths" if is_depth else "heights"
     if is_depth and conventions.given_depths is None:

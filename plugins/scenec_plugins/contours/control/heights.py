@@ -18,6 +18,9 @@ from scenec_plugins.contours.text.numbers import Number
 ON_THE_INK = 1.5
 """The greatest distance in cells from the middle of a line at which a position is still on it."""
 
+PLAIN = 0.7
+"""The certainty of a label that is unlikely to have been misread."""
+
 _NEIGHBOURS = 8
 _ANCHORS = 4
 

@@ -49,7 +49,7 @@ def possible_intervals(control: Sequence[Control], period: int) -> dict[float, f
     heights = np.unique([own.height for own in control if own.certainty > _PLAUSIBLE])
     if len(heights) < 2:
         return {}
-    steps = np.concatenate([_common_steps(group) for group in _groups_on_lines(control)] or [[]])
+    steps = np.concatenate([np.empty(0), *map(_common_steps, _groups_on_lines(control))])
     smallest = min(np.median(np.diff(heights)), *steps, np.inf) / 30
     decades = 10 ** np.arange(np.floor(np.log10(smallest)), np.log10(np.ptp(heights)) + 1e-9)
     odds = {step / parts: _OBSERVED - np.log(parts) for step in steps.tolist() for parts in {1, 2, 3, 4, 5, period}}

@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,9 @@ class _Class(NamedTuple):
 
 def find_legend(pixels: Bytes, texts: Sequence[Text]) -> ColorKey | None:
     """Returns the legend that the ranges among the texts label, if there is one."""
+    # "500 - 1.000" shows that a full stop separates thousands.
+    if any(re.fullmatch(r"[1-9]\d\d\D+1\.\d{3}\D*", text.string) for text in texts):
+        texts = [replace(text, string=text.string.replace(".", ",")) for text in texts]
     classes = sorted(filter(None, map(_class_of, texts)), key=lambda own: own[:2])
     classes = _consecutive(classes)
     if len(classes) < _FEWEST_CLASSES:

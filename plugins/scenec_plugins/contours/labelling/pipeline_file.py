@@ -51,9 +51,9 @@ class PipelineFile:
         return self.entry.get(_spelling(option, self.entry))
 
     def set(self, option: str, value: Any) -> None:
-        """Sets an option, or removes it if the value is None, false or empty."""
+        """Sets an option, or removes it if the value is None or empty."""
         name = _spelling(option, self.entry)
-        if value:
+        if value or value is False:
             self.entry[name] = on_one_line(value) if isinstance(value, tuple) else value
         else:
             self.entry.pop(name, None)

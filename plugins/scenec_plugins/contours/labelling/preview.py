@@ -71,6 +71,7 @@ class Preview:
             draft = self._read(options, outcome)
         except InputError as error:
             outcome.facts.setdefault("trouble", error.message)
+        linked = draft.lines.linked if draft and draft.lines else linked
         if linked or draft:
             outcome.facts |= _marks(linked, draft) | {
                 "wipeWidth": 2 * WIPE_RADIUS * (linked.view.scale if linked else 1)
@@ -116,7 +117,7 @@ class Preview:
                 picks = [pick for pick in picks if pick is not error.pick]
                 continue
             if draft.lines:
-                marked += map(_row, suspects(draft.lines, self._analysis.linked(options)))
+                marked += map(_row, suspects(draft.lines, draft.lines.linked))
             if objection and (draft.doubts or not draft.useful_picks or "`interval`" in objection.message):
                 outcome.facts["objection"] = objection.message
             self._add_terrain(draft, meaning, options, outcome)
@@ -133,15 +134,18 @@ class Preview:
         if not (shown or has_given_scale(self._page, options)):
             size = float(np.nanmax(heights) - np.nanmin(heights)) / (_USUAL_RELIEF * max(sheet.view.extent)) or 1.0
             options = options.model_copy(update={"pixel_size": (size, size), "ground_unit": None})
-        with suppress(InputError):
+        try:
             control = fit_control_points(options.control_points, options.crs) if options.control_points else None
             node = terrain_on_the_map(
                 heights, draft.area, self._page, options, Context(reporter=outcome), control, shown
             )
-            outcome.terrain = Scene([node])
-            for ground in outcome.terrain.find(HeightField):
-                if ground.extent:
-                    ground.material = replace(ground.material, color_map=self._drape)
+        except InputError as error:
+            outcome.facts.setdefault("trouble", error.message)
+            return
+        outcome.terrain = Scene([node])
+        for ground in outcome.terrain.find(HeightField):
+            if ground.extent:
+                ground.material = replace(ground.material, color_map=self._drape)
 
     @cached_property
     def _drape(self) -> TextureMap:

@@ -8,9 +8,10 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, PositiveFloat
 
-from scenec.geo.units import METRES, is_a_depth, unit_named
+from scenec.geo.units import METRES, unit_named
 from scenec.stages import Unit
 from scenec_plugins.contours.control.picks import load_picks
+from scenec_plugins.contours.conventions import stated_depths
 from scenec_plugins.contours.labelling.pipeline_file import PipelineFile, on_one_line
 from scenec_plugins.contours.options import ContourOptions, Edit
 
@@ -66,7 +67,7 @@ class Work:
             "interval": options.interval,
             "pixel_size": options.pixel_size and options.pixel_size[0] * METRES[options.ground_unit or "m"],
             "height_unit": options.height_unit or unit_named(heading),
-            "depths": _depths(options, heading),
+            "depths": stated_depths(heading, options),
             "ink": file.get("ink"),
             "crop": options.crop,
         }
@@ -81,7 +82,7 @@ class Work:
             # The picks are copied into the pipeline, so the information in their file's heading is saved as options.
             picks, heading = _picks_of(options)
             file.set("height_unit", options.height_unit or unit_named(heading))
-            file.set("depths", _depths(options, heading))
+            file.set("depths", stated_depths(heading, options))
             file.set("picks", [_written(pick) for pick in picks])
         for name in ("picks", "edits"):
             _change_rows(file, name, getattr(change.add, name), getattr(change.remove, name))
@@ -96,10 +97,6 @@ def _picks_of(options: ContourOptions) -> tuple[list[Row], str]:
     """Returns the picks, and the heading of their heights if they are in a file."""
     picks, heading = load_picks(options.picks or [])
     return [(pick.x, pick.y, pick.height) for pick in picks], heading
-
-
-def _depths(options: ContourOptions, heading: str) -> bool | None:
-    return (is_a_depth(heading) or None) if options.depths is None else options.depths
 
 
 def _change_rows(file: PipelineFile, name: str, added: list[Any], removed: list[Any]) -> None:

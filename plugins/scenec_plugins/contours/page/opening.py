@@ -18,9 +18,9 @@ from scenec_plugins.contours.boxes import Text
 from scenec_plugins.contours.options import PDF_MARK, ContourOptions
 from scenec_plugins.contours.page.geopdf import read_geopdf
 from scenec_plugins.contours.page.text_layer import read_text_layer
+from scenec_plugins.contours.scale.bars import INCH
 
 _POINTS_IN_AN_INCH = 72
-_METRES_IN_AN_INCH = 0.0254
 
 
 @dataclass(frozen=True)
@@ -59,11 +59,11 @@ def _rendered(path: Path, number: int | None, dpi: float, context: Context) -> P
             to_pixels = _page_to_pixels(page, image.size)
             # A scan may have any size, and its text layer is another program's guess.
             is_drawn = not _is_scanned(page)
-            texts = read_text_layer(page, to_pixels) if is_drawn else []
+            texts = read_text_layer(page, to_pixels, image.size) if is_drawn else []
     except pypdfium2.PdfiumError as error:
         raise InputError(f"cannot be read as a PDF ({error})", path) from error
     place = _world_file(path, context) or read_geopdf(path, index, to_pixels, context)
-    return Page(Picture(path, image, place, "PDF"), tuple(texts), _METRES_IN_AN_INCH / dpi if is_drawn else None)
+    return Page(Picture(path, image, place, "PDF"), tuple(texts), INCH / dpi if is_drawn else None)
 
 
 def _page_to_pixels(page: Any, size: tuple[int, int]) -> Floats:

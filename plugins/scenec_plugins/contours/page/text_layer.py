@@ -24,10 +24,15 @@ class _Character(NamedTuple):
     height: float
 
 
-def read_text_layer(page: Any, to_pixels: Floats) -> list[Text]:
-    """Returns the lines of text on a pypdfium2 page. `to_pixels` maps the page's (x, y, 1) to (column, row, 1)."""
+def read_text_layer(page: Any, to_pixels: Floats, size: tuple[int, int]) -> list[Text]:
+    """Returns the visible lines of text on a pypdfium2 page.
+
+    `to_pixels` maps the page's (x, y, 1) to the (column, row, 1) of an image with this width and height.
+    """
     lines: list[list[_Character]] = []
     for character in _characters(page.get_textpage(), to_pixels):
+        if not ((character.start > -1) & (character.start < size[::-1])).all():
+            continue
         if lines and _continues(lines[-1], character):
             lines[-1].append(character)
         else:
@@ -44,6 +49,9 @@ def _characters(layer: Any, to_pixels: Floats) -> Iterator[_Character]:
         code = raw.FPDFText_GetUnicode(layer, index)
         letter = chr(code) if code < 0x110000 else ""
         if not letter.strip() or not letter.isprintable():
+            continue
+        mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(layer, index))
+        if mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
             continue
         matrix = raw.FS_MATRIX()
         x, y = c_double(), c_double()

@@ -25,6 +25,7 @@ _COLUMNS = {
 }
 _LARGEST = 1e9
 _MOST_MISFIT = 0.02  # The fraction of the points' extent by which one may miss the fit.
+_FINEST_METRES = 0.005  # A pixel that is smaller than this is more likely to be measured in degrees.
 _AFFINE_ENOUGH = 1.5  # pixels
 _MOST_FORESHORTENED = 4
 
@@ -40,6 +41,11 @@ class Georeference(NamedTuple):
         """Whether it has no perspective."""
         return not self.matrix[2, :2].any()
 
+    def foreshortening(self, size: tuple[int, int]) -> float:
+        """Returns by what fraction the scale varies between the corners of an image of this width and height."""
+        weights = abs(np.array([(0, 0, 1), (1, 0, 1), (0, 1, 1), (1, 1, 1)]) * (*size, 1) @ self.matrix[2])
+        return float(weights.max() / weights.min() - 1)
+
 
 def fit_control_points(given: Sequence[tuple[float, float, float, float]] | Path, system: str | None) -> Georeference:
     """Fits a similarity to two points, an affine map to three, and a homography to more if they need one."""
@@ -50,6 +56,11 @@ def fit_control_points(given: Sequence[tuple[float, float, float, float]] | Path
         raise InputError("`control_points` needs at least two points, each with four ordinary numbers", file)
     pixels, on_map = rows[:, :2], rows[:, 2:]
     centre = on_map.mean(axis=0)
+    if not system and table and table.names and table.names[3].lower().startswith("lat"):
+        system = crs.to_wkt("EPSG:4326")
+    is_fine = np.ptp(on_map, axis=0).max() < _FINEST_METRES * np.ptp(pixels, axis=0).max()
+    if not system and is_fine and (abs(centre) <= (360, 90)).all() and abs(centre).max() > np.ptp(on_map, axis=0).max():
+        raise InputError("the `control_points` look like degrees; give `crs`, such as EPSG:4326", file)
     # A degree of longitude is shorter than one of latitude.
     stretch = np.array([math.cos(math.radians(centre[1])) if crs.is_geographic(system) else 1, 1])
     local = (on_map - centre) * stretch

@@ -25,7 +25,9 @@ class MapScale(NamedTuple):
 def read_scale(sheet: Sheet, page: Page, corners: Floats) -> MapScale | None:
     """Returns the scale on which most of the map's measures agree, or None if there is no such majority."""
     measures = [MapScale((bar.pixel_size,) * 2, None, "its scale bar") for bar in sheet.scale_bars]
-    if coordinates := read_coordinates(sheet.texts, sheet.tick_rows, corners):
+    # The grid of a map in feet may be in feet too.
+    is_metric = sheet.notes.unit != "ft" and not sheet.notes.unit_doubt
+    if coordinates := read_coordinates(sheet.texts, sheet.tick_rows, corners, "m" if is_metric else None):
         measures.insert(0, MapScale(*coordinates, "its coordinates"))
     # A ratio is wrong once a map has been resized, so it counts only where there is nothing else.
     if not measures and sheet.paper_scale and page.paper_pixel:

@@ -22,7 +22,7 @@ _DEGREES = re.compile(
     r" ?([NSEWO]\b)?(?![\dCF])"
 )
 _DEGREE_TITLES = (re.compile(r"(?i)\blat(?:itude?)?\b"), re.compile(r"(?i)\blong?(?:itude?)?\b"))
-_OTHER_QUANTITY = re.compile(r"(?i)elev|height|altit|depth")
+_OTHER_QUANTITY = re.compile(r"(?i)elev|height|altit|depth|10|thousand")  # or a multiple of the unit
 _GRID_COORDINATES = 1e5  # Numbers this large with no unit are the eastings and northings of a grid in metres.
 _METRES_IN_A_DEGREE = 111_130  # of latitude, to within 0.6% anywhere
 _LEAST_SPAN = 0.3  # of the map's side
@@ -46,12 +46,20 @@ class _Axis(NamedTuple):
     unit: _Unit | None
 
 
-def read_coordinates(texts: Sequence[Text], rows: Sequence[Ticks], corners: Floats) -> Coordinates | None:
-    """Reads the axes of a map whose corners are at these pixels: top left, bottom left, bottom right and top right."""
+def read_coordinates(
+    texts: Sequence[Text], rows: Sequence[Ticks], corners: Floats, grid_unit: UnitName | None
+) -> Coordinates | None:
+    """Reads the axes of a map whose corners are at these pixels: top left, bottom left, bottom right and top right.
+
+    `grid_unit` is assumed for large coordinates that state no unit.
+    """
     degrees = [number for text in texts for number in _degrees_in(text)]
     rows = [ticks for ticks in rows if ticks.is_linear and len(ticks.numbers) > 2]
+    size = _along_a_meridian(degrees)
+    if size and _is_slanted(degrees):  # No affine georeference fits a conic projection.
+        return Coordinates((size, size), None)
     north, east = (
-        _degree_axis(degrees, axis, corners) or _numbered_axis(rows, texts, axis, corners) for axis in (0, 1)
+        _degree_axis(degrees, axis, corners) or _numbered_axis(rows, texts, axis, corners, grid_unit) for axis in (0, 1)
     )
     if north and east and (unit := north.unit or east.unit) and {north.unit, east.unit} <= {unit, None}:
         # An axis with no unit of its own is trusted to have the other's only if the pixels are then square.
@@ -61,7 +69,6 @@ def read_coordinates(texts: Sequence[Text], rows: Sequence[Ticks], corners: Floa
             return coordinates
         return None
     sides = np.hypot(*(corners[[1, 3]] - corners[0]).T)
-    size = _from_latitudes(degrees)
     # A plot may be stretched, but one that shows latitudes or grid coordinates is a map, and its pixels are square.
     for own, side in zip((north, east), sides, strict=True):
         if own and own.unit == "degree":
@@ -111,7 +118,9 @@ def _degree_axis(degrees: Sequence[Number], axis: int, corners: Floats) -> _Axis
     return None
 
 
-def _numbered_axis(rows: Sequence[Ticks], texts: Sequence[Text], axis: int, corners: Floats) -> _Axis | None:
+def _numbered_axis(
+    rows: Sequence[Ticks], texts: Sequence[Text], axis: int, corners: Floats, grid_unit: UnitName | None
+) -> _Axis | None:
     for ticks in rows:
         if ticks.axis != axis or (ends := _map_edges(ticks, corners)) is None:
             continue
@@ -125,7 +134,7 @@ def _numbered_axis(rows: Sequence[Ticks], texts: Sequence[Text], axis: int, corn
         if _DEGREE_TITLES[axis].search(title) and not unit and abs(values).max() <= 360:
             unit = "degree"
         elif abs(values).min() >= _GRID_COORDINATES:
-            unit = unit or "m"
+            unit = unit or grid_unit
         return _Axis(fitted_line(ticks.positions, values, ends), unit)
     return None
 
@@ -154,9 +163,18 @@ def _title(ticks: Ticks, ends: Floats, texts: Sequence[Text]) -> str:
     )
 
 
-def _from_latitudes(degrees: Sequence[Number]) -> float | None:
-    """Returns the pixel size along a slanting edge that has evenly spaced latitudes, as on a conic projection."""
-    latitudes = sorted((number for number in degrees if set(number.unit) & set("NS")), key=lambda own: own.value)
+def _latitudes(degrees: Sequence[Number]) -> list[Number]:
+    return sorted((number for number in degrees if set(number.unit) & set("NS")), key=lambda own: own.value)
+
+
+def _is_slanted(degrees: Sequence[Number]) -> bool:
+    boxes = [number.box for number in _latitudes(degrees)]
+    return bool(abs(boxes[-1].centre[1] - boxes[0].centre[1]) > max(box.length for box in boxes))
+
+
+def _along_a_meridian(degrees: Sequence[Number]) -> float | None:
+    """Returns the pixel size along an edge that has evenly spaced latitudes."""
+    latitudes = _latitudes(degrees)
     if len(latitudes) < 3 or len({number.value for number in latitudes}) < len(latitudes):
         return None
     distances = np.hypot(*np.diff([number.box.centre for number in latitudes], axis=0).T)

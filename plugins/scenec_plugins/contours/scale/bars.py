@@ -14,17 +14,21 @@ from scenec_plugins.contours.text.notes import UNIT, unit_spelled
 from scenec_plugins.contours.text.numbers import DECIMAL, decimal_value
 from scenec_plugins.contours.text.ticks import Ticks
 
+INCH = 0.0254
+"""In metres."""
+
 _OTHER_UNITS = {r"nautical miles?|nmi": 1852.0, r"mi|miles?|millas?": 1609.344, r"yds?|yards?": 0.9144}
 _DISTANCE_UNIT = rf"(?:(?<![^\W\d])(?:{'|'.join(_OTHER_UNITS)})\b|{UNIT})"
 _DISTANCE = re.compile(rf"(?:0 +)?({DECIMAL}) ?({_DISTANCE_UNIT})\.?", re.IGNORECASE)
+_SCALE_WORD = r"\b(?:scale?|escala|[eé]chelle|ma(?:ss|ß)stab|schaal|esc)\W{0,3}"
 _RATIO = re.compile(
-    r"(?:\b(scale?|escala|[eé]chelle|ma(?:ss|ß)stab|schaal|esc)\W{0,3}|^)[1Il] ?([:/]) ?(\d[\d,. ]*)", re.I
+    rf"(?:({_SCALE_WORD})|^)[1Il] ?([:/]) ?(\d{{1,3}}(?:[,. ]\d{{3}})+|\d+)(?![\d'\"@a-z]|[.,]\d| ?(?:@|at |mil|k\b))",
+    re.IGNORECASE,
 )
 _EQUIVALENCE = re.compile(
-    rf"(?:\bscale\W{{0,3}}|^)[1Il] ?(cm|\"|'{{0,2}}|in\.?|inch) ?(?:=|equals|to) ?({DECIMAL}) ?({_DISTANCE_UNIT}|')",
-    re.I,
+    rf"(?:{_SCALE_WORD}|^)[1Il] ?(cm|\"|'{{0,2}}|in\.?|inch) ?(?:=|equals) ?({DECIMAL}) ?({_DISTANCE_UNIT}|')",
+    re.IGNORECASE,
 )
-_INCH = 0.0254
 _CONTRAST = 40  # of 255
 # Lengths, in heights of the bar's text
 _LENGTHS = (2.5, 70)
@@ -62,8 +66,10 @@ def read_paper_scale(texts: Sequence[Text]) -> PaperScale | None:
     """Returns the scale that the notes state, unless they state several."""
     found = set()
     for string in (text.string.strip() for text in texts if text.confidence > 0.8):
+        if re.search(r"(?i)\bvert", string):  # A vertical scale belongs to a cross-section.
+            continue
         if match := _EQUIVALENCE.search(string):
-            unit = 0.01 if match[1].lower() == "cm" else _INCH
+            unit = 0.01 if match[1].lower() == "cm" else INCH
             found.add(PaperScale(decimal_value(match[2]) * _metres_in(match[3]) / unit, unit))
         elif (match := _RATIO.search(string)) and (match[1] or (match[2] == ":" and match.end() == len(string))):
             ratio = int(re.sub(r"\D", "", match[3]))
@@ -93,6 +99,8 @@ def _graduated_bar(
 ) -> Iterator[ScaleBar]:
     if ticks.axis != 1 or not ticks.is_linear or ticks.values[0] < 0 or ticks.slope <= 0:
         return
+    if len(ticks.values) == 2 and ticks.values[0]:
+        return
     height = ticks.height
     slope = ticks.slope
     zero = float(np.mean(ticks.positions - ticks.values / slope))
@@ -105,7 +113,7 @@ def _graduated_bar(
         for rule in _rules_near(pixels, numbers, height)[0]
         if rule.left < zero + 0.1 * (last - zero) + height and rule.right > last - 0.1 * (last - zero) - 2 * height
     ]
-    if not rules or (len(ticks.values) == 2 and ticks.values[0]):
+    if not rules:
         return
     rule = rules[0]
     box = Box.between(
@@ -117,22 +125,30 @@ def _graduated_bar(
     length = last - zero
     if len(ticks.values) == 2 and abs(rule.right - rule.left - length) < ticks.numbers[-1].box.length + 2 * height:
         length = rule.right - rule.left - 1
-    metres = _unit_near(numbers, box, texts, height)
+    metres = _unit_near(numbers, box, texts, ticks)
     if not metres and paper_scale and paper_scale.paper_unit and ticks.values[-1] <= 10:
         metres = paper_scale.paper_unit * paper_scale.ratio  # The bar is a ruler, in the note's unit of paper.
     if metres:
         yield ScaleBar(metres * ticks.values[-1] / length, box)
 
 
-def _unit_near(numbers: Box, bar: Box, texts: Sequence[Text], height: float) -> float | None:
+def _unit_near(numbers: Box, bar: Box, texts: Sequence[Text], ticks: Ticks) -> float | None:
     """Returns the metres in the unit that is printed nearest to a bar's numbers."""
+    height = ticks.height
     found = []
     for text in texts:
         gaps = abs(text.box.centre - bar.centre) - text.box.half_size - bar.half_size
         match = re.search(_DISTANCE_UNIT, text.string, re.IGNORECASE)
         is_note = re.search(r"(?i)interval|contour|=|elev|depth", text.string)
         if match and not is_note and gaps[0] < 1.5 * height and gaps[1] < 2 * height:
-            found.append((abs(text.box.centre - numbers.centre)[0], _metres_in(match[0])))
+            metres = _metres_in(match[0])
+            # In "0 250 500 1 km", the unit belongs only to the last number, which is not on the others' scale.
+            if own := re.search(rf"({DECIMAL}) ?$", text.string[: match.start()]):
+                position = text.part(*own.span(1)).box.centre[1]
+                expected = ticks.values[-1] + ticks.slope * (position - ticks.positions[-1])
+                ratio = decimal_value(own[1]) / expected if expected > 0 else 0
+                metres *= next((factor for factor in (1, 0.001) if abs(ratio / factor - 1) < 0.25), 0)
+            found.append((abs(text.box.centre - numbers.centre)[0], metres))
     return min(found)[1] if found else None
 
 

@@ -69,7 +69,7 @@ def _unit(vectors: Floats) -> Floats:
 
 
 def _angles(hues: Floats, hue: Floats) -> Floats:
-    return np.arccos((hues @ hue).clip(-1, 1))
+    return np.asarray(np.arccos((hues @ hue).clip(-1, 1)))
 
 
 def _is_on_ice(positions: Places, is_blue: Mask, spacing: float) -> Mask:

@@ -1,4 +1,4 @@
-"""What two pieces gain by facing the same way: a line keeps its higher side, and a slope seldom turns back."""
+"""Pairwise terms for the solver: a line keeps its higher side along its length, and a slope seldom reverses."""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -13,18 +13,21 @@ from scenec_plugins.contours.linking import LinkedLines
 from scenec_plugins.contours.pieces.network import Network
 from scenec_plugins.contours.solver.signs import Extra
 
+SHAPE_WEIGHTS = np.array([4.4, -3.0, 1.7])
+"""The logistic regression of "is a slope" on `shape_features`. `scripts/fit_slope_weights.py` fits it."""
+
 # Log odds
-_ONE_LINE = 8.0
-_ON_A_CREST = 0.1  # for each square of band, where 1 is for a slope
-_SHAPE_WEIGHTS = np.array([4.5, -2.7, 1.8])  # by logistic regression, on the contours of 170 patches of ground
-_PICKED = 5.0  # for each square
-_WRONG_WIDTH = 4.0
-_LEVEL_BAND = 8.0  # against a band whose lines all have one height
-_MOSTLY = 0.7
+_ONE_LINE = 8.0  # That two pieces of one line have the same higher side.
+_ON_A_CREST = 0.1  # That a square of band is on a crest, where the evidence for a slope is at most 1.
+_PICKED = 5.0  # For each square of band between two picked lines.
+_WRONG_WIDTH = 4.0  # Against a line that is bold at the wrong level.
+_LEVEL_BAND = 8.0  # Against a band whose lines all have one height.
+
+_MOSTLY = 0.7  # The fraction of the bold lines that must fit a period.
 
 
 def couplings_of(linked: LinkedLines, control: Sequence[Control]) -> sparse.csr_array:
-    """B, such that signs s gain s @ B @ s."""
+    """Returns the matrix B such that the signs s have the log probability s @ B @ s."""
     network = linked.network
     along, certainty = network.along
     across = network.across
@@ -61,7 +64,10 @@ def against_bold_lines(responses: Floats, is_bold: Mask, signs: Floats, zero: fl
 
 
 def _between_picks(linked: LinkedLines, control: Sequence[Control]) -> Floats:
-    """The equations say this too. But patches are formed by bonds, and must not join two picked lines wrongly."""
+    """Returns the log odds of a slope between two picked lines.
+
+    The equations imply these too, but patches are formed from the couplings alone and must not contradict the picks.
+    """
     network = linked.network
     heights = np.full(len(network.lines.sizes), np.nan)
     for own in control:
@@ -79,7 +85,7 @@ def shape_features(network: Network) -> tuple[Numbers, Floats, Floats]:
     """Describes how much the band between each pair of lines looks like a slope, and not like a crest or a saddle.
 
     A slope's band has parallel sides and is about as wide as the next. Returns each link's pair, each pair's features
-    for `_SHAPE_WEIGHTS`, and each link's own resemblance to a slope from 0 to 1.
+    for `SHAPE_WEIGHTS`, and each link's own resemblance to a slope from 0 to 1.
     """
     across = network.across
     far_sides = 2 * across.pieces + (across.sides < 0)
@@ -103,14 +109,14 @@ def _slope_odds(linked: LinkedLines) -> Floats:
     """Returns the log odds that each link crosses a slope. Whole lines are judged in pairs, and fragments by link."""
     squares = linked.network.across.squares
     pairs, features, resemblance = shape_features(linked.network)
-    by_pair = (features @ _SHAPE_WEIGHTS / np.bincount(pairs, squares))[pairs]
+    by_pair = (features @ SHAPE_WEIGHTS / np.bincount(pairs, squares))[pairs]
     network = linked.network
     wholeness = linked.noise.wholeness * linked.is_whole[network.owners[network.across.pieces]].all(axis=0)
     return np.asarray(squares * (wholeness * by_pair + (1 - wholeness) * (resemblance - _ON_A_CREST)))
 
 
 def _level_bands(linked: LinkedLines) -> tuple[Numbers, Floats]:
-    """For a band of two or three whole lines, that cost is exactly a sum over pairs."""
+    """Returns pairs and gains that penalise a band whose two or three whole lines all have one height."""
     network = linked.network
     bands = network.bands.ravel()
     counts = np.bincount(bands)

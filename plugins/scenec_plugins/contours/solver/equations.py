@@ -1,7 +1,7 @@
-"""All that is known of the levels h and the signs s of the pieces, as linear equations.
+"""Builds the linear equations for the levels h and the signs s of the pieces.
 
 A level is a height in intervals. A sign is 1 if the piece's front is its higher side. The middle of the band on
-side f of a piece is then h + s f / 2, and two pieces that face one band agree on that: on a slope, and over a crest.
+side f of a piece is then h + s f / 2. Two pieces that face one band agree on that, both on a slope and over a crest.
 """
 
 from collections.abc import Sequence
@@ -18,22 +18,22 @@ from scenec_plugins.contours.control.interval import ContourLevels
 from scenec_plugins.contours.linking import LinkedLines
 from scenec_plugins.contours.pieces.links import Links
 
-# The cost of a miss of one level, against that in one square of band
+# The weight of each kind of equation, relative to that of one square of band
 _ALONG_A_LINE = 6.0
-_WHOLE = 20.0  # How many times as much a miss costs between whole lines, on a clean drawing.
 _AT_A_LINE = {Source.PICK: 100.0, Source.LABEL: 30.0, Source.COLOR: 30.0}
-# for a spot height whose band is certain, and for any other
-_IN_A_BAND = 30.0
-_NEAR_A_LINE = 1.0
+_IN_A_BAND = 30.0  # A picked spot height on a clean drawing.
+_NEAR_A_LINE = 1.0  # Any other spot height.
+_WHOLE = 20.0  # The factor by which the weight rises between whole lines, on a clean drawing.
+_SOFT = 30  # The factor by which it falls on a cliff.
+
 _PAST_A_LABEL = 45  # cells
-_ON_A_CLIFF = 1.2  # cells between lines that have run together
-_SOFT = 30  # times less trust there
+_ON_A_CLIFF = 1.2  # The distance in cells between lines that have run together.
 _SOLID = (0.55, 1.15)  # of a line's ink: the darkness of a band as its lines begin to run together, and when they have
 _HALVES = np.array([[0.5], [-0.5]])
 
 
 class Equations(NamedTuple):
-    """on_levels @ h + on_signs @ s = targets. The control's come last."""
+    """The system on_levels @ h + on_signs @ s = targets, with a weight for each row. Known heights come last."""
 
     on_levels: sparse.csr_array
     on_signs: sparse.csr_array
@@ -43,13 +43,13 @@ class Equations(NamedTuple):
 
 class _Rows(NamedTuple):
     pieces: Numbers
-    """(2, rows)"""
+    """The two pieces of each equation, with the shape (2, rows)."""
     on_signs: Floats
     trust: Floats
 
 
 def equations_of(linked: LinkedLines, control: Sequence[Control], levels: ContourLevels) -> Equations:
-    """Links over bands and along lines, and known heights."""
+    """Returns the equations of the links across bands, the links along lines, and the known heights."""
     network = linked.network
     is_whole = linked.is_whole[network.owners]
     is_skipped = linked.index_lines.is_skipped if linked.index_lines else False
@@ -88,7 +88,7 @@ def _stiffening(linked: LinkedLines) -> float:
 
 
 def _over_bands(links: Links, period: int, trust: Floats | float, linked: LinkedLines) -> _Rows:
-    """Over a cliff, the lines that have run together are reckoned from its width."""
+    """On a cliff the lines have run together, so their number is estimated from its width."""
     network = linked.network
     cliff = _cliff_shares(links, linked)
     steps = np.maximum(period, cliff * links.widths / _ON_A_CLIFF)
@@ -112,7 +112,7 @@ def _cliff_shares(links: Links, linked: LinkedLines) -> Floats:
 
 
 def _known(control: Control, linked: LinkedLines, levels: ContourLevels) -> tuple[float, float, float]:
-    """How far it lies toward the next line in front, its level, and the trust in it."""
+    """Returns how far a known height lies toward the next line in front, its level, and its weight."""
     level = float(levels.levels(control.height))
     if control.is_on_line:
         return 0, round(level), _AT_A_LINE[control.source]

@@ -7,6 +7,7 @@ import numpy as np
 
 from scenec.errors import InputError
 from scenec_plugins.contours.arrays import Mask
+from scenec_plugins.contours.control.heights import PLAIN
 from scenec_plugins.contours.linking import LinkedLines
 from scenec_plugins.contours.solver.pick_checks import contradiction
 from scenec_plugins.contours.solver.search import Fit
@@ -16,7 +17,6 @@ NEEDS_PICKS = (
     "if the image's shades are heights, give `type: dem`"
 )
 
-_PLAIN = 0.7  # The certainty of a label that is unlikely to have been misread.
 _LEAST_EVIDENCE = 7  # The log odds that the printed heights must have together, where there are no picks.
 # The residual in levels beyond which a known height is missed, on a clean drawing and on a broken one
 _MISSED = (0.4, 2.0)
@@ -35,7 +35,7 @@ def reported_heights(fit: Fit, linked: LinkedLines) -> tuple[Mask, Mask]:
     is_predicted = abs(fit.assessment.held_out) < np.maximum(1.5, _SURPRISING * fit.assessment.spreads)
     is_fitting &= is_predicted | [bool(own.pick) for own in fit.control] | (exactness > 0.5)
     explained = {own.number for own in compress(fit.control, is_fitting) if own.number}
-    is_plain = [own.is_on_line and own.certainty > _PLAIN and own.number not in explained for own in fit.control]
+    is_plain = [own.is_on_line and own.certainty > PLAIN and own.number not in explained for own in fit.control]
     return is_fitting | is_plain | [bool(own.pick) for own in fit.control], is_fitting
 
 
@@ -45,6 +45,8 @@ def check_fit(
     """Raises an error for a pick that is certainly wrong, and returns the reasons to doubt the fit."""
     levels = fit.levels
     is_reported, is_fitting = reported_heights(fit, linked)
+    if not is_reported.any():
+        raise InputError(NEEDS_PICKS)
     order = np.argsort(-abs(fit.solution.residuals[-len(fit.control) :]), kind="stable")
     missed = [fit.control[index] for index in order if fit.control[index].pick and not is_fitting[index]]
     if missed and linked.noise.exactness > 0.5:
@@ -52,7 +54,7 @@ def check_fit(
     picked = [own for own in fit.control if own.pick]
     fitting = list(compress(fit.control, is_fitting))
     rejected = [own for own in compress(fit.control, is_reported & ~is_fitting) if not own.pick]
-    plain = [own for own in fitting if not own.pick and own.certainty > _PLAIN]
+    plain = [own for own in fitting if not own.pick and own.certainty > PLAIN]
     doubts = _mistyped_picks(fit)
     if len(missed) > max(2, len(picked) / 2):
         names = ", ".join(str(own.pick) for own in missed[:3])

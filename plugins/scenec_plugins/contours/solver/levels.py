@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 
 from scenec.spatial.links import components
 from scenec.spatial.rotation import Floats
-from scenec_plugins.contours.arrays import Mask, Numbers
+from scenec_plugins.contours.arrays import Mask, Numbers, Singles
 from scenec_plugins.contours.control.heights import Control
 from scenec_plugins.contours.control.interval import ContourLevels
 from scenec_plugins.contours.linking import LinkedLines
@@ -48,7 +48,7 @@ class Solution(NamedTuple):
     """Applies the inverse of the normal matrix."""
     gain: float
     """The log probability that the signs gain from the couplings and the priors."""
-    rival_shifts: Floats
+    rival_shifts: Singles
     """By how much each alternative choice of signs would move the level of each probe."""
     regrets: Floats
     """How much more each alternative costs."""

@@ -7,10 +7,8 @@ from itertools import compress
 import numpy as np
 
 from scenec_plugins.contours.control.consensus import Consensus
-from scenec_plugins.contours.control.heights import ON_THE_INK, Control
+from scenec_plugins.contours.control.heights import ON_THE_INK, PLAIN, Control
 from scenec_plugins.contours.linking import LinkedLines
-
-_PLAIN = 0.7  # The certainty of a label that is unlikely to have been misread.
 
 
 def suits_the_picks(consensus: Consensus, linked: LinkedLines) -> bool:
@@ -32,7 +30,7 @@ def has_uneven_labels(consensus: Consensus, as_given: Sequence[Control], linked:
     explained = list(compress(as_given, is_explained))
     heights = {own.height for own in explained}
     numbers = {own.number for own in explained if own.number}
-    plain = [own for own in as_given if own.is_on_line and own.certainty > _PLAIN and not own.pick]
+    plain = [own for own in as_given if own.is_on_line and own.certainty > PLAIN and not own.pick]
     odd = Counter(own.height for own in plain if own.height not in heights and own.number not in numbers)
     is_uneven = odd.total() > min(1, len(plain) / 4)
     return is_uneven and known_fraction(heights_by_line(plain, linked), linked) * linked.noise.wholeness > 0.5
@@ -42,7 +40,7 @@ def heights_by_line(control: Sequence[Control], linked: LinkedLines) -> dict[int
     """Returns the most certain known height of each line that has one, in the order of the lines."""
     ordered = sorted((own for own in control if own.is_on_line), key=lambda own: own.certainty)
     owners = linked.network.lines.owners
-    return dict(sorted({int(owners[own.point]): own for own in ordered if own.certainty > _PLAIN / 2}.items()))
+    return dict(sorted({int(owners[own.point]): own for own in ordered if own.certainty > PLAIN / 2}.items()))
 
 
 def known_fraction(by_line: dict[int, Control], linked: LinkedLines) -> float:

@@ -15,6 +15,7 @@ from scenec_plugins.contours.masks import convex_hull, opened, sampled
 
 _SKEW = 0.02  # The fraction of the map's size by which ground may lie beyond the frame.
 _COARSE_SIDE = 600  # The number of samples on the longer side of the masks that are worked on.
+_MOST_NOTES = 30
 _SAME = 10  # The largest difference in a colour channel within a panel's background, of 255.
 _MARGIN = 2  # The distance that ground extends beyond the last line, in mean distances between lines.
 
@@ -32,7 +33,9 @@ def under_panels(linked: LinkedLines, rows: Floats, columns: Floats) -> Mask:
     sheet = linked.sheet
     is_covered = np.zeros((len(rows), len(columns)), bool)
     notes = [text.box for text in sheet.texts if text.is_wording and text.box.is_horizontal and len(text.string) > 11]
-    for box in map(linked.view.box_in_cells, [*sheet.furniture, *notes]):
+    for box in map(
+        linked.view.box_in_cells, [*sheet.furniture, *sorted(notes, key=lambda box: -box.length)[:_MOST_NOTES]]
+    ):
         if linked.frame.depths(box.centre) > 0 and (panel := _panel_behind(box, linked)):
             is_covered[
                 np.ix_(
@@ -52,6 +55,9 @@ def _panel_behind(box: Box, linked: LinkedLines) -> Box | None:
     rim = np.linspace(box.corners(0.1), np.roll(box.corners(0.1), 1, axis=0), 12).reshape(-1, 2)
     seeds = (rim / stride).astype(int).clip(0, np.subtract(cells.shape[:2], 1))
     color = np.median(cells[*seeds.T], axis=0)
+    # A name on the map itself has lines close around it.
+    if np.mean(np.hypot(*(linked.network.lines.points[linked.network.points_near(rim)] - rim).T) < 2) > 0.02:
+        return None
     is_alike = cv2.inRange(np.ascontiguousarray(cells), color - _SAME, color + _SAME)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(is_alike, connectivity=4)
     label = np.bincount(labels[*seeds.T], labels[*seeds.T] > 0).argmax()

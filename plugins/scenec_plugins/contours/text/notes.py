@@ -5,44 +5,58 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-import numpy as np
-
 from scenec.geo.units import UnitName
 from scenec_plugins.contours.boxes import Box, Text
 from scenec_plugins.contours.text.numbers import DECIMAL, decimal_value
 
+# Maps are lettered in many languages and misread, so these are wider than the spellings of data files.
 _SPELLINGS: dict[UnitName, str] = {
-    "km": r"km|kms|[kq]u?il[oóô]m[eè]t\w*",
+    "km": r"kms?|[kq]u?il[oóô]m[eè]t\w*",
+    "cm": r"cm|cent[ií]m[eè]t\w*",
+    "mm": r"mm|mill?[ií]m[eè]t\w*",
+    "dm": r"dm|d[eé]c[ií]m[eè]t\w*",
     "m": r"m|m\.?a\.?s\.?l\.?|msnm|m[eè]t(?:re|er|ro|ri)[sn]?",
     "ft": r"ft|feet|foot|pieds|pies|fu(?:ss|ß)",
     "fathom": r"fathoms?|fms",
 }
-UNIT = rf"(?<![^\W\d_])(?:{'|'.join(_SPELLINGS.values())})(?![^\W_]|/|\^|²)"
-"""A regular expression for a unit of length, in the main European languages."""
+UNIT = rf"(?<![^\W\d_])(?:{'|'.join(_SPELLINGS.values())})(?![^\W_]|/|\^|²|\. (?-i:[A-Z][a-z]))"
+"""A regular expression for a unit of length. It does not match a speed, an area, or the "Ft." of "Ft. Collins"."""
 
 _DEPTH = r"depths?|soundings?|tiefen?|profondeurs?|profundidad\w*|profondit\w|diepte|djup|dybde|syvyys|isobath\w*"
 _BATHYMETRY = r"bath?[yi]m[eé]tr\w*"
 _HEIGHT = r"elev\w*|[eé]l[eé]vation|alti?t\w*|altura|heights?|h[oö]e?hen?|hauteur|hoogte|cotas?|quot[ae]|topo\w*"
 _QUANTITY = rf"\b(?:{_DEPTH}|{_BATHYMETRY}|{_HEIGHT}|levels?|relief|contours?|curvas|courbes|dem|dtm|z)(?![^\W_])"
+_MULTIPLE = r"(?P<multiple>(?:(?:tens|hundreds|thousands) of|[x\u00d7] ?10+|10{2,}s?(?: of)?) ?)?"
+# A unit follows its quantity directly, or after a few words and a connector.
+_THEN_UNIT = (
+    rf"(?:[ _]|(?:(?!scale|escala)[^\d\n]){{0,28}}?(?:\s?[(\[]|[,:/]|\s(?:in|en|em)\b) ?){_MULTIPLE}(?P<unit>{UNIT})"
+)
+_STATED_UNIT = re.compile(_QUANTITY + _THEN_UNIT, re.IGNORECASE)
+
 _INTERVAL_WORD = r"interval\w*|[eéä]quidistan\w*|contours? (?:lines )?(?:every|at)|curvas (?:de n[ií]vel )?(?:a )?cada"
-_AMOUNT = rf"(?P<number>{DECIMAL})[ -]?(?P<unit>{UNIT}|')?"
+_AMOUNT = rf"(?P<number>{DECIMAL})(?P<half> ?(?:½|1/2))?(?![\d:/%]|[.,]\d)[ -]?(?P<unit>{UNIT}|')?"
 _INTERVALS = (
-    re.compile(rf"(?:{_INTERVAL_WORD}|\bc\.? ?i\b\.?)[^\d\n]{{0,28}}\n?[^\d\n]{{0,3}}{_AMOUNT}(?!\d|%)", re.IGNORECASE),
-    re.compile(rf"\b{_AMOUNT}(?<![\d ]) (?:depth |elevation )?(?:contours?|intervals?)\b", re.IGNORECASE),
+    re.compile(rf"(?:{_INTERVAL_WORD}|\bc\.? ?i\b\.?)(?:[^\d\n]{{0,28}}|[^\d\n]{{0,28}}\n\W?){_AMOUNT}", re.IGNORECASE),
+    re.compile(rf"(?<![\d.,:/]){_AMOUNT}(?<![\d ]) (?:depth |elevation )?(?:contours?|intervals?)\b", re.IGNORECASE),
 )
 _OTHER_INTERVAL = re.compile(r"supp?lement|index|grid|confiden|maestras|mestras|ma[iî]tresses", re.IGNORECASE)
-_STATED_UNIT = re.compile(rf"{_QUANTITY}(?:(?!scale|escala)[^\d\n]){{0,24}}?\n?\W?(?P<unit>{UNIT})", re.IGNORECASE)
-_LAND = re.compile(rf"\b(?:{_HEIGHT}|vertical datum|sea level)", re.IGNORECASE)
+_KEYWORD = re.compile(rf"{_QUANTITY}|{_INTERVAL_WORD}|\bc\.? ?i\b", re.IGNORECASE)
+_ONLY_A_UNIT = re.compile(rf"\W*(?P<unit>{UNIT})\W*", re.IGNORECASE)
+_ABOUT_DEPTH = re.compile(rf"\b(?:{_DEPTH}|{_BATHYMETRY})\b", re.IGNORECASE)
+_ONE_DEPTH = re.compile(rf"\b(?:{_DEPTH})\b(?! (?:contour|interval))\D{{0,12}}\d", re.IGNORECASE)
+_ABOUT_LAND = re.compile(rf"\b(?:{_HEIGHT}|vertical datum|(?:above|is) (?:mean )?sea level)", re.IGNORECASE)
 _LAKE = re.compile(r"\b(?:lake|pond|reservoir|loch|lough|lac|lago|laguna|lagoa)\b", re.IGNORECASE)
-_NEAR_A_KEY = 4  # text heights
+_LEGIBLE = 0.6
+_NEAR_A_KEY = 2  # text heights
 
 
 class DepthHint(Enum):
     """How strongly a map's text suggests that its numbers are depths."""
 
     NONE = auto()
-    POSSIBLE = auto()
-    """Its title names a lake, or it mentions both depths and heights."""
+    LAKE_TITLE = auto()
+    CONTESTED = auto()
+    """It mentions depths, but also heights, or only one particular depth."""
     MENTIONED = auto()
     STATED = auto()
     """The word is in the title of its key, or is followed by a unit."""
@@ -55,8 +69,8 @@ class Notes:
     interval: float | None = None
     unit: UnitName | None = None
     depth_hint: DepthHint = DepthHint.NONE
-    mentions_only_feet: bool = False
-    """Whether it mentions feet somewhere, such as on a scale bar, and never a metric unit."""
+    unit_doubt: str | None = None
+    """Why metres must not be assumed, if the unit remains unknown."""
     texts: tuple[Text, ...] = ()
     """The texts that are notes, whose numbers are therefore not heights."""
 
@@ -69,41 +83,52 @@ def unit_spelled(word: str) -> UnitName | None:
 
 def read_notes(texts: Sequence[Text], key: Box | None) -> Notes:
     """Interprets the texts of a map. `key` is the box of its colour key, if it has one."""
-    legible = [text for text in texts if text.confidence > 0.6]
-    intervals = []
-    units = []
+    legible = [text for text in texts if text.confidence > _LEGIBLE]
+    intervals = set()
+    interval_units = set()
+    stated = []
     notes = []
-    for text in filter(lambda text: any(map(str.isalpha, text.string)), legible):
+    for text in filter(lambda text: _KEYWORD.search(text.string), legible):
         parts = _with_continuation(text, legible)
         phrase = _joined(parts)
-        starts_here = range(len(text.string))
         match = next(filter(None, (pattern.search(phrase) for pattern in _INTERVALS)), None)
-        if match and match.start() in starts_here and not _OTHER_INTERVAL.search(phrase[: match.end()]):
-            intervals.append(decimal_value(match["number"]))
-            units.append(unit_spelled(match["unit"] or ""))
+        if match and match.start() < len(text.string) and not _OTHER_INTERVAL.search(phrase[: match.end()]):
+            intervals.add(decimal_value(match["number"]) + (0.5 if match["half"] else 0))
+            interval_units.add(unit_spelled(match["unit"] or ""))
             notes += parts if "\n" in match[0] else parts[:1]
-        elif (match := _STATED_UNIT.search(phrase)) and match.start() in starts_here:
-            units.append(unit_spelled(match["unit"]))
+        elif (match := _STATED_UNIT.search(phrase)) and match.start() < len(text.string):
+            stated.append(match)
     captions = [text for text in legible if key and _is_near(text, key)]
-    caption_units = [unit_spelled(word) for text in captions for word in re.findall(UNIT, text.string, re.IGNORECASE)]
-    mentioned = {unit_spelled(word) for text in legible for word in _units_in_wording(text)}
+    units = (interval_units - {None}) or {unit_spelled(match["unit"]) for match in stated} or _key_units(captions, key)
+    doubt = _unit_doubt(legible, stated, len(units) > 1)
     return Notes(
-        intervals[0] if len(set(intervals)) == 1 and intervals[0] > 0 else None,
-        _only(units) or _only(caption_units),
+        intervals.pop() or None if len(intervals) == 1 else None,
+        units.pop() if len(units) == 1 and not any(match["multiple"] for match in stated) else None,
         _depth_hint([text for text in legible if text.is_wording], captions),
-        "ft" in mentioned and not mentioned & {"m", "km"},
+        doubt,
         tuple(notes),
     )
 
 
-def _only(units: Sequence[UnitName | None]) -> UnitName | None:
-    distinct = set(filter(None, units))
-    return distinct.pop() if len(distinct) == 1 else None
+def _key_units(captions: Sequence[Text], key: Box | None) -> set[UnitName | None]:
+    """Returns the units that stand alone beside a key, or after the numbers within it."""
+    alone = [match["unit"] for text in captions if (match := _ONLY_A_UNIT.fullmatch(text.string))]
+    within = [text.string for text in captions if key and key.contains(text.box.centre)]
+    after_numbers = [word for string in within for word in re.findall(rf"\d ?({UNIT})", string, re.IGNORECASE)]
+    # "km" beside a key is more likely to belong to a scale bar.
+    return {unit_spelled(word) for word in alone + after_numbers} - {"km"}
 
 
-def _units_in_wording(text: Text) -> list[str]:
-    is_deliberate = text.is_wording or (text.confidence > 0.9 and len(text.string) > 2)
-    return re.findall(UNIT, text.string, re.IGNORECASE) if is_deliberate else []
+def _unit_doubt(texts: Sequence[Text], stated: Sequence[re.Match[str]], is_conflicting: bool) -> str | None:
+    if is_conflicting:
+        return "states several units for its heights"
+    if multiples := [match[0] for match in stated if match["multiple"]]:
+        return f"gives its heights in multiples of a unit ({multiples[0]!r}), which are not applied"
+    deliberate = (text for text in texts if text.is_wording or (text.confidence > 0.9 and len(text.string) > 2))
+    mentioned = {unit_spelled(word) for text in deliberate for word in re.findall(UNIT, text.string, re.IGNORECASE)}
+    if "ft" in mentioned and not mentioned & {"m", "km"}:
+        return "mentions feet, but does not state the unit of its heights"
+    return None
 
 
 def _with_continuation(text: Text, texts: Sequence[Text]) -> list[Text]:
@@ -124,30 +149,28 @@ def _with_continuation(text: Text, texts: Sequence[Text]) -> list[Text]:
 
 def _joined(parts: Sequence[Text]) -> str:
     first = parts[0].box
-    separators = (
-        "\n" if abs((part.box.centre - first.centre) @ first.up) > first.height / 2 else " " for part in parts
-    )
-    return "".join(separator + part.string for separator, part in zip(separators, parts, strict=True))[1:]
+    is_below = (abs((part.box.centre - first.centre) @ first.up) > first.height / 2 for part in parts)
+    return "".join(("\n" if below else " ") + part.string for below, part in zip(is_below, parts, strict=True))[1:]
 
 
 def _is_near(text: Text, box: Box) -> bool:
     gaps = abs(text.box.centre - box.centre) - text.box.half_size - box.half_size
-    return bool(gaps.max() < _NEAR_A_KEY * text.box.height / 2)
+    return bool(gaps.max() < _NEAR_A_KEY * text.box.height)
 
 
 def _depth_hint(wording: Sequence[Text], captions: Sequence[Text]) -> DepthHint:
+    if any(re.search(rf"(?i)\b(?:{_DEPTH})\b", text.string.replace("_", " ")) for text in captions):
+        return DepthHint.STATED
     # A topographic sheet notes the unit of the "depth curves" in its lakes, but its contours are heights.
     strings = [text.string.replace("_", " ") for text in wording if not re.search("(?i)depth curves", text.string)]
-    about_depth = [string for string in strings if re.search(rf"(?i)\b(?:{_DEPTH}|{_BATHYMETRY})\b", string)]
-    about_land = [string for string in strings if _LAND.search(string)]
-    is_caption = any(re.search(rf"(?i)\b(?:{_DEPTH})\b", text.string.replace("_", " ")) for text in captions)
-    has_unit = any(re.search(rf"(?i)\b(?:{_DEPTH})\b\D{{0,24}}{UNIT}", string) for string in about_depth)
-    if is_caption or (has_unit and not any(map(_STATED_UNIT.search, about_land))):
-        return DepthHint.STATED
+    about_depth = list(filter(_ABOUT_DEPTH.search, strings))
+    in_general = [string for string in about_depth if not _ONE_DEPTH.search(string)]
+    has_land = any(map(_ABOUT_LAND.search, strings))
+    if about_depth and (has_land or not in_general):
+        return DepthHint.CONTESTED
     if about_depth:
-        return DepthHint.POSSIBLE if about_land else DepthHint.MENTIONED
-    heights = np.array([text.box.height for text in wording])
-    titles = [text for text in wording if text.box.height > 0.75 * heights.max()]
-    return (
-        DepthHint.POSSIBLE if not about_land and any(_LAKE.search(text.string) for text in titles) else DepthHint.NONE
-    )
+        has_unit = any(re.search(rf"(?i)\b(?:{_DEPTH})\b{_THEN_UNIT}", string) for string in in_general)
+        return DepthHint.STATED if has_unit else DepthHint.MENTIONED
+    tallest = max((text.box.height for text in wording), default=0)
+    is_a_lake = any(_LAKE.search(text.string) for text in wording if text.box.height > 0.75 * tallest)
+    return DepthHint.LAKE_TITLE if is_a_lake and not has_land else DepthHint.NONE

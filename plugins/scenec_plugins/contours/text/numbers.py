@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ _NUMBER = re.compile(
     re.IGNORECASE,
 )
 _MOST_CERTAIN = 0.98
+_OTHER_SEPARATOR = 0.6  # The relative odds that "1.200" means 1200.
 _LARGEST_HEIGHT = 30_000  # feet
 _STRAY_DASH = 0.25  # The relative odds of the other sign, where a dash may be a minus or a piece of a line.
 
@@ -70,6 +71,8 @@ def readings_in(text: Text, reliability: float = _MOST_CERTAIN, *, confuses_dash
     """Yields the numbers in a line of text. `reliability` is the probability that a confident reading is right."""
     if text.string in ("O", "o", "Q"):  # With no context, the recogniser cannot tell a zero from these.
         yield Reading({0: 1}, text.box, "", True)
+    if re.fullmatch(r"-?[1-9]\d? \d{3}(?: ?m)?", text.string):  # A space may separate thousands.
+        text = replace(text, string=text.string.replace(" ", ",", 1))
     for match in _NUMBER.finditer(text.string):
         probability = reliability * float(text.confidences[slice(*match.span("digits"))].prod())
         odds = probability / (1 - probability)
@@ -83,6 +86,8 @@ def readings_in(text: Text, reliability: float = _MOST_CERTAIN, *, confuses_dash
         else:
             likelier = value if match["after"] == "-" else -value
             alternatives = {likelier: odds, -likelier: _STRAY_DASH * odds}
+        if re.fullmatch(r"[1-9]\d?\.\d[05]0", match["digits"]):  # So may a full stop.
+            alternatives |= {round(1000 * own): odds * _OTHER_SEPARATOR for own, odds in alternatives.items()}
         unit = match["mark"] or {"m": "m", "f": "ft"}.get((match["unit"] or " ")[0].lower(), "")
         others = text.string[: match.start()] + text.string[match.end() :]
         yield Reading(alternatives, text.part(*match.span("whole")).box, unit, sum(map(str.isalpha, others)) < 2)

@@ -16,7 +16,9 @@ _OFF_CENTRE = 0.45  # How far a label may lie from its position on a linear scal
 _LEAST_CERTAINTY = 0.1
 _CONFIDENT = 0.8
 _MOST_IN_A_ROW = 80
-_MULTIPLIER = re.compile(r"(?:[1l]e|[x\u00d7*]10\^?)(-?\d{1,2})")
+_MOST_SEQUENCES = 150  # Numbers scattered over a large sheet line up by chance.
+_WIDEST_GAP = 40  # text heights
+_MULTIPLIER = re.compile(r"(?:[1l]e|[x\u00d7*]10\^?)(-?[1-9]\d?)")
 _OFFSET = re.compile(r"([+-]\d+(?:\.\d+)?e-?\d{1,2})$")
 
 
@@ -62,7 +64,7 @@ def find_ticks(numbers: Sequence[Number]) -> list[Ticks]:
         for group in _aligned_groups(square, axis):
             for ticks in _sequences(group, axis):
                 found[axis, *ticks.numbers] = ticks
-    return sorted(found.values(), key=lambda ticks: -len(ticks.numbers))
+    return sorted(found.values(), key=lambda ticks: -len(ticks.numbers))[:_MOST_SEQUENCES]
 
 
 def fitted_line(known_x: Floats, known_y: Floats, x: Floats) -> Floats:
@@ -85,6 +87,8 @@ def true_values(ticks: Ticks, ends: Floats, texts: Sequence[Text]) -> Floats | N
             string = text.string.replace(" ", "")
             if power := _MULTIPLIER.match(string):
                 values = values * 10.0 ** int(power[1])
+            elif literal := re.fullmatch(r"[x\u00d7](100+)", string):
+                values = values * int(literal[1])
             elif re.fullmatch(r"[x\u00d7]10\D?", string):
                 return None
             if offset := _OFFSET.search(string):
@@ -115,11 +119,15 @@ def _sequences(group: list[Number], axis: int) -> Iterator[Ticks]:
     confident = [number for number in rest if number.certainty > _CONFIDENT]
     if len(rest) == len(group):
         for first, second in itertools.pairwise(confident):
-            if first.value != second.value:
+            if first.value != second.value and _is_close(first, second):
                 pair = {first: first.value, second: second.value}
                 yield _ticks(pair, axis, is_linear=True)
                 if len(extended := _extended(pair, group, axis)) > 3:
                     yield _ticks(extended, axis, is_linear=False)
+
+
+def _is_close(first: Number, second: Number) -> bool:
+    return bool(abs(first.box.centre - second.box.centre).max() < _WIDEST_GAP * first.box.height)
 
 
 def _ticks(chosen: dict[Number, float], axis: int, *, is_linear: bool) -> Ticks:
