@@ -153,7 +153,6 @@ def draw_spot_heights(sheet: Sheet, count: int, height_at: Callable[[np.ndarray]
             sheet.picture.fill(place + 1.2 * size * np.array(_SYMBOLS["triangle"][0]), ink)
         else:
             sheet.picture.stroke(place + size * np.array(_SYMBOLS[symbol]), random.uniform(0.7, 1.3), ink)
-        sheet.marks["spot"].fill(Path.circle(place, 3))
 
 
 def draw_collar(sheet: Sheet) -> None:

@@ -10,7 +10,7 @@ from training.canvas import Canvas
 from training.lettering import MINUS, Face
 from training.styles import Style
 
-MARKS = ("number", "water", "index", "tick", "spot", "cliff", "other")
+MARKS = ("number", "water", "index", "tick", "cliff", "other")
 
 
 class Text(NamedTuple):

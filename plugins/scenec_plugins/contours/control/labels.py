@@ -4,14 +4,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import group_means
 from scenec_plugins.contours.boxes import Box
 from scenec_plugins.contours.control.heights import Control, Source
+from scenec_plugins.contours.control.symbols import REACH, Symbol, find_symbol
 from scenec_plugins.contours.linking import LinkedLines
-from scenec_plugins.contours.segment.segmenter import COARSE
 from scenec_plugins.contours.text.numbers import Number
 
 # Distances, in heights of the number
@@ -19,12 +18,8 @@ _IN_A_LINE = 0.6
 _BESIDE = 1.4
 _BOLD_BONUS = 0.45
 _TO_AN_END = 2.0
-_TO_A_SYMBOL = 2.0
 _PARALLEL = 0.8  # The cosine of the largest angle between a label and its line.
 _NEARLY_HORIZONTAL = 0.87  # The cosine of the largest angle of a spot height, whose box may be inexact.
-# Strengths of the segmenter's mark for a spot height's symbol, of 255
-_FAINTEST_SYMBOL = 40
-_CLEAR_SYMBOL = 127
 # The probability that a number is a height, by its number of characters. Rings and dashes pass for single digits.
 _BY_LENGTH = {1: 0.4, 2: 0.8}
 _AMONG_WORDS = 0.4
@@ -52,16 +47,18 @@ def possible_heights(linked: LinkedLines, factor: float) -> list[list[Control]]:
     weights = np.array([_prior(number, number.value, linked) ** 3 * number.certainty for number in along])
     are_beside = 2 * weights @ [aside > _IN_A_LINE for _, aside in along.values()] > weights.sum()
     summits = _Summits(linked)
+    lettering = [*boxes.values(), *(view.box_in_cells(text.box) for text in linked.sheet.texts if text.is_wording)]
     possibilities = []
     for number, box in boxes.items():
         point, aside = along.get(number, (None, np.inf))
         if aside > _IN_A_LINE and not (are_beside and point is not None):
             point = _across_a_line(box, linked) if box.is_horizontal else None
         roles = []
-        symbol = _symbol_near(box, linked) if box.direction[1] > _NEARLY_HORIZONTAL and number in inside else None
+        may_be_spot = box.direction[1] > _NEARLY_HORIZONTAL and number in inside
+        symbol = find_symbol(view.cells, box, lettering) if may_be_spot else None
         if point is not None and not (symbol and symbol.is_clear):
             roles.append(replace(Control.on(point, 0, linked.network, Source.LABEL), blur=box.height / 4))
-        if box.direction[1] > _NEARLY_HORIZONTAL and number in inside:
+        if may_be_spot:
             roles.append(_spot_height(box, symbol, linked, summits, has_unit=bool(number.unit)))
         for value, probability in number.readings.items():
             certainty = probability * _prior(number, value, linked)
@@ -146,27 +143,13 @@ class _Summits:
         return np.asarray(self._centres[is_near][self._sizes[is_near].argmin()]) if is_near.any() else None
 
 
-class _Symbol(NamedTuple):
-    position: Floats
-    is_clear: bool
-
-
-def _symbol_near(box: Box, linked: LinkedLines) -> _Symbol | None:
-    reach = box.half_size + _TO_A_SYMBOL * box.height
-    first, last = (((box.centre + way * reach) // COARSE).astype(int).clip(0) for way in (-1, 1))
-    window = linked.sheet.marks.spot[first[0] : last[0] + 1, first[1] : last[1] + 1]
-    if window.max(initial=0) < _FAINTEST_SYMBOL:
-        return None
-    return _Symbol((first + ndimage.maximum_position(window) + 0.5) * COARSE - 0.5, window.max() > _CLEAR_SYMBOL)
-
-
 def _spot_height(
-    box: Box, symbol: _Symbol | None, linked: LinkedLines, summits: _Summits, *, has_unit: bool
+    box: Box, symbol: Symbol | None, linked: LinkedLines, summits: _Summits, *, has_unit: bool
 ) -> Control:
     """Places a spot height at its symbol, or else in a small ring beside it, or else at its text."""
     if symbol:
         return replace(Control.at(symbol.position, 0, linked.network, Source.SPOT), blur=box.height / 4)
-    summit = summits.near(box, box.half_size + _TO_A_SYMBOL * box.height)
+    summit = summits.near(box, box.half_size + REACH * box.height)
     control = Control.at(box.centre if summit is None else summit, 0, linked.network, Source.SPOT)
     blur = box.height / 2 if summit is not None else box.height + box.length / 3
     return replace(control, blur=blur, certainty=1 if has_unit else _WITHOUT_SYMBOL)

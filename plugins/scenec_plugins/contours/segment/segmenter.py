@@ -35,8 +35,6 @@ class Marks(NamedTuple):
     water: Bytes
     bold: Bytes
     tick: Bytes
-    spot: Bytes
-    """The symbol of a spot height."""
     cliff: Bytes
     """Ground that is so steep that its lines merge or are omitted."""
 

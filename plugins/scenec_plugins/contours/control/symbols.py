@@ -1,0 +1,64 @@
+"""Finds the dot, cross or triangle that marks the position of a spot height."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from scenec.spatial.rotation import Floats
+from scenec_plugins.contours.arrays import Bytes
+from scenec_plugins.contours.boxes import Box
+
+REACH = 2.0
+"""The greatest distance from a number to its symbol, in heights of the number."""
+
+_DARK_PAPER = 96  # Below this brightness, the ink is lighter than the paper.
+_RADII = (0.12, 0.2)  # The scales at which blobs are sought, in heights of the number.
+# The strength of a blob, which is about 0.37 for a solid dot in the number's ink and 0 for a line
+_FAINTEST = 0.1
+_CLEAR = 0.2
+_RIVAL = 0.75  # The relative strength of a second blob at which neither can be taken for the symbol.
+
+
+class Symbol(NamedTuple):
+    """A mark beside a number."""
+
+    position: Floats
+    is_clear: bool
+
+
+def find_symbol(cells: Bytes, box: Box, lettering: Sequence[Box]) -> Symbol | None:
+    """Returns the blob of the number's own ink that is near it and outside all lettering, if one stands out."""
+    reach = box.half_size + REACH * box.height
+    first = (box.centre - reach).astype(int).clip(0)
+    last = np.minimum((box.centre + reach).astype(int) + 1, cells.shape[:2])
+    positions = np.moveaxis(np.mgrid[first[0] : last[0], first[1] : last[1]], 0, -1)
+    is_number = box.contains(positions)
+    if not is_number.any():
+        return None
+    colors = cells[first[0] : last[0], first[1] : last[1]].astype(np.float32)
+    paper = np.median(colors, axis=(0, 1))
+    colors -= paper
+    within = colors[is_number]
+    contrasts = within.sum(axis=1) * (1 if paper.mean() < _DARK_PAPER else -1)
+    ink = within[contrasts >= np.quantile(contrasts, 0.85)].mean(axis=0)
+    coverage = (colors @ ink / (ink @ ink + 1)).clip(0, 1.5)
+    strengths = np.max([_blob_strengths(coverage, max(1, radius * box.height)) for radius in _RADII], axis=0)
+    # A distant blob is more likely to belong to something else.
+    gaps = np.linalg.norm((abs(positions - box.centre) - box.half_size).clip(0), axis=-1) / (REACH * box.height)
+    strengths *= 1 - gaps**2 / 2
+    for other in (box, *lettering):
+        if (abs(other.centre - box.centre) < reach + other.half_size).all():
+            strengths[other.contains(positions, 0.1)] = 0
+    best = np.unravel_index(strengths.argmax(), strengths.shape)
+    rival = strengths[np.linalg.norm(positions - positions[best], axis=-1) > box.height / 2].max(initial=0)
+    if strengths[best] < max(_FAINTEST, rival / _RIVAL):
+        return None
+    return Symbol(positions[best].astype(float), bool(strengths[best] > _CLEAR))
+
+
+def _blob_strengths(coverage: Floats, scale: float) -> Floats:
+    """Returns the lesser of the two principal curvatures of the blurred image, normalised for scale."""
+    yy, xy, xx = (-ndimage.gaussian_filter(coverage, scale, order) for order in ((2, 0), (1, 1), (0, 2)))
+    return np.asarray(scale**2 * ((yy + xx) / 2 - np.hypot((yy - xx) / 2, xy)))
