@@ -8,6 +8,7 @@ import contourpy
 import numpy as np
 from scipy import ndimage
 
+from scenec.errors import InputError
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Numbers, Singles, at_places
 from scenec_plugins.contours.control.heights import Pick, Source
@@ -26,6 +27,7 @@ from scenec_plugins.contours.text.numbers import Number
 _RAMP_STEPS = 20  # A continuous ramp is judged as if it had this many classes.
 _MOST_CLASSES = 60  # More than this are treated as a ramp.
 _FAR_OFF = (1.5, 0.1)  # A known height contradicts the key if it is this many steps and this fraction of its range off.
+_AT_AN_END = 0.01  # of the key's range
 _NEARBY = 4  # cells
 _PICK_REACH = 0.03  # of the map's size
 
@@ -84,7 +86,24 @@ def terrain_from_key(
     surface[~sampled(fills.is_map, rows, columns)] = np.nan
     origin = "a continuous colour key" if edges is None else f"a colour key with {len(edges) - 1} classes"
     known += [own for own in labels if own.fits]
-    return Draft(area, surface, view.to_pixels(corners), step, levels, origin, known, fills.error * abs(factor))
+    draft = Draft(area, surface, view.to_pixels(corners), step, levels, origin, known, fills.error * abs(factor))
+    if edges is None and _clipping_error(fills) * abs(factor) > draft.tolerance / 2:
+        message = "much of the map lies beyond the ends of its colour bar, so its heights there are not shown"
+        return replace(draft, doubts=[InputError(f"{message}; plot it again with the bar's full range")])
+    return draft
+
+
+def _clipping_error(fills: Fills) -> float:
+    """Estimates the error where the ground runs on beyond an end of the key. A flat area at zero is the sea."""
+    slopes = np.hypot(*np.gradient(ndimage.uniform_filter(fills.values, 5)))
+    total = 0.0
+    for end in (fills.key.values.min(), fills.key.values.max()):
+        is_clipped = (abs(fills.values - end) < _AT_AN_END * fills.key.extent) & fills.is_map
+        is_rim = ndimage.binary_dilation(is_clipped, iterations=4) & ~is_clipped & fills.is_map
+        if abs(end) > 2 * _AT_AN_END * fills.key.extent and is_rim.any():
+            # The ground is assumed to level off, so that it rises half as fast as at the rim.
+            total += np.sum((ndimage.distance_transform_edt(is_clipped) * np.median(slopes[is_rim]) / 2) ** 2)
+    return float(np.sqrt(total / fills.is_map.sum()))
 
 
 def _picks_against(fills: Fills, factor: float, picks: Sequence[Pick], tolerance: float) -> list[KnownHeight]:

@@ -29,6 +29,7 @@ from scenec_plugins.contours.solver.pick_checks import (
     check_picks_against_labels,
     check_rises,
     check_uneven_steps,
+    lone_uneven_step,
 )
 from scenec_plugins.contours.solver.search import Fit, best_fits, better_interval, ranked_choices
 from scenec_plugins.contours.solver.uncertainty import temperature
@@ -214,6 +215,6 @@ def _with_uneven_steps(
     used = [own for own in control if own.pick or own in by_line.values()]
     distances = np.hypot(*(network.lines.points[network.points_near(probes)] - probes).T)
     variances = is_left_out * (contours.step * distances / linked.network.spacing) ** 2
-    return LineHeights(
-        linked, contours, None, np.zeros(len(network.sizes), bool), used, np.ones(len(used), bool), probes, variances
-    )
+    doubts = lone_uneven_step(network, list(by_line.values()))
+    is_doubtful = np.zeros(len(network.sizes), bool)
+    return LineHeights(linked, contours, None, is_doubtful, used, np.ones(len(used), bool), probes, variances, doubts)

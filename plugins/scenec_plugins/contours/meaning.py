@@ -45,6 +45,12 @@ def find_meaning(conventions: Conventions, sheet: Sheet, draft: Draft) -> Meanin
     doubt = None
     if not (conventions.given_unit or read_unit) and sheet.notes.unit_doubt:
         doubt = InputError(f"{sheet.notes.unit_doubt}; give `height_unit`, such as ft or m")
+    # "Contour interval 6.1 metres (20 feet)" does not say which of the two units the labels are in.
+    ratio = draft.step / sheet.notes.interval if draft.lines and sheet.notes.interval else 1
+    if not conventions.given_unit and abs(abs(np.log(ratio)) + np.log(METRES["ft"])) < 0.03:
+        doubt = InputError(
+            "its heights seem to be in another unit than the interval that it states; give `height_unit`"
+        )
 
     hint = sheet.notes.depth_hint
     is_depth = conventions.may_be_depths

@@ -22,6 +22,7 @@ PLAIN = 0.7
 """The certainty of a label that is unlikely to have been misread."""
 
 _NEIGHBOURS = 8
+_CROWDED = 300  # With this many heights each has true neighbours, and long paths would cost much memory.
 _ANCHORS = 4
 
 
@@ -126,7 +127,7 @@ class Pairs(NamedTuple):
         if len(points) > 1:
             positions = network.lines.points[points]
             others = KDTree(positions).query(positions, min(len(points), _NEIGHBOURS + 1))[1]
-            if with_anchors:
+            if with_anchors and len(points) < _CROWDED:
                 anchors = np.argsort([-own.certainty for own in control], kind="stable")[:_ANCHORS]
                 others = np.hstack([others, np.tile(anchors, (len(points), 1))])
             members = np.stack([np.arange(len(points)).repeat(others.shape[1]), others.ravel()])

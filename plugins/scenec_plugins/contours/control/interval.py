@@ -52,7 +52,12 @@ def possible_intervals(control: Sequence[Control], period: int) -> dict[float, f
     steps = np.concatenate([np.empty(0), *map(_common_steps, _groups_on_lines(control))])
     smallest = min(np.median(np.diff(heights)), *steps, np.inf) / 30
     decades = 10 ** np.arange(np.floor(np.log10(smallest)), np.log10(np.ptp(heights)) + 1e-9)
-    odds = {step / parts: _OBSERVED - np.log(parts) for step in steps.tolist() for parts in {1, 2, 3, 4, 5, period}}
+    odds = {
+        step / parts: _OBSERVED - np.log(parts)
+        for step in steps.tolist()
+        for parts in {1, 2, 3, 4, 5, period}
+        if any(_shared_offset(group, step / parts) is not None for group in _groups_on_lines(control))
+    }
     for decade in decades.tolist():
         odds |= {
             decade * lead * factor: _CONVERTED for lead in (1, 2, 5) for factor in (METRES["ft"], 1 / METRES["ft"])
@@ -66,13 +71,18 @@ def possible_levels(control: Sequence[Control], interval: float) -> dict[Contour
     """Returns the levels at multiples of the interval, and at any other offset that most heights on lines share."""
     found = {ContourLevels(interval): 0.0}
     for on_lines in _groups_on_lines(control):
-        heights, weights = np.array([(own.height, own.certainty**4) for own in on_lines]).T
-        votes = ContourLevels(interval).holds(heights[:, None] - heights) @ weights
-        best = float(heights[votes.argmax()])
-        if 2 * votes.max() > weights.sum() and not ContourLevels(interval).holds(best):
-            is_halfway = ContourLevels(interval / 2).holds(best)
-            found[ContourLevels(interval, round(best % interval, 9))] = _OFF_ZERO * (1 if is_halfway else 2)
+        offset = _shared_offset(on_lines, interval)
+        if offset is not None and not ContourLevels(interval).holds(offset):
+            is_halfway = ContourLevels(interval / 2).holds(offset)
+            found[ContourLevels(interval, round(offset % interval, 9))] = _OFF_ZERO * (1 if is_halfway else 2)
     return found
+
+
+def _shared_offset(on_lines: Sequence[Control], interval: float) -> float | None:
+    """Returns a height from which most of the others differ by whole intervals, if there is one."""
+    heights, weights = np.array([(own.height, own.certainty**4) for own in on_lines]).T
+    votes = ContourLevels(interval).holds(heights[:, None] - heights) @ weights
+    return float(heights[votes.argmax()]) if 2 * votes.max() > weights.sum() else None
 
 
 def _groups_on_lines(control: Sequence[Control]) -> list[list[Control]]:

@@ -1,7 +1,6 @@
 """Works out what each number on a map may be: the label of a line, or a spot height."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from scenec_plugins.contours.boxes import Box
 from scenec_plugins.contours.control.heights import Control, Source
 from scenec_plugins.contours.control.symbols import REACH, Symbol, find_symbol
 from scenec_plugins.contours.linking import LinkedLines
+from scenec_plugins.contours.masks import box_mask
 from scenec_plugins.contours.text.numbers import Number
 
 # Distances, in heights of the number
@@ -47,7 +47,8 @@ def possible_heights(linked: LinkedLines, factor: float) -> list[list[Control]]:
     weights = np.array([_prior(number, number.value, linked) ** 3 * number.certainty for number in along])
     are_beside = 2 * weights @ [aside > _IN_A_LINE for _, aside in along.values()] > weights.sum()
     summits = _Summits(linked)
-    lettering = [*boxes.values(), *(view.box_in_cells(text.box) for text in linked.sheet.texts if text.is_wording)]
+    wording = [view.box_in_cells(text.box) for text in linked.sheet.texts if text.is_wording]
+    is_lettering = box_mask([*boxes.values(), *wording], view.cells.shape, margin=0.05)
     possibilities = []
     for number, box in boxes.items():
         point, aside = along.get(number, (None, np.inf))
@@ -55,8 +56,9 @@ def possible_heights(linked: LinkedLines, factor: float) -> list[list[Control]]:
             point = _across_a_line(box, linked) if box.is_horizontal else None
         roles = []
         may_be_spot = box.direction[1] > _NEARLY_HORIZONTAL and number in inside
-        symbol = find_symbol(view.cells, box, lettering) if may_be_spot else None
-        if point is not None and not (symbol and symbol.is_clear):
+        symbol = find_symbol(view.cells, box, is_lettering) if may_be_spot else None
+        # A label may have a dot or a small ring beside it by chance, but a spot height is seldom round.
+        if point is not None and not (symbol and symbol.is_clear and number.value % 10):
             roles.append(replace(Control.on(point, 0, linked.network, Source.LABEL), blur=box.height / 4))
         if may_be_spot:
             roles.append(_spot_height(box, symbol, linked, summits, has_unit=bool(number.unit)))
@@ -82,7 +84,7 @@ def _is_an_axis(numbers: list[Number], boxes: dict[Number, Box], linked: LinkedL
     """Tests whether a row of numbers lies along the frame, and is not a row of labels at the ends of lines."""
     own = [boxes[number] for number in numbers if number in boxes]
     is_at_the_edge = all(linked.frame.depths(box.centre) < 2 * box.height for box in own)
-    return len(own) > 2 and is_at_the_edge and any(_at_an_end(box, linked) is None for box in own)
+    return len(own) > 2 and is_at_the_edge and 2 * sum(_at_an_end(box, linked) is None for box in own) >= len(own)
 
 
 def _along_a_line(box: Box, linked: LinkedLines) -> tuple[int, float] | None:
@@ -143,9 +145,7 @@ class _Summits:
         return np.asarray(self._centres[is_near][self._sizes[is_near].argmin()]) if is_near.any() else None
 
 
-def _spot_height(
-    box: Box, symbol: Symbol | None, linked: LinkedLines, summits: _Summits, *, has_unit: bool
-) -> Control:
+def _spot_height(box: Box, symbol: Symbol | None, linked: LinkedLines, summits: _Summits, *, has_unit: bool) -> Control:
     """Places a spot height at its symbol, or else in a small ring beside it, or else at its text."""
     if symbol:
         return replace(Control.at(symbol.position, 0, linked.network, Source.SPOT), blur=box.height / 4)

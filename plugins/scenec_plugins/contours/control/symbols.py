@@ -1,13 +1,12 @@
 """Finds the dot, cross or triangle that marks the position of a spot height."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
 
 from scenec.spatial.rotation import Floats
-from scenec_plugins.contours.arrays import Bytes
+from scenec_plugins.contours.arrays import Bytes, Mask
 from scenec_plugins.contours.boxes import Box
 
 REACH = 2.0
@@ -15,10 +14,10 @@ REACH = 2.0
 
 _DARK_PAPER = 96  # Below this brightness, the ink is lighter than the paper.
 _RADII = (0.12, 0.2)  # The scales at which blobs are sought, in heights of the number.
-# The strength of a blob, which is about 0.37 for a solid dot in the number's ink and 0 for a line
-_FAINTEST = 0.1
-_CLEAR = 0.2
-_RIVAL = 0.75  # The relative strength of a second blob at which neither can be taken for the symbol.
+# The strength of a blob, which is about 0.37 for a solid dot that touches the number, and 0 for a line
+_FAINTEST = 0.08
+_CLEAR = 0.16
+_RIVAL = 0.85  # The relative strength of a second blob at which neither can be taken for the symbol.
 
 
 class Symbol(NamedTuple):
@@ -28,7 +27,7 @@ class Symbol(NamedTuple):
     is_clear: bool
 
 
-def find_symbol(cells: Bytes, box: Box, lettering: Sequence[Box]) -> Symbol | None:
+def find_symbol(cells: Bytes, box: Box, is_lettering: Mask) -> Symbol | None:
     """Returns the blob of the number's own ink that is near it and outside all lettering, if one stands out."""
     reach = box.half_size + REACH * box.height
     first = (box.centre - reach).astype(int).clip(0)
@@ -47,10 +46,8 @@ def find_symbol(cells: Bytes, box: Box, lettering: Sequence[Box]) -> Symbol | No
     strengths = np.max([_blob_strengths(coverage, max(1, radius * box.height)) for radius in _RADII], axis=0)
     # A distant blob is more likely to belong to something else.
     gaps = np.linalg.norm((abs(positions - box.centre) - box.half_size).clip(0), axis=-1) / (REACH * box.height)
-    strengths *= 1 - gaps**2 / 2
-    for other in (box, *lettering):
-        if (abs(other.centre - box.centre) < reach + other.half_size).all():
-            strengths[other.contains(positions, 0.1)] = 0
+    strengths *= np.exp(-gaps)
+    strengths[is_lettering[first[0] : last[0], first[1] : last[1]]] = 0
     best = np.unravel_index(strengths.argmax(), strengths.shape)
     rival = strengths[np.linalg.norm(positions - positions[best], axis=-1) > box.height / 2].max(initial=0)
     if strengths[best] < max(_FAINTEST, rival / _RIVAL):

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
-from scipy.interpolate import make_interp_spline
 
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Bytes, Mask, Numbers, true_runs
@@ -60,6 +59,8 @@ def find_color_bar(pixels: Bytes, ticks: Ticks, texts: Sequence[Text]) -> ColorK
         positions = _snapped(positions, marks, ticks.height)
     elif ticks.is_linear:
         positions = fitted_line(values, positions, values)
+    from scipy.interpolate import make_interp_spline  # It is slow to import, and few maps need it.
+
     value_at = make_interp_spline(positions, values, k=1)
     order = slice(None, None, 1 if values[-1] > values[0] else -1)
     middles = value_at(centres)[order]

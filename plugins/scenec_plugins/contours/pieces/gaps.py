@@ -11,26 +11,28 @@ from scenec_plugins.contours.frame.neatline import Frame
 from scenec_plugins.contours.lines import Lines
 from scenec_plugins.contours.segment.segmenter import COARSE
 
-_TOUCHING = 3  # cells
-_LONGEST_LABEL = 90  # cells
-# spacings. Near ends may meet at any angle, as at the tip of a spur.
+# Lengths in cells
+_TOUCHING = 3
+_LONGEST_LABEL = 90
+# Lengths in line spacings. Ends that are near may meet at any angle, as at the tip of a spur.
 _NEAR = 0.3
 _LONGEST_GAP = 2.5
-# radians between a line's end and the way across its gap
+# The largest angle in radians between the end of a line and the direction of its gap
 _SHARPEST = 1.1
 _SHARPEST_AT_A_LABEL = 2.2
+_EXPLAINED = 0.55  # The fraction of a gap's cost that a label in it removes.
 _RIVALS = 6
 _ROUNDS = 3
-_TIP = 7  # points, over which an end's direction is taken
-# a certainty, and the cells of such line that a mark needs to count
+_TIP = 7  # The number of points over which the direction of an end is measured.
+# A line is a speck unless it has `_SPECK` points with more than this certainty.
 _SURE = 0.5
 _SPECK = 6
-_SCRAP = 0.6  # spacings. A line that is shorter than this, and loose at both ends, is some other mark.
+_SCRAP = 0.6  # A line with two loose ends is some other mark if it is shorter than this many spacings.
 
 
 def mended(lines: Lines) -> Lines:
-    """Joined where their ends touch, and rid of specks."""
-    pairs, _, _ = _likely_pairs(lines, np.arange(len(lines.ends)), _TOUCHING, _TOUCHING)
+    """Joins the lines whose ends touch, and removes specks."""
+    pairs, *_ = _likely_pairs(lines, np.arange(len(lines.ends)), _TOUCHING, _TOUCHING)
     lines = joined(lines, _matched(pairs))
     sure = np.bincount(lines.owners, lines.certainty > _SURE, len(lines.sizes))
     lines = lines.only(((sure >= _SPECK) & (sure > 0.3 * lines.sizes))[lines.owners])
@@ -44,7 +46,7 @@ def bridged(lines: Lines, frame: Frame, shape: tuple[int, ...], labels: Mask) ->
     near = float(np.clip(_NEAR * spacing, _TOUCHING, 4 * _TOUCHING))
     is_inward = frame.depths(lines.points[lines.ends] + 3 * _TOUCHING * _outward(lines)) > 1
     loose = np.flatnonzero(is_loose(lines, frame) | is_inward)
-    pairs, gaps, turns = _likely_pairs(lines, loose, near, max(longest, _LONGEST_LABEL))
+    pairs, gaps, turns, costs = _likely_pairs(lines, loose, near, max(longest, _LONGEST_LABEL))
     bridges = _bridges(lines.points[lines.ends][pairs], _outward(lines)[pairs], None)
     rows, columns = bridges.cells(shape)
     is_label = ndimage.maximum_filter(labels, 5)[rows // COARSE, columns // COARSE]
@@ -54,7 +56,9 @@ def bridged(lines: Lines, frame: Frame, shape: tuple[int, ...], labels: Mask) ->
     is_good = (gaps <= near) | (is_aimed & is_short & ~_crosses(bridges, lines, shape))
     # Neighbouring lines that stop side by side at the limit of a survey are not one line that turns back.
     is_good &= ~(is_at_the_outline(lines, spacing)[pairs].all(axis=1) & (gaps > _TOUCHING) & (turns > _SHARPEST))
-    lines = joined(lines, _matched(pairs[is_good]))
+    # A label explains its gap, so a way through one is preferred to a shorter way across blank paper.
+    order = np.argsort(costs * (1 - _EXPLAINED * in_label), kind="stable")
+    lines = joined(lines, _matched(pairs[order[is_good[order]]]))
 
     is_scrap = np.zeros(len(lines.sizes), bool)
     is_scrap[~lines.is_ring] = is_loose(lines, frame).reshape(-1, 2).all(axis=1)
@@ -63,7 +67,7 @@ def bridged(lines: Lines, frame: Frame, shape: tuple[int, ...], labels: Mask) ->
 
 
 def is_loose(lines: Lines, frame: Frame) -> Mask:
-    """For each of `lines.ends`, whether it stops short of the frame."""
+    """Tests which of `lines.ends` stop short of the frame."""
     return frame.depths(lines.points[lines.ends]) > 2 * _TOUCHING
 
 
@@ -79,7 +83,7 @@ def is_at_the_outline(lines: Lines, spacing: float) -> Mask:
 
 
 def joined(lines: Lines, pairs: Numbers, certainty: float | None = None) -> Lines:
-    """With a curve between each of the (pairs, 2) of `lines.ends`. The longer the curve, the less certain it is."""
+    """Joins each pair of `lines.ends` with a curve. The longer the curve is, the less certain it is."""
     ends = lines.ends
     bridges = _bridges(lines.points[ends][pairs], _outward(lines)[pairs], certainty)
     every = Lines.together([lines, bridges])
@@ -119,7 +123,7 @@ def _outward(lines: Lines) -> Floats:
 
 
 def _bridges(places: Places, outward: Floats, certainty: float | None) -> Lines:
-    """Hermite curves. Both arguments are (gaps, 2 ends, 2)."""
+    """Returns a Hermite curve across each gap. `places` and `outward` have the shape (gaps, 2 ends, 2)."""
     gaps = np.hypot(*(places[:, 1] - places[:, 0]).T)
     sizes = np.rint(gaps * (1.15 + 0.15 * np.vecdot(outward[:, 0], outward[:, 1]))).astype(int).clip(2) - 1
     owners = np.arange(len(gaps)).repeat(sizes)
@@ -133,8 +137,8 @@ def _bridges(places: Places, outward: Floats, certainty: float | None) -> Lines:
     return Lines(points.astype(np.float32), certainties[owners].astype(np.float32), sizes, np.zeros(len(gaps), bool))
 
 
-def _likely_pairs(lines: Lines, ends: Numbers, near: float, reach: float) -> tuple[Numbers, Floats, Floats]:
-    """Pairs of those ends, the best first; with the length of each gap, and the sharper turn into it."""
+def _likely_pairs(lines: Lines, ends: Numbers, near: float, reach: float) -> tuple[Numbers, Floats, Floats, Floats]:
+    """Returns pairs of those ends with the best first, and each gap's length, sharper turn and cost."""
     places = lines.points[lines.ends].astype(float)
     rivals = KDTree(places[ends]).query(places[ends], _RIVALS + 1, distance_upper_bound=reach)[1].ravel()
     is_found = rivals < len(ends)
@@ -151,21 +155,21 @@ def _likely_pairs(lines: Lines, ends: Numbers, near: float, reach: float) -> tup
     is_a_dash = (own == other) & (lines.sizes[~lines.is_ring][own] < 1.2 * gaps + _SPECK)
     likely = np.flatnonzero(~is_a_dash & ((gaps <= near) | (sharper < _SHARPEST_AT_A_LABEL)))
     likely = likely[np.argsort(costs[likely], kind="stable")]
-    return pairs[likely], gaps[likely], sharper[likely]
+    return pairs[likely], gaps[likely], sharper[likely], costs[likely]
 
 
 def _crosses(bridges: Lines, lines: Lines, shape: tuple[int, ...]) -> Mask:
     is_inked = np.zeros(shape[:2], bool)
     rows, columns = lines.cells(shape)
     is_inked[rows, columns] = True
-    is_inked[rows[lines.along(1)], columns] = True  # so that nothing slips through at a corner
+    is_inked[rows[lines.along(1)], columns] = True  # A bridge could otherwise pass between diagonal cells.
     ranks = ranks_in_runs(bridges.sizes)
     is_clear_of_ends = (ranks > 1) & (ranks < bridges.sizes[bridges.owners] - 2)
     return np.bincount(bridges.owners, is_inked[bridges.cells(shape)] & is_clear_of_ends, len(bridges.sizes)) > 0
 
 
 def _matched(pairs: Numbers) -> Numbers:
-    """Those whose ends suit each other better than any other. `pairs` come best first."""
+    """Returns the pairs whose ends suit each other better than any other end. `pairs` has the best first."""
     chosen = []
     for _ in range(_ROUNDS):
         ranks = np.arange(len(pairs))[:, None]

@@ -1,4 +1,4 @@
-"""Finds the bold lines, which come at every few levels, and are still seen where the thin ones between are lost."""
+"""Finds the bold index lines, which remain visible where the thin lines between them are lost."""
 
 from dataclasses import dataclass
 
@@ -10,30 +10,30 @@ from scenec_plugins.contours.arrays import Bytes, Mask, group_means
 from scenec_plugins.contours.pieces.links import Links, facing_links, nearest_points
 from scenec_plugins.contours.pieces.network import Network
 
-_ROOM_FOR_MORE = 1.8  # spacings between two bold lines
+_ROOM_FOR_MORE = 1.8  # The distance in line spacings between two bold lines that leaves room for a thin one.
 _CLEAR_PAPER = 10  # The mean distance between lines, in cells, above which there is blank paper beside each.
-_SEEN_BOLD = 85  # the segmenter's mark, of 255
-_MORE_INK = 1.45  # times the usual line's ink
-_INKED = 15  # of 255. The borders of fills have less.
-_SHARE = (0.04, 0.4)  # of the lines' length
+_SEEN_BOLD = 85  # The strength of the segmenter's mark for a bold line, of 255.
+_MORE_INK = 1.45  # The darkness of a bold line, relative to that of a usual line.
+_INKED = 15  # The least darkness of a drawn line, of 255. The borders of fills have less.
+_SHARE = (0.04, 0.4)  # The least and the greatest fraction of all line that is bold.
 _PERIOD_ODDS = np.array([0, 0, 0, 0, 1, 5, 0, 0, 0, 0, 1])  # Where one line of five is lost, four are counted.
-_AGREED = 0.4  # of the gaps between bold lines, which must give one period
+_AGREED = 0.4  # The fraction of the gaps between bold lines that must give the same period.
 _COARSE = 2  # cells
 
 
 @dataclass(frozen=True)
 class IndexLines:
-    """The bold lines, which come at every so many intervals."""
+    """The bold lines, which recur at a fixed number of intervals."""
 
     period: int
-    """Intervals from one to the next."""
+    """The number of intervals from one index line to the next."""
     across: Links
     is_skipped: Mask
     """Whether each link of the network joins two index lines, between which the thin lines have been left out."""
 
 
 def find_bold_pieces(network: Network, marks: Bytes, cells: Bytes) -> Mask:
-    """`marks` is the segmenter's word on each point. None is bold if too few or too many would be."""
+    """Tests which pieces are bold, given the segmenter's mark at each point. None is if too few or too many are."""
     lines = network.lines
 
     def by_piece(values: Bytes | Floats) -> Floats:
@@ -51,7 +51,7 @@ def find_bold_pieces(network: Network, marks: Bytes, cells: Bytes) -> Mask:
 
 
 def find_index_lines(network: Network, is_bold: Mask) -> IndexLines | None:
-    """None unless the bold pieces recur evenly."""
+    """Returns the index lines, or None unless the bold pieces recur evenly."""
     points = np.flatnonzero(is_bold[network.pieces]).astype(np.int32)
     if not len(points):
         return None

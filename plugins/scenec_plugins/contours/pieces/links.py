@@ -1,5 +1,6 @@
 """Finds the pieces of line that face each other across a band, which are neighbours in a Voronoi diagram."""
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -7,10 +8,14 @@ from scipy import ndimage
 
 from scenec.spatial.rotation import Floats
 from scenec_plugins.contours.arrays import Mask, Numbers, Singles
+from scenec_plugins.contours.inference import in_threads
 from scenec_plugins.contours.lines import Lines
 
 # The least cosine between a line's normal and the direction to its neighbour. This excludes what lies beyond its ends.
 _FACING = 0.6
+# Sizes in cells, for the distance transform
+_TILE = 1024
+_BLOCK = 16
 _STRIP = 1_000_000  # The number of cells that are processed at once.
 
 
@@ -39,10 +44,21 @@ def nearest_points(rows: Numbers, columns: Numbers, shape: tuple[int, ...]) -> N
     """Returns the index of the nearest point for every cell of a grid, given the row and the column of each point."""
     points = np.full(shape[:2], -1, np.int32)
     points[rows, columns] = np.arange(len(rows), dtype=np.int32)
-    nearest = ndimage.distance_transform_edt(points < 0, return_distances=False, return_indices=True)
-    for strip in _strips(shape):  # Cells that contain a point do not change, so this can be done in place.
-        points[strip] = points[*nearest[:, strip]]
-    return points
+    # The transform is much faster on tiles that fit in the cache. A coarse one shows how much context each needs.
+    is_empty = np.ones([-(-side // _BLOCK) for side in shape[:2]], bool)
+    is_empty[rows // _BLOCK, columns // _BLOCK] = False
+    reaches = (ndimage.distance_transform_edt(is_empty) + 2) * _BLOCK
+    nearest = np.empty_like(points)
+
+    def fill_tile(corner: tuple[int, ...]) -> None:
+        reach = int(reaches[*(slice(at // _BLOCK, (at + _TILE) // _BLOCK) for at in corner)].max())
+        window = points[*(slice(max(0, at - reach), at + _TILE + reach) for at in corner)]
+        found = ndimage.distance_transform_edt(window < 0, return_distances=False, return_indices=True)
+        inner = (slice(min(at, reach), min(at, reach) + _TILE) for at in corner)
+        nearest[*(slice(at, at + _TILE) for at in corner)] = window[*found[:, *inner]]
+
+    list(in_threads(fill_tile, product(*(range(0, side, _TILE) for side in shape[:2]))))
+    return nearest
 
 
 def facing_links(lines: Lines, pieces: Numbers, nearest: Numbers, cell: int = 1) -> Links:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
@@ -11,7 +12,7 @@ from scenec.geo.units import METRES
 from scenec_plugins.contours.arrays import Bytes, Mask, true_runs
 from scenec_plugins.contours.boxes import Box, Text
 from scenec_plugins.contours.text.notes import UNIT, unit_spelled
-from scenec_plugins.contours.text.numbers import DECIMAL, decimal_value
+from scenec_plugins.contours.text.numbers import DECIMAL, decimal_value, may_be_thousands
 from scenec_plugins.contours.text.ticks import Ticks
 
 INCH = 0.0254
@@ -70,7 +71,7 @@ def read_paper_scale(texts: Sequence[Text]) -> PaperScale | None:
             continue
         if match := _EQUIVALENCE.search(string):
             unit = 0.01 if match[1].lower() == "cm" else INCH
-            found.add(PaperScale(decimal_value(match[2]) * _metres_in(match[3]) / unit, unit))
+            found.add(PaperScale(_distance(match[2]) * _metres_in(match[3]) / unit, unit))
         elif (match := _RATIO.search(string)) and (match[1] or (match[2] == ":" and match.end() == len(string))):
             ratio = int(re.sub(r"\D", "", match[3]))
             if ratio >= (10 if match[1] else 100):
@@ -101,6 +102,8 @@ def _graduated_bar(
         return
     if len(ticks.values) == 2 and ticks.values[0]:
         return
+    if 1000 * ticks.values[-1] in ticks.numbers[-1].readings:
+        ticks = replace(ticks, values=1000 * ticks.values)
     height = ticks.height
     slope = ticks.slope
     zero = float(np.mean(ticks.positions - ticks.values / slope))
@@ -146,7 +149,7 @@ def _unit_near(numbers: Box, bar: Box, texts: Sequence[Text], ticks: Ticks) -> f
             if own := re.search(rf"({DECIMAL}) ?$", text.string[: match.start()]):
                 position = text.part(*own.span(1)).box.centre[1]
                 expected = ticks.values[-1] + ticks.slope * (position - ticks.positions[-1])
-                ratio = decimal_value(own[1]) / expected if expected > 0 else 0
+                ratio = _distance(own[1]) / expected if expected > 0 else 0
                 metres *= next((factor for factor in (1, 0.001) if abs(ratio / factor - 1) < 0.25), 0)
             found.append((abs(text.box.centre - numbers.centre)[0], metres))
     return min(found)[1] if found else None
@@ -157,7 +160,7 @@ def _plain_bar(pixels: Bytes, text: Text) -> Iterator[ScaleBar]:
     match = _DISTANCE.fullmatch(text.string.strip(" -_|[]"))
     if not match or text.confidence < 0.7:
         return
-    value = decimal_value(match[1])
+    value = _distance(match[1])
     if not value or f"{value:e}"[:4].rstrip("0.") not in ("1", "1.5", "2", "2.5", "3", "4", "5", "6", "8"):
         return
     height = text.box.height
@@ -230,6 +233,11 @@ def _has_upright_axis(pixels: Bytes, rule: _Rule, height: float) -> bool:
     window = pixels[rows, max(0, rule.left - 4) : rule.left + round(1.5 * height)].astype(int)
     is_edge = abs(np.diff(window, axis=1)).max(axis=2, initial=0) > _CONTRAST
     return bool(is_edge.size and is_edge.mean(axis=0).max() > 0.9)
+
+
+def _distance(digits: str) -> float:
+    """No scale is printed with three decimal places, so "1.000" is a thousand."""
+    return decimal_value(digits) * (1000 if may_be_thousands(digits) else 1)
 
 
 def _metres_in(word: str) -> float:

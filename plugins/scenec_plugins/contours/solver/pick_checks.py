@@ -16,6 +16,7 @@ from scenec_plugins.contours.surface.bands import steps_beside, usual_step
 _ONE_PLACE = 2  # cells
 _INKED = 25  # A difference in shade, of 255.
 _CLEAR_LABEL = 0.9
+_EVEN_ENOUGH = 5  # The number of evenly spaced heights after which one uneven step is suspect.
 _MOST_UNEVEN = 10  # Charts widen their steps with depth, but a step of this many times the usual one is a mistake.
 
 
@@ -69,7 +70,6 @@ def check_rises(consensus: Consensus, linked: LinkedLines) -> None:
 
     kept = consensus.kept
     discarded = [own for own in picked if own not in kept]
-    heights = np.array([own.height for own in kept])
     is_exact = linked.noise.exactness > 0.5
     if is_exact and len({own.height for own in discarded}) > max(1, len(picked) / 3):
         raise InputError(
@@ -79,6 +79,7 @@ def check_rises(consensus: Consensus, linked: LinkedLines) -> None:
     for own in discarded:
         nearest = min(kept, key=lambda other: float(np.hypot(*(other.place - own.place))))
         (steps,) = linked.network.steps_between(np.array([[own.point], [nearest.point]]))
+        heights = np.array([other.height for other in kept + discarded if other is not own])
         is_far_out = abs(own.height - np.median(heights)) > 2 * np.ptp(heights)
         if is_exact or (is_far_out and abs(own.height - nearest.height) > (3 * steps + 10) * levels.interval):
             raise contradiction([own, nearest], levels)
@@ -116,6 +117,21 @@ def check_uneven_steps(network: Network, on_lines: Sequence[Control]) -> None:
         return
     named = sorted((on_lines[line] for line in lines), key=lambda own: -abs(own.height - np.median(heights)))
     raise _error(named, f"the lines of {_names(named)} are neighbours, but {why}; check their heights")
+
+
+def lone_uneven_step(network: Network, on_lines: Sequence[Control]) -> list[InputError]:
+    """Returns a doubt about a pick without which many lines would be evenly spaced, if there is one."""
+    heights = np.array([own.height for own in on_lines])
+    pairs = network.owners[network.across.pieces]
+    rises = abs(heights[pairs[0]] - heights[pairs[1]])
+    usual = usual_step(heights)
+    uneven = pairs[:, (rises > 0) & (abs(rises / usual - 1) > 0.05)]
+    suspects = [on_lines[line] for line in np.unique(uneven) if (uneven == line).any(axis=0).all()]
+    picks = [own.pick for own in suspects if own.pick]
+    if not picks or len(np.unique(heights)) <= _EVEN_ENOUGH:
+        return []
+    pick = max(picks, key=lambda own: abs(own.height - np.median(heights)))
+    return [pick.error(f"its lines are {usual:g} apart, except at the pick {pick}; check that height")]
 
 
 def _names(control: Sequence[Control]) -> str:

@@ -24,7 +24,12 @@ _UNTIED = 2.0  # The error in levels of ground whose lines have no link to any k
 # The variance of one link for each unit of the miss rate, and the number of known heights that this guess is worth
 _LINK_VARIANCE = 2
 _PRIOR_WEIGHT = 1
-_HARD = 3
+# The terrain is at least this fraction as wrong as a known height is when it is left out.
+_HELD_OUT_ERROR = 0.25
+# The size of a gross miscount as a fraction of the relief, and its probability for each unit of the miss rate
+_GROSS_MISCOUNT = 0.1
+_GROSS_RATE = 3
+_HARD = 3  # The cost of residuals that lowers the log odds of an alternative by 1, on a broken map.
 
 
 class Assessment(NamedTuple):
@@ -92,6 +97,11 @@ def assess(
     # A stray fragment has an uncertain level, but the surface there follows the lines around it.
     count_variances = np.median(count_variances[probes.neighbours], axis=1)
     count_variances = count_variances.clip(max=max(_UNTIED**2, 4 * float(np.median(count_variances))))
+    # A discarded height that is only moderately off may be true after all, as above a cliff whose lines were lost.
+    leeway = _GROSS_MISCOUNT * np.ptp(solution.levels[probes.pieces]) + spreads
+    gross_ratios = student(held_out, leeway) * factors * _GROSS_RATE * linked.noise.miss_rate
+    says = np.where(is_used, 1, expit(priors + np.log(gross_ratios + 1e-12))) * is_testable
+    count_variances = count_variances + _checked_variance(held_out, says, is_used)
     # Residuals are hard evidence against an alternative. The shapes of lines are not, since long stretches of a valley
     # can look like a slope, so their evidence has a heavy tail.
     exactness = linked.noise.exactness
@@ -106,6 +116,12 @@ def assess(
     sign_variances = np.minimum(sign_variances, 4 * np.median(sign_variances[probes.neighbours[:, :9]], axis=1))
     misfits = links @ (trust * misses) / (links @ trust + 1e-9)
     return Assessment(held_out, spreads, posteriors, float(score), misfits, is_tied, count_variances, sign_variances)
+
+
+def _checked_variance(held_out: Floats, says: Floats, is_used: Mask) -> float:
+    """Returns the mean squared error that the known heights show. The worst discarded one counts as misread."""
+    discarded = np.sort((says * held_out**2)[~is_used])[:-1]
+    return float((_HELD_OUT_ERROR**2 * (says * held_out**2)[is_used].sum() + discarded.sum()) / max(1, says.sum()))
 
 
 def temperature(linked: LinkedLines) -> float:

@@ -35,7 +35,7 @@ _DIGIT_RELIABILITY = 0.9  # The digit reader also reads letters as digits.
 _MARK_THRESHOLD = 115  # of 255
 _MARKED_HEIGHT = 0.6  # The height of a mark, relative to its number's.
 _SMALLEST_MARK = 8  # samples
-_MOST_MARKS = 3000
+_MOST_MARKS = 1500
 
 
 class Lettering(NamedTuple):

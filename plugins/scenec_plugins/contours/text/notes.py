@@ -43,8 +43,13 @@ _OTHER_INTERVAL = re.compile(r"supp?lement|index|grid|confiden|maestras|mestras|
 _KEYWORD = re.compile(rf"{_QUANTITY}|{_INTERVAL_WORD}|\bc\.? ?i\b", re.IGNORECASE)
 _ONLY_A_UNIT = re.compile(rf"\W*(?P<unit>{UNIT})\W*", re.IGNORECASE)
 _ABOUT_DEPTH = re.compile(rf"\b(?:{_DEPTH}|{_BATHYMETRY})\b", re.IGNORECASE)
+_NOT_CONTOURS = re.compile(rf"\b(?:{_DEPTH}|{_BATHYMETRY}|spot)\b", re.IGNORECASE)
 _ONE_DEPTH = re.compile(rf"\b(?:{_DEPTH})\b(?! (?:contour|interval))\D{{0,12}}\d", re.IGNORECASE)
 _ABOUT_LAND = re.compile(rf"\b(?:{_HEIGHT}|vertical datum|(?:above|is) (?:mean )?sea level)", re.IGNORECASE)
+_BELOW_A_DATUM = re.compile(
+    rf"(?<!\d)(?<!\d ){UNIT} (?:below (?:\w+ ){{0,2}}(?:sea|msl|datum|surface|level)|b\.?s\.?l)", re.IGNORECASE
+)
+_WATER_LEVEL = re.compile(r"\b(?:surface|lake|water|pool) (?:elev|alti|height)", re.IGNORECASE)
 _LAKE = re.compile(r"\b(?:lake|pond|reservoir|loch|lough|lac|lago|laguna|lagoa)\b", re.IGNORECASE)
 _LEGIBLE = 0.6
 _NEAR_A_KEY = 2  # text heights
@@ -98,11 +103,14 @@ def read_notes(texts: Sequence[Text], key: Box | None) -> Notes:
             notes += parts if "\n" in match[0] else parts[:1]
         elif (match := _STATED_UNIT.search(phrase)) and match.start() < len(text.string):
             stated.append(match)
-    captions = [text for text in legible if key and _is_near(text, key)]
-    units = (interval_units - {None}) or {unit_spelled(match["unit"]) for match in stated} or _key_units(captions, key)
+    captions = [text for text in texts if key and _is_near(text, key)]
+    # A sheet may give its depths or its spot heights in another unit than its contours.
+    units = interval_units - {None}
+    units |= {unit_spelled(match["unit"]) for match in stated if not _NOT_CONTOURS.search(match.string)}
+    units = units or {unit_spelled(match["unit"]) for match in stated} or _key_units(captions, key)
     doubt = _unit_doubt(legible, stated, len(units) > 1)
     return Notes(
-        intervals.pop() or None if len(intervals) == 1 else None,
+        intervals.pop() or None if len(intervals) == 1 and len(units) < 2 else None,
         units.pop() if len(units) == 1 and not any(match["multiple"] for match in stated) else None,
         _depth_hint([text for text in legible if text.is_wording], captions),
         doubt,
@@ -112,7 +120,8 @@ def read_notes(texts: Sequence[Text], key: Box | None) -> Notes:
 
 def _key_units(captions: Sequence[Text], key: Box | None) -> set[UnitName | None]:
     """Returns the units that stand alone beside a key, or after the numbers within it."""
-    alone = [match["unit"] for text in captions if (match := _ONLY_A_UNIT.fullmatch(text.string))]
+    strings = (re.sub(r"\btt\b", "ft", text.string) for text in captions)  # A small "f" is often read as "t".
+    alone = [match["unit"] for string in strings if (match := _ONLY_A_UNIT.fullmatch(string))]
     within = [text.string for text in captions if key and key.contains(text.box.centre)]
     after_numbers = [word for string in within for word in re.findall(rf"\d ?({UNIT})", string, re.IGNORECASE)]
     # "km" beside a key is more likely to belong to a scale bar.
@@ -161,11 +170,13 @@ def _is_near(text: Text, box: Box) -> bool:
 def _depth_hint(wording: Sequence[Text], captions: Sequence[Text]) -> DepthHint:
     if any(re.search(rf"(?i)\b(?:{_DEPTH})\b", text.string.replace("_", " ")) for text in captions):
         return DepthHint.STATED
+    if any(_BELOW_A_DATUM.search(text.string) for text in wording):
+        return DepthHint.STATED
     # A topographic sheet notes the unit of the "depth curves" in its lakes, but its contours are heights.
     strings = [text.string.replace("_", " ") for text in wording if not re.search("(?i)depth curves", text.string)]
     about_depth = list(filter(_ABOUT_DEPTH.search, strings))
     in_general = [string for string in about_depth if not _ONE_DEPTH.search(string)]
-    has_land = any(map(_ABOUT_LAND.search, strings))
+    has_land = any(_ABOUT_LAND.search(string) and not _WATER_LEVEL.search(string) for string in strings)
     if about_depth and (has_land or not in_general):
         return DepthHint.CONTESTED
     if about_depth:

@@ -67,6 +67,11 @@ def decimal_value(digits: str) -> float:
     return float(digits.replace(",", "" if is_grouped else "."))
 
 
+def may_be_thousands(digits: str) -> bool:
+    """Tests whether a full stop may separate thousands, as in the German "1.200"."""
+    return bool(re.fullmatch(r"[1-9]\d?\.\d[05]0", digits))
+
+
 def readings_in(text: Text, reliability: float = _MOST_CERTAIN, *, confuses_dashes: bool = True) -> Iterator[Reading]:
     """Yields the numbers in a line of text. `reliability` is the probability that a confident reading is right."""
     if text.string in ("O", "o", "Q"):  # With no context, the recogniser cannot tell a zero from these.
@@ -86,7 +91,7 @@ def readings_in(text: Text, reliability: float = _MOST_CERTAIN, *, confuses_dash
         else:
             likelier = value if match["after"] == "-" else -value
             alternatives = {likelier: odds, -likelier: _STRAY_DASH * odds}
-        if re.fullmatch(r"[1-9]\d?\.\d[05]0", match["digits"]):  # So may a full stop.
+        if may_be_thousands(match["digits"]):
             alternatives |= {round(1000 * own): odds * _OTHER_SEPARATOR for own, odds in alternatives.items()}
         unit = match["mark"] or {"m": "m", "f": "ft"}.get((match["unit"] or " ")[0].lower(), "")
         others = text.string[: match.start()] + text.string[match.end() :]
