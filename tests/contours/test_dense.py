@@ -66,9 +66,11 @@ def test_a_dense_map_with_no_numbers_needs_picks():
         read_picture(printed(DENSE)[0], "map.jpg", picks=None, interval=DENSE)
 
 
-def test_spot_heights_alone_give_a_dense_map_only_a_doubtful_terrain():
-    with pytest.raises(InputError, match="may well be wrong"):
-        read_picture(printed(DENSE)[0], "map.jpg", picks=spot_heights()[:4])
+@pytest.mark.filterwarnings("ignore:.*may well be wrong")
+def test_the_interval_is_not_taken_from_the_difference_of_two_spot_heights(caplog):
+    with caplog.at_level("INFO"):
+        read_picture(printed(DENSE)[0], "map.jpg", picks=spot_heights()[:4], allow_doubtful=True)
+    assert "a line every 15 (inferred)" in caplog.text  # This is the round interval nearest to the true one.
 
 
 @pytest.mark.parametrize(

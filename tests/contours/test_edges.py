@@ -22,10 +22,11 @@ def test_a_frame_or_a_margin_is_cut_off_and_the_rest_keeps_its_place(frame):
     ImageDraw.Draw(picture).text((100, 5), "Title" * bool(frame), "black")
     write_text("map.pgw", "1\n0\n0\n-1\n-30\n30\n")
     field = read_picture(picture, picks=[(x + 30, y + 30, height) for x, y, height in picks], pixel_size=None)
-    (rows, columns), (left, top) = field.heights.shape, np.abs(field.place.matrix[:2, 2]).astype(int)
-    assert rows >= 196
-    assert columns >= 236
-    assert np.abs(field.heights - PLANE[top : top + rows, left : left + columns])[20:-20, 20:-20].max() < 1.5
+    (rows, columns), (left, top) = field.heights.shape, (field.place.matrix[:2, 2] * (1, -1)).astype(int)
+    assert 196 <= rows <= 202
+    assert 236 <= columns <= 242
+    inner = PLANE[top + 20 : top + rows - 20, left + 20 : left + columns - 20]
+    assert np.abs(field.heights[20:-20, 20:-20] - inner).max() < 1.5
     assert_allclose(field.texture_coordinates(0, 0) * picture.size, (left + 30.5, top + 30.5), atol=1e-3)
 
 

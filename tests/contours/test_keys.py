@@ -69,3 +69,10 @@ def test_a_pick_that_the_key_contradicts_is_named_and_the_others_are_met():
     assert [found[y, x] for x, y, _ in picks] == pytest.approx([height for *_, height in picks], abs=INTERVAL / 5)
     with pytest.raises(InputError, match=r"the colour key shows about 5\d\d.* for the pick 5300 at \(350, 250\)"):
         read_map(drawn.image, picks=[*picks, [350, 250, 5300]])
+
+
+def test_a_bar_that_is_far_shorter_than_the_relief_is_refused():
+    axes = Figure(dpi=110).subplots()
+    axes.figure.colorbar(axes.imshow(landscape(), cmap="turbo", vmin=500, vmax=530))
+    with pytest.raises(InputError, match="beyond the ends of its colour bar"):
+        read_map(rendered(axes, landscape(), INTERVAL).image)

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_max_ulp
 from PIL import Image, ImageDraw
 
 from scenec import InputError
@@ -14,7 +14,7 @@ def picks_file(picks, heading="x,y,height"):
 
 def test_clicks_need_only_be_near():
     near = [(x + 2, y - 1.5, height) for x, y, height in drawn()[1]]
-    assert_allclose(read_picture(picks=picks_file(near)).heights, read_picture().heights)
+    assert_array_max_ulp(read_picture(picks=picks_file(near)).heights, read_picture().heights, 2)
 
 
 def test_feet_by_option_or_by_heading():

@@ -95,3 +95,10 @@ def test_a_topographic_map_is_right_and_meets_its_picks_or_is_refused(seed):
     found = on_the_image(field, made.image)
     assert np.sqrt(np.nanmean((found - made.truth) ** 2)) < max(made.interval, 0.04 * np.ptp(made.truth))
     assert np.nanmax([abs(found[y, x] - height) for x, y, height in made.picks]) < made.interval
+
+
+def test_one_pick_that_makes_even_steps_uneven_is_named():
+    image, picks = drawn()
+    mistyped = [(x, y, 630 if height == 580 else height) for x, y, height in picks]
+    with pytest.raises(InputError, match="20 apart, except at the pick 630"):
+        read_picture(image, picks=mistyped, interval=None)

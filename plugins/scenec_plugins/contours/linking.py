@@ -47,7 +47,7 @@ class LinkedLines:
         """Whether each link of `network.along` surely joins two pieces of one line."""
         along, certainty = self.network.along
         # On a clean drawing, a bridged gap that makes a line whole is as reliable as ink.
-        relief = self.is_whole[self.network.owners[along[0]]] * np.sqrt(self.noise.exactness)
+        relief = self.is_whole[self.network.owners[along[0]]] * self.noise.exactness
         return np.asarray(certainty > _SURE_JOIN * (1 - relief))
 
     def mark_at(self, mark: Bytes, positions: Floats) -> Bytes:

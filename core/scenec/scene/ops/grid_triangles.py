@@ -3,6 +3,8 @@
 Both functions return the flat indices of the samples used, and upward-facing triangles that index those.
 """
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,6 +15,7 @@ Mask = NDArray[np.bool_]
 
 # (row, column) of a cell's corners, anticlockwise from above
 _CORNERS = ((0, 0), (1, 0), (1, 1), (0, 1))
+_MOST_CACHED = 2_000_000  # samples
 _SPIKE = 1e6  # times the relief
 
 
@@ -86,6 +89,19 @@ def _with_true_far_edges(triangles: Indices, heights: NDArray[np.float32], is_sp
 
 
 def _delatin(heights: NDArray[np.float32], max_error: float) -> tuple[Indices, Indices]:
+    """A job often writes one terrain in several formats, so the last result for a small grid is kept."""
+    if heights.size > _MOST_CACHED:
+        return _triangulate(heights, max_error)
+    samples, triangles = _triangulate_cached(heights.astype(np.float32).tobytes(), heights.shape, max_error)
+    return samples.copy(), triangles.copy()
+
+
+@lru_cache(1)
+def _triangulate_cached(heights: bytes, shape: tuple[int, ...], max_error: float) -> tuple[Indices, Indices]:
+    return _triangulate(np.frombuffer(heights, np.float32).reshape(shape), max_error)
+
+
+def _triangulate(heights: NDArray[np.float32], max_error: float) -> tuple[Indices, Indices]:
     from pydelatin import Delatin
 
     # Delatin works in single precision: leave room for its rounding.

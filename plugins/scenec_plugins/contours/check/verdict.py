@@ -2,17 +2,26 @@
 
 from collections import Counter
 
+import numpy as np
+
 from scenec.errors import InputError
 from scenec_plugins.contours.draft import Draft
 
-# The estimate is itself uncertain, so a terrain is accepted only if it is within this fraction of the tolerance.
-_SAFETY = 0.6
+# The estimate is itself uncertain, so a terrain is accepted only if it is within a fraction of the tolerance.
+# On a badly broken map the estimate is less reliable. These are the fractions at two miss rates.
+_SAFETY = (0.6, 0.45)
+_MISS_RATES = (0.007, 0.015)
 _WORTH_A_WARNING = 0.005  # The fraction of a terrain that may be uncertain without a warning.
 
 
 def risk(draft: Draft) -> float:
     """Returns the estimated error relative to the largest that is accepted."""
-    return draft.error / (_SAFETY * draft.tolerance)
+    return draft.error / _largest_error(draft)
+
+
+def _largest_error(draft: Draft) -> float:
+    miss_rate = draft.lines.linked.noise.miss_rate if draft.lines else 0
+    return float(np.interp(miss_rate, _MISS_RATES, _SAFETY)) * draft.tolerance
 
 
 def objection(draft: Draft) -> InputError | None:
@@ -39,7 +48,7 @@ def _objection(draft: Draft) -> InputError | None:
     )
     return InputError(
         f"the terrain may well be wrong: its estimated error is {draft.error:.2g}, "
-        f"and at most {_SAFETY * draft.tolerance:.2g} is accepted; {advice}"
+        f"and at most {_largest_error(draft):.2g} is accepted; {advice}"
     )
 
 

@@ -18,6 +18,7 @@ _CONVERTED = -4
 _OBSERVED = -4
 _OFF_ZERO = -2.5
 _MOST_STEPS = 6
+_MOST_DIGITS = 4
 _PLAUSIBLE = 0.3  # The certainty from which a height suggests intervals.
 
 
@@ -53,7 +54,7 @@ def possible_intervals(control: Sequence[Control], period: int) -> dict[float, f
     smallest = min(np.median(np.diff(heights)), *steps, np.inf) / 30
     decades = 10 ** np.arange(np.floor(np.log10(smallest)), np.log10(np.ptp(heights)) + 1e-9)
     odds = {
-        step / parts: _OBSERVED - np.log(parts)
+        step / parts: min(_OBSERVED, -_information(step, step)) - np.log(parts)
         for step in steps.tolist()
         for parts in {1, 2, 3, 4, 5, period}
         if any(_shared_offset(group, step / parts) is not None for group in _groups_on_lines(control))
@@ -74,8 +75,18 @@ def possible_levels(control: Sequence[Control], interval: float) -> dict[Contour
         offset = _shared_offset(on_lines, interval)
         if offset is not None and not ContourLevels(interval).holds(offset):
             is_halfway = ContourLevels(interval / 2).holds(offset)
-            found[ContourLevels(interval, round(offset % interval, 9))] = _OFF_ZERO * (1 if is_halfway else 2)
+            prior = _OFF_ZERO if is_halfway else min(2 * _OFF_ZERO, -_information(offset, interval))
+            found[ContourLevels(interval, round(offset % interval, 9))] = prior
     return found
+
+
+def _information(value: float, span: float) -> float:
+    """Returns the log of the number of values in a span that have as many decimal places as this one.
+
+    Any two heights define an interval and an offset exactly, so such a fit must pay for the digits that it uses.
+    """
+    decimals = len(f"{value:.3f}".rstrip("0").partition(".")[2])
+    return float(np.log(span * 10**decimals))
 
 
 def _shared_offset(on_lines: Sequence[Control], interval: float) -> float | None:
@@ -94,4 +105,8 @@ def _groups_on_lines(control: Sequence[Control]) -> list[list[Control]]:
 def _common_steps(control: Sequence[Control]) -> Floats:
     heights = np.unique([own.height for own in control if own.certainty > _PLAUSIBLE])
     steps, counts = np.unique(np.diff(heights).round(9), return_counts=True)
-    return np.asarray(steps[np.argsort(-counts, kind="stable")[:_MOST_STEPS]])
+    # A difference with many digits that occurs once is more likely that of two spot heights.
+    is_plausible = (counts > 1) | np.array(
+        [_information(step, step) < _MOST_DIGITS * np.log(10) for step in steps], bool
+    )
+    return np.asarray(steps[is_plausible][np.argsort(-counts[is_plausible], kind="stable")[:_MOST_STEPS]])

@@ -18,7 +18,9 @@ _COLUMNS = {
     "height": ("z", "elevation", "elev", "altitude", "alt", "level", "h", "depth", "value"),
 }
 _HIGHEST = 1e9
-_LINE_WIDTH = 2  # cells
+# Lengths in cells
+_LINE_WIDTH = 2
+_LOST_END = 4
 
 
 def load_picks(given: Sequence[tuple[float, float, float]] | Path) -> tuple[list[Pick], str]:
@@ -61,5 +63,7 @@ def picks_as_control(picks: Sequence[Pick], linked: LinkedLines, radius: float) 
             height, width = linked.view.extent
             raise pick.error(f"the click at {pick.pixel} is outside the picture of {width} x {height} pixels")
         found = Control.at(position, pick.height, linked.network, Source.PICK)
-        control.append(replace(found, is_on_line=found.distance <= reach, blur=_LINE_WIDTH / 2, pick=pick))
+        # The last few cells of a line are often lost.
+        is_on_line = found.distance <= reach + _LOST_END * (found.point in linked.network.lines.ends)
+        control.append(replace(found, is_on_line=is_on_line, blur=_LINE_WIDTH / 2, pick=pick))
     return control

@@ -16,7 +16,7 @@ _TOUCHING = 3
 _LONGEST_LABEL = 90
 # Lengths in line spacings. Ends that are near may meet at any angle, as at the tip of a spur.
 _NEAR = 0.3
-_LONGEST_GAP = 2.5
+_LONGEST_GAP = 1.5
 # The largest angle in radians between the end of a line and the direction of its gap
 _SHARPEST = 1.1
 _SHARPEST_AT_A_LABEL = 2.2

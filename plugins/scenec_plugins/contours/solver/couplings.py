@@ -11,10 +11,14 @@ from scenec_plugins.contours.arrays import Mask, Numbers
 from scenec_plugins.contours.control.heights import Control
 from scenec_plugins.contours.linking import LinkedLines
 from scenec_plugins.contours.pieces.network import Network
+from scenec_plugins.contours.solver.equations import cliff_shares
 from scenec_plugins.contours.solver.signs import Extra
 
-SHAPE_WEIGHTS = np.array([4.4, -3.0, 1.7])
-"""The logistic regression of "is a slope" on `shape_features`. `scripts/fit_slope_weights.py` fits it."""
+SHAPE_WEIGHTS = np.array([4.5, -2.7, 1.8])
+"""The logistic regression of "is a slope" on `shape_features`.
+
+`scripts/fit_slope_weights.py` fits it. On the Jacksboro DEM alone, each weight comes out within 0.3 of these.
+"""
 
 # Log odds
 _ONE_LINE = 8.0  # That two pieces of one line have the same higher side.
@@ -109,6 +113,9 @@ def _slope_odds(linked: LinkedLines) -> Floats:
     """Returns the log odds that each link crosses a slope. Whole lines are judged in pairs, and fragments by link."""
     squares = linked.network.across.squares
     pairs, features, resemblance = shape_features(linked.network)
+    # A band that is wide only because its lines have merged is a slope.
+    across = linked.network.across
+    resemblance = np.maximum(resemblance, np.sqrt(cliff_shares(across, linked)) * across.straightness**4)
     by_pair = (features @ SHAPE_WEIGHTS / np.bincount(pairs, squares))[pairs]
     network = linked.network
     wholeness = linked.noise.wholeness * linked.is_whole[network.owners[network.across.pieces]].all(axis=0)

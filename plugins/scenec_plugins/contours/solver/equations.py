@@ -28,7 +28,6 @@ _SOFT = 30  # The factor by which it falls on a cliff.
 
 _PAST_A_LABEL = 45  # cells
 _ON_A_CLIFF = 1.2  # The distance in cells between lines that have run together.
-_SOLID = (0.55, 1.15)  # of a line's ink: the darkness of a band as its lines begin to run together, and when they have
 _HALVES = np.array([[0.5], [-0.5]])
 
 
@@ -90,25 +89,18 @@ def _stiffening(linked: LinkedLines) -> float:
 def _over_bands(links: Links, period: int, trust: Floats | float, linked: LinkedLines) -> _Rows:
     """On a cliff the lines have run together, so their number is estimated from its width."""
     network = linked.network
-    cliff = _cliff_shares(links, linked)
+    cliff = cliff_shares(links, linked)
     steps = np.maximum(period, cliff * links.widths / _ON_A_CLIFF)
     certainty = (network.certainty[links.pieces].min(axis=0) * links.straightness) ** 4 / (1 + _SOFT * cliff)
     certainty *= 1 + _stiffening(linked) * linked.is_whole[network.owners[links.pieces]].all(axis=0)
     return _Rows(links.pieces, _HALVES * steps * links.sides, trust * links.squares * certainty)
 
 
-def _cliff_shares(links: Links, linked: LinkedLines) -> Floats:
-    """Of each band: where the segmenter sees a cliff, or where ink has filled it."""
+def cliff_shares(links: Links, linked: LinkedLines) -> Floats:
+    """Returns the fraction of each link's band that the segmenter marks as a cliff."""
     first, second = linked.network.lines.points[links.points]
     between = first + np.linspace(0.15, 0.85, 4)[:, None, None] * (second - first)
-    shares = linked.mark_at(linked.sheet.marks.cliff, between).mean(axis=0) / 255
-    if len(first):
-        paper = np.quantile(linked.view.cells[::4, ::4, 1], 0.8)
-        on_lines, in_bands = (paper - linked.view.colors_at(places)[..., 1] for places in (first, between))
-        if (ink := np.median(on_lines)) > max(0, 1.5 * np.median(in_bands)):  # Else they are fills.
-            solid = np.interp(np.median(in_bands, axis=0) / ink, _SOLID, (0, 1))
-            shares = np.maximum(shares, solid * (linked.network.spacing < 10))
-    return np.asarray(shares)
+    return np.asarray(linked.mark_at(linked.sheet.marks.cliff, between).mean(axis=0) / 255)
 
 
 def _known(control: Control, linked: LinkedLines, levels: ContourLevels) -> tuple[float, float, float]:

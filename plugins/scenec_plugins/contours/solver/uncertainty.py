@@ -114,6 +114,8 @@ def assess(
         probes.pieces
     ]
     sign_variances = np.minimum(sign_variances, 4 * np.median(sign_variances[probes.neighbours[:, :9]], axis=1))
+    # With few known heights, the estimate itself has had little checking.
+    sign_variances *= 1 + (2 / max(1, is_used.sum())) ** 2
     misfits = links @ (trust * misses) / (links @ trust + 1e-9)
     return Assessment(held_out, spreads, posteriors, float(score), misfits, is_tied, count_variances, sign_variances)
 

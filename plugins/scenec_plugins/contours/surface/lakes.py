@@ -4,7 +4,7 @@ import numpy as np
 from scipy import ndimage
 
 from scenec.spatial.rotation import Floats
-from scenec_plugins.contours.arrays import Singles, at_places
+from scenec_plugins.contours.arrays import Singles, at_places, group_means
 from scenec_plugins.contours.linking import LinkedLines
 from scenec_plugins.contours.masks import closed, opened, sampled, without_small_holes
 from scenec_plugins.contours.segment.segmenter import COARSE
@@ -23,6 +23,9 @@ def level_lakes(surface: Singles, rows: Floats, columns: Floats, linked: LinkedL
         return
     colors = linked.view.cells[::COARSE, ::COARSE]
     is_blue = colors[..., 2] > colors[..., 0].clip(max=255 - _BLUE) + _BLUE
+    # The segmenter is less sure far from a shore, so a blue area that is mostly marked is water throughout.
+    areas, count = ndimage.label(is_blue)
+    is_marked |= (group_means(areas[is_blue], is_marked[is_blue], count + 1) > 0.5)[areas]
     is_water = without_small_holes(closed(is_marked & is_blue, 1), (8 * _NARROWEST) ** 2)
     lakes, count = ndimage.label(opened(is_water, _NARROWEST))
     lines = contours.network.lines

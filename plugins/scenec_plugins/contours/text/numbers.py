@@ -74,7 +74,7 @@ def may_be_thousands(digits: str) -> bool:
 
 def readings_in(text: Text, reliability: float = _MOST_CERTAIN, *, confuses_dashes: bool = True) -> Iterator[Reading]:
     """Yields the numbers in a line of text. `reliability` is the probability that a confident reading is right."""
-    if text.string in ("O", "o", "Q"):  # With no context, the recogniser cannot tell a zero from these.
+    if text.string in ("O", "o", "Q", "ó", "ò"):  # With no context, the recogniser cannot tell a zero from these.
         yield Reading({0: 1}, text.box, "", True)
     if re.fullmatch(r"-?[1-9]\d? \d{3}(?: ?m)?", text.string):  # A space may separate thousands.
         text = replace(text, string=text.string.replace(" ", ",", 1))
