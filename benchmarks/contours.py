@@ -58,6 +58,7 @@ def write_inputs(truth: np.ndarray, folder: Path) -> None:
 
 def compare(truth: np.ndarray, folder: Path, with_peers: bool) -> Cost:
     ours = [SCENEC, "convert", "map.png", "--set", "picks=picks.csv", "--set", "pixel_size=10", "--set", "grid_step=1"]
+    ours += ["--set", "height_unit=m", "--set", f"interval={INTERVAL}"]
     commands = {"scenec": [*ours, "scenec.tif"], "SciPy TIN": [sys.executable, "-c", TIN]}
     if with_peers:
         commands |= {"profile": [*ours, "profile.tif", "--set", "method=profile"], "scenec to GLB": [*ours, "a.glb"]}

@@ -1,6 +1,7 @@
-"""How right the terrain is, on plots and printed maps that are drawn here:  python benchmarks/pictures.py
+"""How often a drawn map becomes the right terrain, a refusal, or a wrong terrain:  python benchmarks/pictures.py
 
-The figure is the root mean square error, in contour intervals. No other tool reads such pictures, so there is no peer.
+A terrain is right if its root mean square error is at most one contour interval, or 4% of the relief if that is more,
+and at most 0.4 of the standard deviation of the heights. No other tool reads such images, so there is no peer.
 """
 
 import sys
@@ -9,92 +10,79 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 from scipy import ndimage
 
 import scenec
 from scenec.scene import HeightField
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "scripts"))
-from contour_drawing import draw, jacksboro
-from contour_plots import STYLES, Plot, plot
-from training import maps, styles
-
-LIMITS = {"plot": 0.3, "drawing": 0.3, "printed map": 1.2}
+from contour_drawing import draw
+from contour_maps import KEYS, DrawnMap, lake_chart, random_keyed_plot, real_ground, round_step, topographic_map
+from contour_plots import STYLES, plot
 
 
-class Case(NamedTuple):
-    kind: str
-    heights: np.ndarray
-    interval: float
-    picture: Plot
-
-
-def ground(random: np.random.Generator, shape: tuple[int, int], enlarge: float, smooth: float) -> np.ndarray:
-    heights = np.rot90(jacksboro(1, smooth)[0], random.integers(4))
-    sides = np.ceil(np.divide(shape, enlarge)).astype(int) + 1
-    top, left = random.integers(heights.shape - sides)
-    return ndimage.zoom(heights[top : top + sides[0], left : left + sides[1]], enlarge)[: shape[0], : shape[1]]
-
-
-def round_step(rough: float) -> int:
-    return min((5, 10, 20, 25, 40, 50, 100), key=lambda step: abs(np.log(step / rough)))
-
-
-def cases(random: np.random.Generator) -> Iterator[Case]:
-    for style in 2 * STYLES:
-        heights = ground(random, (150, 200), random.uniform(2, 4), 3)
+def cases(random: np.random.Generator) -> Iterator[tuple[str, DrawnMap]]:
+    for style in STYLES:
+        heights = real_ground(random, (150, 200), random.uniform(2, 4), 3)
         interval = round_step(np.ptp(heights) / 9)
-        yield Case("plot", heights, interval, plot(heights, interval, style, random.uniform(95, 140)))
-    for _ in range(12):
-        heights = ground(random, (700, 700), 8, 1)
+        image, (left, top, right, bottom), picks = plot(heights, interval, style, random.uniform(95, 140))
+        rows, columns = np.indices(image.size[::-1], float)
+        positions = [(rows - top) / (bottom - top) * 149, (columns - left) / (right - left) * 199]
+        yield (
+            "plot",
+            DrawnMap(image, ndimage.map_coordinates(heights, positions, order=1, cval=np.nan), interval, picks),
+        )
+    for key in KEYS:
+        yield "colour key", random_keyed_plot(random, key)
+    for _ in range(5):
+        yield "lake chart", lake_chart(random)
+    for _ in range(6):
+        heights = real_ground(random, (700, 700), 8, 1)
         interval = round_step(24 * np.hypot(*np.gradient(heights)).mean())
         image, picks = draw(heights, interval)
-        yield Case("drawing", heights, interval, Plot(image, (0, 0, 699, 699), picks[::4]))
-    for _ in range(12):
-        levels = ground(random, (800, 1000), random.uniform(6, 11), 0.7)
-        style = styles.printed(random)
-        style.spacing = random.uniform(4, 8)
-        style.width = random.uniform(0.6, 1)
-        style.index_width = 2 * style.width
-        style.index_period = 5
-        levels = 30 + levels / np.hypot(*np.gradient(levels)).mean() / style.spacing
-        image = Image.fromarray(maps.scanned(maps.surveyed_sheet(random, levels, 40, style)))
-        spots = np.mgrid[:4, :3].reshape(2, -1).T * (250, 266) + random.integers(30, 220, (12, 2))
-        picks = [[x, y, float(40 * levels[y, x])] for x, y in spots.tolist()]
-        yield Case("printed map", 40 * levels, 40, Plot(image, (0, 0, 999, 799), picks))
+        yield "drawing", DrawnMap(image, heights, interval, picks[::4])
+    for _ in range(24):
+        yield "topographic map", topographic_map(random)
 
 
-def error_of(case: Case, folder: Path, **options: object) -> float:
-    """NaN if the picture is refused."""
-    case.picture.image.save(folder / "map.png")
+def error_of(made: DrawnMap, factor: float, folder: Path, **options: object) -> float:
+    """Returns the error in intervals, or NaN if the map is refused. `factor` converts the map's numbers to metres."""
+    made.image.save(folder / "map.png")
     (folder / "map.pgw").write_text("1\n0\n0\n-1\n0\n0\n")
     try:
         field = scenec.read(folder / "map.png", crs="EPSG:32633", grid_step=1, **options).find(HeightField)[0]
     except scenec.InputError:
         return np.nan
-    left, top = field.place.matrix[:2, 2] * (1, -1)
-    rows, columns = case.picture.pixels(case.heights.shape)
-    places = np.meshgrid(rows - top, columns - left, indexing="ij")
-    found = ndimage.map_coordinates(field.heights, places, order=1, mode="nearest")
-    return float(np.sqrt(np.mean((found - case.heights) ** 2)) / case.interval)
+    left, top = np.rint(field.place.matrix[:2, 2] * (1, -1)).astype(int)
+    truth = made.truth[top : top + field.shape[0], left : left + field.shape[1]]
+    return float(np.sqrt(np.nanmean((field.heights / factor - truth) ** 2)) / made.interval)
+
+
+def limit_of(made: DrawnMap) -> float:
+    relief = np.nanmax(made.truth) - np.nanmin(made.truth)
+    return min(max(made.interval, 0.04 * relief), 0.4 * np.nanstd(made.truth)) / made.interval
+
+
+def main(folder: Path) -> None:
+    results = defaultdict(list)
+    for kind, made in cases(np.random.default_rng(2026)):
+        factor = -0.3048 if kind == "lake chart" else 1
+        # The drawn spot heights have random units after them.
+        options = {"height_unit": "m"} if kind == "topographic map" else {}
+        runs = {"picks and interval": {"picks": made.picks, "interval": made.interval}}
+        for given, more in (runs if kind == "drawing" else {"nothing": {}} | runs).items():
+            results[kind, given].append((error_of(made, factor, folder, **options, **more), limit_of(made)))
+    for (kind, given), found in results.items():
+        errors, limits = np.transpose(found)
+        print(
+            f"{kind}, {given}: {np.sum(errors <= limits)} right, {np.isnan(errors).sum()} refused, "
+            f"{np.sum(errors > limits)} wrong; median error {np.nanmedian(errors):.2f} intervals"
+        )
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", scenec.ScenecWarning)
-    errors = defaultdict(list)
     with TemporaryDirectory() as scratch:
-        for case in cases(np.random.default_rng(2026)):
-            options = {"picks": case.picture.picks, "interval": case.interval}
-            errors[case.kind, "picks and interval"].append(error_of(case, Path(scratch), **options))
-            if case.kind != "drawing":
-                errors[case.kind, "no option"].append(error_of(case, Path(scratch)))
-    for (kind, given), found in errors.items():
-        right = np.count_nonzero(np.less_equal(found, LIMITS[kind]))
-        print(
-            f"{kind}, {given}: {right} of {len(found)} within {LIMITS[kind]}, {np.isnan(found).sum()} refused; "
-            f"median {np.nanmedian(found):.2f}, worst {np.nanmax(found):.2f}"
-        )
+        main(Path(scratch))

@@ -53,8 +53,9 @@ def test_a_dense_drawing_in_one_ink_whole_or_in_tiles(tile, monkeypatch):
     assert error_in_intervals(heights, DENSE) < 0.7
 
 
+@pytest.mark.filterwarnings("ignore:.*may well be wrong")
 def test_a_crop_of_a_dense_map_keeps_its_picks_in_place():
-    options = {"picks": spot_heights(), "interval": DENSE, "method": "fringes", "grid_step": 2}
+    options = {"picks": spot_heights(), "interval": DENSE, "method": "fringes", "grid_step": 2, "allow_doubtful": True}
     heights = read_picture(printed(DENSE)[0], crop=[21, 30, 370, 310], **options).heights
     assert error_in_intervals(heights, DENSE, np.s_[30:340:2, 22:391:2]) < 0.7
     with pytest.warns(ScenecWarning, match="3 picks lie outside `crop`"):

@@ -53,7 +53,10 @@ def terrain_from_lines(
     is_hole = holes.beyond_the_frame(linked.frame, rows, columns) | holes.under_panels(linked, rows, columns)
     is_hole |= holes.outside_the_survey(linked, rows, columns)
     if is_depth:
-        positions = np.array([own.place for own in compress(heights.control, fits)]).reshape(-1, 2)
+        # A stray number on land may pass for a sounding, but seldom for a label.
+        fitting = list(compress(heights.control, fits))
+        in_water = [own for own in fitting if own.is_on_line or own.pick] or fitting
+        positions = np.array([own.place for own in in_water]).reshape(-1, 2)
         soundings = (positions - (rows[0], columns[0])) / (rows[1] - rows[0], columns[1] - columns[0])
         is_hole |= holes.around_the_lake(surface, contours.step, soundings, rows[1] - rows[0], contours.network.spacing)
     if not is_hole.all():

@@ -100,7 +100,8 @@ def _graduated_bar(
 ) -> Iterator[ScaleBar]:
     if ticks.axis != 1 or not ticks.is_linear or ticks.values[0] < 0 or ticks.slope <= 0:
         return
-    if len(ticks.values) == 2 and ticks.values[0]:
+    # Any two numbers make a row, so they need a zero or a note that the bar is a ruler.
+    if len(ticks.values) == 2 and ticks.values[0] and not (paper_scale and paper_scale.paper_unit):
         return
     if 1000 * ticks.values[-1] in ticks.numbers[-1].readings:
         ticks = replace(ticks, values=1000 * ticks.values)

@@ -107,7 +107,7 @@ def around_the_lake(depths: Singles, step: float, soundings: Floats, sample_size
     is_wet = water(0.05 * step)
     cell = stride * sample_size
     # Without a shoreline, the water is taken to end one band beyond the shallowest line.
-    if _touches_the_border(is_wet) > _touches_the_border(is_deep) + 0.1:
+    if _touches_the_border(is_wet) > _touches_the_border(is_deep) + 0.02:
         is_wet &= ndimage.distance_transform_edt(~is_deep) * cell < spacing
     is_near = ndimage.binary_dilation(is_wet, np.ones((3, 3)), 2 + round(2 / cell))
     return ~sampled(is_near, *(np.arange(side) / stride for side in depths.shape))
