@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
@@ -104,7 +103,7 @@ def _graduated_bar(
     if len(ticks.values) == 2 and ticks.values[0] and not (paper_scale and paper_scale.paper_unit):
         return
     if 1000 * ticks.values[-1] in ticks.numbers[-1].readings:
-        ticks = replace(ticks, values=1000 * ticks.values)
+        ticks = ticks._replace(values=1000 * ticks.values)
     height = ticks.height
     slope = ticks.slope
     zero = float(np.mean(ticks.positions - ticks.values / slope))

@@ -104,11 +104,16 @@ def around_the_lake(depths: Singles, step: float, soundings: Floats, sample_size
     is_deep = water(0.95 * step)
     if not is_deep.any() or np.nanmin(coarse) > 1.5 * step:
         return np.zeros(depths.shape, bool)
+    # Stray lines on land can join the shallows to the map's edge, but seldom the deeper water.
+    bands = 1
+    for count in (2, 3):
+        if _touches_the_border(is_deep) and (deeper := water((count - 0.05) * step)).any():
+            bands, is_deep = (bands, is_deep) if _touches_the_border(deeper) else (count, deeper)
     is_wet = water(0.05 * step)
     cell = stride * sample_size
     # Without a shoreline, the water is taken to end one band beyond the shallowest line.
-    if _touches_the_border(is_wet) > _touches_the_border(is_deep) + 0.02:
-        is_wet &= ndimage.distance_transform_edt(~is_deep) * cell < spacing
+    if _touches_the_border(is_wet) > _touches_the_border(is_deep) + 0.1:
+        is_wet &= ndimage.distance_transform_edt(~is_deep) * cell < bands * spacing
     is_near = ndimage.binary_dilation(is_wet, np.ones((3, 3)), 2 + round(2 / cell))
     return ~sampled(is_near, *(np.arange(side) / stride for side in depths.shape))
 
