@@ -76,3 +76,9 @@ def test_a_bar_that_is_far_shorter_than_the_relief_is_refused():
     axes.figure.colorbar(axes.imshow(landscape(), cmap="turbo", vmin=500, vmax=530))
     with pytest.raises(InputError, match="beyond the ends of its colour bar"):
         read_map(rendered(axes, landscape(), INTERVAL).image)
+
+
+def test_two_numbers_within_a_bar_are_enough_if_they_have_tick_marks():
+    axes = Figure(dpi=110).subplots()
+    axes.figure.colorbar(axes.contourf(landscape(), 200, cmap="turbo"), ticks=[480, 540])
+    assert_matches(rendered(axes, landscape(), INTERVAL))

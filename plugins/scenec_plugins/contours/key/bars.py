@@ -39,11 +39,11 @@ def find_color_bar(pixels: Bytes, ticks: Ticks, texts: Sequence[Text]) -> ColorK
     inset = (strip.right - strip.left) // 4
     profile = np.median(image[strip.top : strip.bottom, strip.left + inset : strip.right - inset], axis=1)
     positions = ticks.positions - strip.top + 0.5
-    if len(positions) == 2:
+    if len(positions) == 2 and max(positions[0], len(profile) - positions[1]) <= 2 * ticks.height:
         # A GIS prints only the minimum and the maximum, and aligns them with the ends of the bar.
-        if max(positions[0], len(profile) - positions[1]) > 2 * ticks.height:
-            return None
         positions = np.array([0, len(profile)])
+    elif len(positions) == 2 and not _has_tick_marks(image, strip, ticks):
+        return None
     first, last = np.clip(ticks.span, 0, image.shape[1] - 1).astype(int)
     paper = np.median(image[strip.top : strip.bottom, first : last + 1], axis=(0, 1))
     box = _box_around(strip, ticks)
@@ -70,6 +70,16 @@ def find_color_bar(pixels: Bytes, ticks: Ticks, texts: Sequence[Text]) -> ColorK
     colors, borders = _with_pointed_ends(image, strip, colors, borders, paper)
     edges = value_at(borders)[order]
     return ColorKey(colors[order], (edges[1:] + edges[:-1]) / 2, edges, paper, box)
+
+
+def _has_tick_marks(image: Bytes, strip: _Strip, ticks: Ticks) -> bool:
+    """Tests whether a stroke leads from the bar toward each number."""
+    low, high = ticks.span
+    gap = np.s_[strip.right : int(low)] if strip.right < low else np.s_[int(high) + 1 : strip.left]
+    beside = image[strip.top : strip.bottom, gap].astype(np.int16)
+    lengths = _differs(beside, np.median(beside, axis=0)).sum(axis=1)
+    rows = np.flatnonzero(lengths > max(1, 0.15 * ticks.height)) + strip.top
+    return all(abs(rows - position).min(initial=len(image)) < 0.4 * ticks.height for position in ticks.positions)
 
 
 def _find_strip(image: Bytes, ticks: Ticks) -> _Strip | None:
