@@ -24,7 +24,7 @@ def _configs(_in_an_empty_folder):
 @pytest.mark.parametrize("name", ["terrain", "dem"])
 def test_an_example_runs_in_silence_and_gives_the_same_bytes_twice(cli, name):
     done = cli("run", f"configs/{name}.yaml")
-    paths = [line for line in done.stdout.splitlines() if not line.startswith("jacksboro.png: with a line every")]
+    paths = [line for line in done.stdout.splitlines() if not line.startswith("jacksboro.png: heights in metres;")]
     assert (paths, done.stderr) == ([f"out/{name}.{suffix}" for suffix in ("wrl", "glb", "png")], "")
     first = [Path(path).read_bytes() for path in paths]
     assert [path.read_bytes() for path in scenec.run(f"configs/{name}.yaml")] == first
