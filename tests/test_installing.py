@@ -62,4 +62,5 @@ def test_the_wheel_has_every_file_and_runs_the_main_job():
     where = subprocess.check_output([sys.executable, "-c", "import scenec; print(scenec.__file__)"], env=env, text=True)
     assert Path(where.strip()).is_relative_to(Path("site").absolute())
     printed = run("run", PROJECT / "configs/terrain.yaml", "--set", "outputs=[a.wrl]", env=env).stdout
-    assert printed.endswith("the lines bear out 102 of 102 picks\na.wrl\n")
+    assert "matches 102 of 102 picks" in printed
+    assert printed.endswith("\na.wrl\n")
