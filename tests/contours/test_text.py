@@ -142,3 +142,9 @@ def test_a_misread_tick_is_left_out_of_its_row():
     values = ["-20", "-10", "0", "70", "20", "30"]
     ticks = find_ticks(numbers_in(*(text(value, row=400 - 60 * number) for number, value in enumerate(values))))[0]
     assert (ticks.axis, ticks.values.tolist(), ticks.slope) == (0, [30, 20, 0, -10, -20], pytest.approx(-1 / 6))
+
+
+def test_a_tick_mark_read_as_a_minus_does_not_end_an_uneven_row():
+    values = ["550", "600", "650", "700", "-800", "900", "950"]
+    ticks = find_ticks(numbers_in(*(text(value, row=400 - 60 * number) for number, value in enumerate(values))))[0]
+    assert ticks.values.tolist() == [950, 900, 800, 700, 650, 600, 550]

@@ -157,12 +157,15 @@ def _largest_linear_subset(numbers: Sequence[Number], axis: int) -> dict[Number,
 def _extended(chosen: dict[Number, float], group: Sequence[Number], axis: int) -> dict[Number, float]:
     """Adds the confident numbers nearby that keep the values in order."""
     chosen = dict(chosen)
-    for number in [*group, *reversed(group)]:
-        if number in chosen or number.certainty < _CONFIDENT:
+    # A tick mark is often read as a minus sign, so the other sign is tried too.
+    readings = [(own, value) for own in [*group, *reversed(group)] for value in own.readings]
+    for number, value in readings:
+        certainty = sum(number.readings.get(own, 0) for own in {value, -value})
+        if number in chosen or certainty < _CONFIDENT:
             continue
-        trial = _ticks(chosen | {number: number.value}, axis, is_linear=False)
+        trial = _ticks(chosen | {number: value}, axis, is_linear=False)
         widest_gap = np.diff(_ticks(chosen, axis, is_linear=False).positions).max()
         is_in_order = abs(np.sign(np.diff(trial.values)).sum()) == len(chosen)
         if is_in_order and np.diff(trial.positions).max() < 1.5 * widest_gap:
-            chosen[number] = number.value
+            chosen[number] = value
     return chosen
