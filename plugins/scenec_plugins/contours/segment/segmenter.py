@@ -1,16 +1,14 @@
 """Runs the segmentation network over a view, one tile at a time."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise, product
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from scenec.stages import cores
 from scenec_plugins.contours.arrays import Bytes
-from scenec_plugins.contours.inference import load_network
+from scenec_plugins.contours.inference import in_threads, load_network
 from scenec_plugins.contours.lines import Lines
 from scenec_plugins.contours.segment.ridges import FINE, trace_ridges
 from scenec_plugins.contours.segment.strokes import complete_strokes
@@ -23,9 +21,8 @@ _WEIGHTS = Path(__file__).with_name("segmenter.onnx")
 _TILE = (640, 1280)
 _MARGIN = 48
 _STRIDE = 16
-_MOST_THREADS = 8
 
-Window = tuple[slice, slice]
+Window = tuple[slice, ...]
 
 
 class Marks(NamedTuple):
@@ -64,10 +61,9 @@ def segment(cells: Bytes, advance: Callable[[float], None]) -> tuple[Lines, Mark
 
     tiles = list(product(*map(_parts, cells.shape, _TILE)))
     traced = []
-    with ThreadPoolExecutor(min(cores(), _MOST_THREADS)) as threads:
-        for lines in threads.map(read_tile, tiles):
-            traced.append(lines)
-            advance(1 / len(tiles))
+    for lines in in_threads(read_tile, tiles):
+        traced.append(lines)
+        advance(1 / len(tiles))
     return Lines.together(traced), Marks(*marks)
 
 
