@@ -7,7 +7,7 @@ from scenec.humanoid.body import Body, find_joint, standing_body
 from scenec.humanoid.extent import mark_skeleton, split_by_skeleton
 from scenec.humanoid.faces import FaceTable, face_with_gaze, map_face_weights
 from scenec.humanoid.feet import find_feet
-from scenec.humanoid.ik import Limb, Reach, bend_axis, solve_two_bone_ik
+from scenec.humanoid.ik import Limb, Reach, bend_axis, plane_normals, solve_two_bone_ik
 from scenec.humanoid.landmarks import FINGER_COUNT, Landmarks
 from scenec.humanoid.matching import find_detached_ends
 from scenec.humanoid.names import FINGERS, SIDES, role_of_name
@@ -32,6 +32,7 @@ __all__ = [
     "find_joint",
     "map_face_weights",
     "mark_skeleton",
+    "plane_normals",
     "role_of_name",
     "solve_two_bone_ik",
     "split_by_skeleton",

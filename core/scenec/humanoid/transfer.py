@@ -161,24 +161,20 @@ class RotationTransfer:
         target = self._target
         if (source_clavicle := source.clavicle(side)) is None or (target_clavicle := target.clavicle(side)) is None:
             return
-        outward = (1.0 if side == "left" else -1.0, 0.0, 0.0)
+        shoulder = target.arm(side)[0]
+        now = self.world.positions[source.arm(side)[0]] - self.world.positions[source_clavicle]
+        if self.both_cas:  # Their clavicles have the same slope, and a CAS file's first frame may be a shrug.
+            self._aim(target_clavicle, shoulder, now)
+            return
 
         def at_rest(body: Body, collar: int) -> Floats:
-            along = (
-                body.world_direction(outward)
-                if body.is_cas
-                else body.rest_positions[body.arm(side)[0]] - body.rest_positions[collar]
-            )
+            along = body.rest_positions[body.arm(side)[0]] - body.rest_positions[collar]
             return rotation.rotate(rotation.invert(body.facing), along)
 
         chest = source.body_axes(source.chest, self.world)
-        now = rotation.rotate(
-            rotation.invert(chest), self.world.positions[source.arm(side)[0]] - self.world.positions[source_clavicle]
-        )
-        swung = rotation.rotate(
-            rotation.between(at_rest(source, source_clavicle), now), at_rest(target, target_clavicle)
-        )
-        self._aim(target_clavicle, target.arm(side)[0], rotation.rotate(chest, swung))
+        change = rotation.between(at_rest(source, source_clavicle), rotation.rotate(rotation.invert(chest), now))
+        swung = rotation.rotate(change, at_rest(target, target_clavicle))
+        self._aim(target_clavicle, shoulder, rotation.rotate(chest, swung))
 
     def _transfer_hand(self, side: str) -> None:
         """Aligns a hand with the source's, and points each finger bone along the corresponding one."""

@@ -20,6 +20,8 @@ from scenec.spatial import affine, rotation
 from scenec_plugins.mirror.names import opposite_name
 
 _PRIOR_WEIGHT = 1e-3  # The rest pose decides only what the directions of a joint's children leave open.
+_PLACEMENT_TOLERANCE = 0.05  # Opposite joints of a symmetric pose may differ by this fraction of the arm's length.
+_AXIS_TOLERANCE = np.cos(np.radians(5))
 # Unnamed joints are counterparts if their offsets differ by less than this fraction of the offset plus that of the arm.
 _OFFSET_TOLERANCE = (0.25, 0.01)
 
@@ -137,7 +139,12 @@ class _Symmetry:
             return np.asarray(prior)
         if self._body.is_cas and row in self._arms:  # The first frame is no guide, since an arm can twist by 180°.
             prior = np.diag([1.0, -1, 1])
-        fit = self._scaled_offsets[list(children.values())].T @ self._scaled_offsets[list(children)]
+        own, theirs = self._scaled_offsets[list(children)], self._scaled_offsets[list(children.values())]
+        # Joints are often placed by hand inside a symmetric mesh. Fitting the axes to them would twist that mesh.
+        misses = np.linalg.norm(own - theirs @ prior, axis=1)
+        if not self._body.is_cas and (misses < _PLACEMENT_TOLERANCE * self._body.arm_length).all():
+            return _nearest_reflection(prior)
+        fit = theirs.T @ own
         size = max(float(np.linalg.norm(fit)), (_OFFSET_TOLERANCE[1] * self._body.arm_length) ** 2)
         axes = _nearest_reflection(fit / size + _PRIOR_WEIGHT * prior)
         if self._body.is_cas and self._rest.is_bone[row]:  # Every CAS bone points along its own X axis.
@@ -176,7 +183,9 @@ def _bind_pose(scene: Scene, body: Body) -> tuple[dict[int, Floats], Floats]:
     if np.array_equal(left, right):
         return {}, np.eye(3)
     axes = {row: unit_vectors(binds[node][:3, :3].T).T for row, node in enumerate(body.rest.nodes) if node in binds}
-    return axes, _reflection(unit_vectors(left - right))
+    normal = unit_vectors(left - right)
+    # A mesh is modelled symmetrically about one of its axes, even if its shoulder joints are not quite level.
+    return axes, _reflection(np.rint(normal) if np.abs(normal).max() > _AXIS_TOLERANCE else normal)
 
 
 def _reflection(normal: Floats) -> Floats:

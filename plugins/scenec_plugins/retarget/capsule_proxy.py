@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenec.arrays import Floats
+from scenec.arrays import Floats, Integers
 from scenec.humanoid import SIDES, Body, Landmarks, unit_vectors
 from scenec.scene import Poses
 from scenec.spatial import rotation
@@ -24,6 +24,8 @@ class Clearance(NamedTuple):
     """The distances in metres. They are negative inside the part, and infinite if the hand is far away."""
     normals: Floats
     """The (frames, 3) outward directions."""
+    nearest: Integers
+    """The index of the hand's point that is nearest to the part, or deepest in it."""
 
 
 class Capsule(NamedTuple):
@@ -45,7 +47,7 @@ class Capsule(NamedTuple):
         outward = offsets[nearest] / self.radii**2 + (0, 0, 1e-9)
         radius = np.sqrt(squares[nearest]) + 1e-9
         gaps = (radius - 1) * radius / np.linalg.norm(outward, axis=1)
-        return Clearance(gaps, np.matvec(axes, unit_vectors(outward)))
+        return Clearance(gaps, np.matvec(axes, unit_vectors(outward)), nearest[1])
 
 
 def capsule_proxy(body: Body, world: Poses, marks: Landmarks, metres: float) -> dict[str, Capsule]:

@@ -1,97 +1,89 @@
 """Keeps the hands out of the body, and in contact with it where the source's hands touch it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Protocol
+from typing import NamedTuple
 
 import numpy as np
 
-from scenec.arrays import Floats
+from scenec.arrays import Floats, Integers
 from scenec.humanoid import Landmarks
+from scenec_plugins.retarget.adjustments import SHIFT, HalfSpaces, hand_gradients, tilted
 from scenec_plugins.retarget.capsule_proxy import Capsule, Clearance
-from scenec_plugins.retarget.wrists import HalfSpaces, falloff
+from scenec_plugins.retarget.gaps import Collider, LinearGaps, MeasuredGaps
+from scenec_plugins.retarget.wrists import CONSTRAINT_WEIGHT, TOUCH_WEIGHT, falloff
 
 # Distances in metres
 _TOUCH_DISTANCE = 0.022  # A source joint this close to its capsule proxy is touching it.
 _CONTACT_RANGE = (0.025, 0.09)  # The source's gap is fully kept below the first, and ignored above the second.
 _SKIN_GAP = 0.002
-_REMEASURE_DISTANCE = 0.0005  # A hand that has moved less than this is not measured again.
 _OVERSHOOT = 1.15  # Normals are smoothed, so the path out along one is longer than the depth.
-_BATCH_FRAMES = 1024
 
 
-class Collider(Protocol):
-    """A part of a body, such as the head, that the hands must not enter."""
+class Hands(NamedTuple):
+    """A probe of points on each hand. Lengths are in metres."""
 
-    def clearance(self, points: Floats, frames: np.ndarray) -> Clearance:
-        """Returns the clearance of a hand, given as (frames, points, 3) in metres, in the frames with these indices."""
+    offsets: Sequence[Floats]
+    """The (frames, points, 3) offsets from each wrist."""
+    starts: Floats
+    """The (2, frames, 3) positions of the wrists before adjustment."""
+
+    def points(self, arm: int, frames: Integers, adjustments: Floats) -> Floats:
+        """Returns the positions of one hand's points after adjustment."""
+        wrists = self.starts[arm, frames] + adjustments[:, SHIFT]
+        return np.asarray(tilted(adjustments, self.offsets[arm][frames]) + wrists[:, None])
+
+    def gradients(self, arm: int, frames: Integers, adjustments: Floats, chosen: Integers, normals: Floats) -> Floats:
+        """Returns how far each component of the adjustment moves the chosen points along the normals."""
+        offsets = tilted(adjustments, self.offsets[arm][frames, chosen, None])[:, 0]
+        return hand_gradients(offsets, normals, adjustments.shape[-1])
 
 
 class Contacts:
-    """Computes constraints on the wrists from the distances between the hands and the body.
-
-    `hands` contains points on each hand relative to its wrist, as (frames, points, 3) in metres.
-    """
+    """Computes constraints on the adjustments from the distances between the hands and the body."""
 
     def __init__(
         self,
         source: Landmarks,
         source_parts: Mapping[str, Capsule],
         parts: Mapping[str, Collider],
-        hands: Sequence[Floats],
-        *,
-        has_skin: bool,
+        face: Collider | None,
+        hands: Hands,
+        components: int,
     ) -> None:
-        self._parts = parts
-        self._hands = hands
-        shape = source.wrists.shape[:2]
-        self._measured_at = np.full((*shape, 3), np.inf)
-        self._clearances = {name: Clearance(np.full(shape, np.inf), np.zeros((*shape, 3))) for name in parts}
-        self._goals = {}
-        extremities = source.extremities
-        for name in parts:
-            gaps, normals = _hand_clearances(source_parts[name], extremities)
-            weights = falloff(gaps, _CONTACT_RANGE)
-            if name == "torso":  # An arm that hangs beside the torso is not an intended contact.
-                weights *= (2 * np.vecdot(normals, source_parts[name].axes[..., 2])).clip(0, 1)
-            if has_skin:
-                self._goals[name] = np.full(shape, _SKIN_GAP), _SKIN_GAP + (gaps - _TOUCH_DISTANCE).clip(0), weights
-            else:  # Both capsule proxies are estimates, so the target may penetrate as far as the source does.
-                self._goals[name] = gaps.clip(max=0) - _TOUCH_DISTANCE / 3, gaps, weights * (name == "torso")
+        """Prepares the contacts with the `head` and `torso` of `parts`. A target without a skin has no `face`."""
+        head, torso = (_hand_clearances(source_parts[name], source.extremities) for name in ("head", "torso"))
+        self._at_head = falloff(head.gaps, _CONTACT_RANGE)
+        # An arm that hangs beside the torso is not an intended contact.
+        is_in_front = (2 * np.vecdot(torso.normals, source_parts["torso"].axes[..., 2])).clip(0, 1)
+        self._at_torso = falloff(torso.gaps, _CONTACT_RANGE) * is_in_front
+        self._wanted = np.stack([head.gaps, torso.gaps])
+        self._body = MeasuredGaps(hands, [parts["head"], parts["torso"]], np.ones(head.gaps.shape, bool), components)
+        self._face = MeasuredGaps(hands, [face], self._at_head > 0, components) if face else None
+        if face:
+            self._at_torso *= 1 - self._at_head  # The heel of a hand that is at the face must not cling to the chest.
+            self._least = np.full_like(self._wanted, _SKIN_GAP)
+            self._wanted = _SKIN_GAP + (self._wanted - _TOUCH_DISTANCE).clip(0)
+        else:  # Both capsule proxies are estimates, so the target may penetrate as far as the source does.
+            self._least = self._wanted.clip(max=0) - _TOUCH_DISTANCE / 3
 
-    def constraints(self, wrists: Floats) -> Iterator[HalfSpaces]:
-        """Yields a half-space constraint for each body part, linearised at the (2, frames, 3) positions `wrists`."""
-        self._measure(wrists)
-        for name, (gaps, normals) in self._clearances.items():
-            min_gap, wanted, weights = self._goals[name]
-            is_near = np.isfinite(gaps)
-            gaps = np.where(is_near, gaps, 1)
-            measured = np.vecdot(normals, self._measured_at)
-            shortfall = min_gap - gaps
-            yield HalfSpaces(
-                normals.copy(),
-                measured + np.maximum(shortfall, shortfall * _OVERSHOOT),
-                measured + wanted - gaps,
-                weights * is_near,
-            )
+    def constraints(self, adjustments: Floats) -> Iterator[HalfSpaces]:
+        """Yields the constraints, linearised at the given adjustments."""
+        head, torso = self._body.at(adjustments)
+        yield _keep_out(head, self._least[0])
+        yield _attract(_keep_out(torso, self._least[1]), self._wanted[1] - torso.offsets, self._at_torso)
+        for _, gradients, offsets in self._face.at(adjustments) if self._face else ():
+            yield _attract(HalfSpaces(gradients, -offsets, 0.0), self._wanted[0] - offsets, self._at_head)
 
-    def _measure(self, wrists: Floats) -> None:
-        """Updates the clearances in the frames where a wrist has moved since it was last measured."""
-        for hand, points in enumerate(self._hands):
-            moved = np.flatnonzero(np.abs(wrists[hand] - self._measured_at[hand]).max(axis=1) > _REMEASURE_DISTANCE)
-            self._measured_at[hand, moved] = wrists[hand, moved]
-            for frames in batches(moved):
-                placed = points[frames] + wrists[hand, frames, None]
-                for name, part in self._parts.items():
-                    clearance = part.clearance(placed, frames)
-                    self._clearances[name].gaps[hand, frames] = clearance.gaps
-                    self._clearances[name].normals[hand, frames] = clearance.normals
+
+def _keep_out(measured: LinearGaps, least: Floats) -> HalfSpaces:
+    overshoot = (_OVERSHOOT - 1) * (least - measured.gaps).clip(0)
+    return HalfSpaces(measured.gradients, least + overshoot - measured.offsets, CONSTRAINT_WEIGHT)
+
+
+def _attract(constraint: HalfSpaces, wanted: Floats, weights: Floats) -> HalfSpaces:
+    return constraint._replace(wanted=wanted, attraction=TOUCH_WEIGHT * weights)
 
 
 def _hand_clearances(part: Capsule, hands: Floats) -> Clearance:
     frames = np.arange(hands.shape[1])
     return Clearance(*map(np.stack, zip(*(part.clearance(hand, frames) for hand in hands), strict=True)))
-
-
-def batches(frames: np.ndarray) -> Iterator[np.ndarray]:
-    """Splits frame indices into batches, to limit memory."""
-    return (frames[start : start + _BATCH_FRAMES] for start in range(0, len(frames), _BATCH_FRAMES))

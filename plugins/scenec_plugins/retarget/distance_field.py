@@ -39,10 +39,8 @@ class DistanceField:
         blurred = ndimage.gaussian_filter(self.distances[::_COARSE, ::_COARSE, ::_COARSE], _BLUR, mode="nearest")
         self._gradients = np.gradient(blurred)
 
-    def nearest(self, positions: Floats, part: int) -> tuple[Floats, Floats]:
-        """Returns the least distance to a part for each row of (rows, points, 3) positions, and the position that has
-        it.
-        """
+    def nearest(self, positions: Floats, part: int) -> tuple[Floats, Integers]:
+        """Returns the least distance to a part for each row of (rows, points, 3) positions, and that point's index."""
         inside = positions.clip(0, np.array(self.distances.shape, positions.dtype) - 1)
         beyond = np.abs(positions - inside) @ np.full(3, self.cell, positions.dtype)
         cells = (inside + 0.5).astype(np.int32) @ (np.array(self.distances.strides, np.int32) // 4)
@@ -52,7 +50,7 @@ class DistanceField:
         rows = np.arange(len(positions))[:, None]
         exact = _interpolate(self.distances, inside[rows, candidates]) + beyond[rows, candidates]
         best = rows[:, 0], exact.argmin(axis=1)
-        return exact[best], inside[rows, candidates][best]
+        return exact[best], candidates[best]
 
     def outward(self, positions: Floats) -> Floats:
         """Returns the outward direction at each position, smoothed to ignore small features of the body."""

@@ -11,6 +11,7 @@ from scenec.humanoid import FINGER_COUNT, Landmarks
 _TOUCH_DISTANCE = 0.02  # metres
 _FACE_DISTANCE = 0.1  # metres
 _REACH_TOLERANCE = 1e-4  # metres
+_VISIBLE_TILT = 5  # degrees
 _PLOT_TITLES = {
     "hand": "distance of a wrist from its scaled position (including shifts that keep a contact)",
     "touch": "change in the gap between touching fingertips",
@@ -32,12 +33,17 @@ class RetargetErrors(NamedTuple):
     touch: Floats
     face: Floats
     reach: Floats
+    tilt: float
+    """The largest angle by which a hand's orientation was changed, in degrees."""
 
     @classmethod
-    def of(cls, source: Landmarks, result: Landmarks, goals: Floats, shortfalls: Floats) -> "RetargetErrors":
+    def of(
+        cls, source: Landmarks, result: Landmarks, goals: Floats, shortfalls: Floats, tilt: float = 0
+    ) -> "RetargetErrors":
         """Compares the landmarks of a result with those of its source.
 
         `goals` contains the intended wrist positions, and `shortfalls` the distance by which each was out of reach.
+        `tilt` is in radians.
         """
         frames = np.arange(len(source.eyes))
         gaps = _squared_fingertip_gaps(source)
@@ -58,7 +64,7 @@ class RetargetErrors(NamedTuple):
         face = np.fmax(*np.where(distances.min(axis=2) < _FACE_DISTANCE, moved, np.nan))
         reach = np.where(shortfalls.max(axis=0) > _REACH_TOLERANCE, shortfalls.max(axis=0), np.nan)
         hand = np.linalg.norm(result.wrists - goals, axis=-1).max(axis=0)
-        return cls(1000 * hand, 1000 * touch, 1000 * face, 1000 * reach)
+        return cls(1000 * hand, 1000 * touch, 1000 * face, 1000 * reach, float(np.degrees(tilt)))
 
 
 def _squared_fingertip_gaps(marks: Landmarks) -> Floats:
@@ -71,12 +77,15 @@ def _squared_fingertip_gaps(marks: Landmarks) -> Floats:
 def summarize_errors(errors: RetargetErrors) -> str:
     """Returns a line that gives the median and the maximum of each error, in millimetres."""
     parts = []
-    for name, values in errors._asdict().items():
+    for name in _PLOT_TITLES:
+        values = getattr(errors, name)
         if count := np.count_nonzero(~np.isnan(values)):
             frames = "" if name == "hand" else f" in {count:,} frames"
             parts.append(f"{name} {np.nanmedian(values):.1f}/{np.nanmax(values):.1f}{frames}")
         else:
             parts.append(_WHEN_ABSENT[name])
+    if errors.tilt >= _VISIBLE_TILT:
+        parts.append(f"a hand was tilted by up to {errors.tilt:.0f} degrees")
     return f"{len(errors.hand):,} frames; errors in mm, median/worst: {'; '.join(parts)}"
 
 

@@ -21,6 +21,7 @@ _SEARCH_MARGIN = 0.08
 # Vertices further from the wrist belong to a held object, unless the joints extend that far.
 _MAX_HAND_LENGTH = 0.6
 _HAND_SAMPLES = 160  # The number of sample points on each hand
+_FOREARM_QUANTILE = 0.75  # The furthest vertices of a forearm may belong to a cuff or a shield.
 _MAX_PARTS = 32
 _MAX_CELLS = 300  # along any axis of the distance field
 
@@ -32,14 +33,16 @@ class MeasuredSkin:
     body: Body
     field: DistanceField
     """The distance to the skin of the torso, head and legs, in the rest pose."""
+    head_field: DistanceField | None
+    """The distance to the head alone. In `field`, a chest that is nearer to a hand hides the face from it."""
     part_bones: list[int]
     """The bone that moves each rigid part of the distance field."""
     hand_samples: list[dict[int, Floats]]
     """Points on the skin of the left and the right hand, by bone and in that bone's frame."""
     finger_pads: dict[int, Floats]
     """The centre of each fingertip, by its last bone and in that bone's frame."""
-    forearm_radii: list[float]
-    """The radius of the left and the right forearm."""
+    forearm_radii: Floats
+    """For the left and the right forearm, the radius of its upper and its lower half."""
 
     def hands(self, world: Poses) -> list[Floats]:
         """Returns sample points on the skin of each hand relative to its wrist, as (frames, samples, 3)."""
@@ -59,7 +62,15 @@ class MeasuredSkin:
         groups: dict[str, list[tuple[int, int]]] = {"head": [], "torso": []}
         for part in self.field.boxes:
             groups["head" if self.part_bones[part] in head else "torso"].append((part, self.part_bones[part]))
-        return {name: SkinCollider(self.field, self.body, parts, world, metres) for name, parts in groups.items()}
+        return {
+            name: SkinCollider(self.field, self.body, parts, world, metres, _SEARCH_MARGIN)
+            for name, parts in groups.items()
+        }
+
+    def face(self, world: Poses, metres: float) -> "SkinCollider":
+        """Returns the surface of the head in the given poses, to which hands are drawn. It may be empty."""
+        parts = [(0, self.body.neck[-1])] if self.head_field else []
+        return SkinCollider(self.head_field or self.field, self.body, parts, world, metres, np.inf)
 
 
 def measure_skin(surface: Surface, body: Body) -> MeasuredSkin | None:
@@ -74,13 +85,17 @@ def measure_skin(surface: Surface, body: Body) -> MeasuredSkin | None:
         return None
     corners = surface.points[trunk]
     cell = max(_CELL_SIZE * body.arm_length, np.ptp(corners, axis=(0, 1)).max() / _MAX_CELLS)
-    field = DistanceField(corners, parts[trunk], cell, body.world_direction((0, 0, 1)))
+    front = body.world_direction((0, 0, 1))
+    field = DistanceField(corners, parts[trunk], cell, front)
     if not _torso_depth(body, field) > _MIN_TORSO_DEPTH * body.arm_length:
         return None
     hand_samples = [_sample_hand(body, surface, wrist) for wrist in wrists]
     pads = {row: pad for side in SIDES for row, pad in _finger_pads(body, surface, side).items()}
-    radii = [_forearm_radius(body, surface, side) for side in SIDES]
-    return MeasuredSkin(body, field, part_bones, hand_samples, pads, radii)
+    radii = np.array([_forearm_radii(body, surface, side) for side in SIDES])
+    is_head = np.isin(parts[trunk], [part_bones.index(row) for row in body.neck[-1:]])
+    rows = is_head.any(axis=1)
+    head_field = DistanceField(corners[rows], np.where(is_head[rows], 0, -1), cell, front) if rows.any() else None
+    return MeasuredSkin(body, field, head_field, part_bones, hand_samples, pads, radii)
 
 
 def _is_near_trunk(body: Body, surface: Surface) -> np.ndarray:
@@ -92,13 +107,16 @@ def _is_near_trunk(body: Body, surface: Surface) -> np.ndarray:
     return np.asarray((np.abs(from_hips) <= extent).all(axis=1))
 
 
-def _forearm_radius(body: Body, surface: Surface, side: str) -> float:
-    """Returns the median distance of a forearm's skin from its bone, or 0 if it has no skin."""
+def _forearm_radii(body: Body, surface: Surface, side: str) -> list[float]:
+    """Returns the radii of the upper and the lower half of a forearm. A forearm without a skin has none."""
     _, elbow, wrist = body.arm(side)
     is_forearm = np.isin(surface.owners, list(set(body.subtree(elbow)) - set(body.subtree(wrist))))
     start, end = body.rest_positions[[elbow, wrist]]
-    radii = np.linalg.norm(np.cross(surface.points[is_forearm] - start, unit_vectors(end - start)), axis=1)
-    return float(np.median(radii)) if len(radii) else 0.0
+    offsets = surface.points[is_forearm] - (start + end) / 2
+    radii = np.linalg.norm(np.cross(offsets, unit_vectors(end - start)), axis=1)
+    is_lower = offsets @ (end - start) > 0
+    halves = (radii[half] if half.any() else radii for half in (~is_lower, is_lower))
+    return [float(np.quantile(half, _FOREARM_QUANTILE)) if len(half) else 0.0 for half in halves]
 
 
 def _torso_depth(body: Body, field: DistanceField) -> float:
@@ -111,11 +129,12 @@ class SkinCollider:
     """A collider made of regions of a distance field, each of which moves rigidly with its bone."""
 
     def __init__(
-        self, field: DistanceField, body: Body, parts: list[tuple[int, int]], world: Poses, metres: float
+        self, field: DistanceField, body: Body, parts: list[tuple[int, int]], world: Poses, metres: float, margin: float
     ) -> None:
+        """Poses each pair of a part and its bone. Points are measured within `margin` arm lengths of a part's box."""
         self._field = field
         self._metres = metres
-        self._near = _SEARCH_MARGIN * body.arm_length / field.cell
+        self._near = margin * body.arm_length / field.cell
         self._to_field = {}
         for part, row in parts:
             matrices = rotation.to_matrix(
@@ -129,6 +148,7 @@ class SkinCollider:
         field = self._field
         gaps = np.full(len(frames), np.inf)
         normals = np.zeros((len(frames), 3))
+        nearest = np.zeros(len(frames), np.intp)
         low, high = points.min(axis=1), points.max(axis=1)
         middles = (low + high) / 2
         scale = 1 / (self._metres * field.cell)
@@ -140,14 +160,16 @@ class SkinCollider:
             offsets = (points[near] - middles[near, None]).astype(np.float32) @ (matrices[near] * scale).astype(
                 np.float32
             )
-            distances, deepest = field.nearest(offsets + centers[near, None].astype(np.float32), part)
+            positions = offsets + centers[near, None].astype(np.float32)
+            distances, indices = field.nearest(positions, part)
             is_nearer = distances * self._metres < gaps[near]
             near = near[is_nearer]
             gaps[near] = distances[is_nearer] * self._metres
+            nearest[near] = indices[is_nearer]
             # Deep inside the body the gradient is unreliable, but the hand's centre shows which side it entered from.
-            outward = field.outward(deepest[is_nearer]) + 0.6 * field.outward(centers[near])
+            outward = field.outward(positions[is_nearer, nearest[near]]) + 0.6 * field.outward(centers[near])
             normals[near] = np.matvec(matrices[near], unit_vectors(outward))
-        return Clearance(gaps, normals)
+        return Clearance(gaps, normals, nearest)
 
 
 def _rigid_parts(body: Body) -> tuple[list[int], Integers]:

@@ -1,41 +1,29 @@
 """Retargets one clip to a different skeleton."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from scenec.arrays import Floats
-from scenec.humanoid import SIDES, Body, Landmarks, Reach, RotationTransfer, bend_axis, solve_two_bone_ik, unit_vectors
+from scenec.humanoid import SIDES, Body, Landmarks, RotationTransfer
 from scenec.scene import Motion, Poses
+from scenec_plugins.retarget.adjustments import COSTS, SHIFT, Constraints, tilt_angles, tilted
+from scenec_plugins.retarget.arms import Arms
 from scenec_plugins.retarget.capsule_proxy import capsule_proxy
 from scenec_plugins.retarget.character import Character
-from scenec_plugins.retarget.contacts import Collider, Contacts
-from scenec_plugins.retarget.elbows import swing_elbows
+from scenec_plugins.retarget.contacts import Contacts, Hands
+from scenec_plugins.retarget.forearms import Forearms
 from scenec_plugins.retarget.legs import place_hips_and_feet
 from scenec_plugins.retarget.metrics import RetargetErrors
 from scenec_plugins.retarget.pinching import close_pinches
 from scenec_plugins.retarget.twist import distribute_twist
-from scenec_plugins.retarget.wrists import HalfSpaces, scaled_wrists, solve_wrists
+from scenec_plugins.retarget.wrists import scaled_wrists, solve_adjustments
 
 # The wrist's drop below the shoulder, in arm lengths. Beyond the second value, the arm keeps its bend instead of its
 # wrist position.
 _HANGING_DROP = (0.68, 0.9)
 _SIMILAR_SIZES = (0.6, 1.5)  # A target's arm within these multiples of the source's is measured at its real size.
-_CLASPED_RANGE = (0.2, 0.3)  # Wrists within the first of these distances in metres may belong to clasped hands.
-_MIN_PUSH = 0.01  # The arms are not posed again for a smaller shift of a wrist, in metres.
-_MIN_BEND = np.radians(14)  # An elbow keeps at least this bend, unless the source's is straighter.
-
-
-class _ArmPoses(NamedTuple):
-    """A solution for both arms. Except for the local rotations of all joints, each array has a row for each arm."""
-
-    rotations: Floats
-    wrists: Floats
-    is_out_of_reach: np.ndarray
-    pushes: Floats
-    """The shifts of the wrists that would bring the forearms out of the body, where swinging the elbows does not."""
 
 
 def retarget_to_target(
@@ -57,79 +45,39 @@ def retarget_to_target(
     copied = close_pinches(copied, target, source_marks, metres)
     copied_marks = Landmarks.of(target, copied.world, metres)
 
-    parts: Mapping[str, Collider] = (
-        skin.parts(copied.world, metres) if skin else capsule_proxy(target, copied.world, copied_marks, metres)
-    )
-    hands = (
-        [hand * metres for hand in skin.hands(copied.world)]
-        if skin
-        else list(copied_marks.extremities - copied_marks.wrists[:, :, None])
-    )
-    source_parts = capsule_proxy(source, transfer.world, source_marks, source.metres_per_unit())
-    contacts = Contacts(source_marks, source_parts, parts, hands, has_skin=bool(skin))
-    shoulders, max_reach = _reach_limits(target, copied.world, metres)
-
-    def constraints_at(wrists: Floats) -> Iterator[HalfSpaces]:
-        yield from contacts.constraints(wrists)
-        inward = unit_vectors(shoulders - wrists)
-        minimum = np.vecdot(inward, shoulders) - max_reach
-        yield HalfSpaces(inward, minimum, minimum, np.zeros_like(minimum))
-
     goals = scaled_wrists(source_marks, copied_marks)
     hanging = _hanging_weights(source, transfer.world, target.world_direction((0, 1, 0)))[..., None]
     starts = goals + hanging * (copied_marks.wrists - goals)
+    arms = Arms(target, copied, starts, metres)
+    source_parts = capsule_proxy(source, transfer.world, source_marks, source.metres_per_unit())
+    limits: list[Constraints] = [arms]
+    components = len(COSTS) if skin else SHIFT.stop
+    if skin:
+        parts = skin.parts(copied.world, metres)
+        hands = Hands([hand * metres for hand in skin.hands(copied.world)], starts)
+        limits.append(Contacts(source_marks, source_parts, parts, skin.face(copied.world, metres), hands, components))
+        limits.append(Forearms(arms, skin.forearm_radii * metres, list(parts.values())))
+    else:
+        capsules = capsule_proxy(target, copied.world, copied_marks, metres)
+        hands = Hands(list(copied_marks.extremities - copied_marks.wrists[:, :, None]), starts)
+        limits.append(Contacts(source_marks, source_parts, capsules, None, hands, components))
+    offsets = copied_marks.hands - copied_marks.wrists[:, :, None]
+    start_marks = copied_marks._replace(hands=starts[:, :, None] + offsets)
+    head_scale = character.head_scale(metres)
+    adjustments = solve_adjustments(source_marks, start_marks, motion.times, limits, head_scale, components)
 
-    def pose_arms(wrists: Floats) -> _ArmPoses:
-        distances = np.linalg.norm(wrists - shoulders, axis=-1)
-        wrists = shoulders + unit_vectors(wrists - shoulders) * np.minimum(distances, max_reach)[..., None]
-        bent = _bend_arms(copied, target, wrists / metres, method)
-        if not skin:
-            return _ArmPoses(bent.local.rotations, wrists, distances > max_reach, np.zeros_like(wrists))
-        rotations, pushes = swing_elbows(bent, skin, parts.values(), metres)
-        return _ArmPoses(rotations, wrists, distances > max_reach, pushes)
-
-    arms = pose_arms(
-        solve_wrists(source_marks, copied_marks, starts, motion.times, constraints_at, character.head_scale(metres))
-    )
-    # An arm that hangs is too straight for its elbow to swing clear, but the position of its wrist has no meaning.
-    # Hands that may be touching each other stay where they are.
-    apart = np.interp(np.linalg.norm(np.subtract(*source_marks.wrists), axis=-1), _CLASPED_RANGE, (0, 1))
-    if np.abs(pushes := hanging * apart[:, None] * arms.pushes).max() > _MIN_PUSH:
-        arms = pose_arms(arms.wrists + pushes)
-    rotations, wrists, is_out_of_reach, _ = arms
+    rotations = arms.rotations(adjustments, method)
     if not transfer.both_cas:
         for side in SIDES:
             distribute_twist(target, side, rotations)
-    # The hands keep their world rotations.
-    result_marks = copied_marks._replace(hands=copied_marks.hands + (wrists - copied_marks.wrists)[:, :, None])
-    shortfalls = (np.linalg.norm(starts - shoulders, axis=-1) - max_reach).clip(0) * is_out_of_reach
+    result_marks = copied_marks._replace(hands=arms.wrists(adjustments)[:, :, None] + tilted(adjustments, offsets))
+    shortfalls = arms.shortfalls(adjustments)
     result = copied.with_local(copied.local._replace(rotations=rotations))
     return (
         result,
-        RetargetErrors.of(source_marks, result_marks, goals, shortfalls),
+        RetargetErrors.of(source_marks, result_marks, goals, shortfalls, tilt_angles(adjustments).max()),
         RetargetErrors.of(source_marks, copied_marks, goals, 0 * shortfalls),
     )
-
-
-def _bend_arms(motion: Motion, body: Body, wrists: Floats, method: str) -> Motion:
-    """Returns a motion whose arms reach the (2, frames, 3) wrist positions."""
-    rotations = motion.local.rotations.copy()
-    for side, wrist in zip(SIDES, wrists, strict=True):
-        arm = body.arm(side)
-        axis = bend_axis(motion.world, arm, body.to_joint_frame(arm[0], body.elbow_axis(side)))
-        solve_two_bone_ik(motion, arm, axis, wrist, method, rotations)
-    return motion.with_local(motion.local._replace(rotations=rotations))
-
-
-def _reach_limits(body: Body, world: Poses, metres: float) -> tuple[Floats, Floats]:
-    """Returns the shoulder positions and the greatest allowed distance from each to its wrist, in metres.
-
-    The limit is less than the arm's length, because an elbow that locks straight is very noticeable.
-    """
-    reaches = [Reach.of(world, body.arm(side)) for side in SIDES]
-    shoulders, upper, lower = (np.stack(parts) * metres for parts in zip(*reaches, strict=True))
-    as_copied = np.linalg.norm(world.positions[[body.arm(side)[2] for side in SIDES]] * metres - shoulders, axis=-1)
-    return shoulders, np.maximum(as_copied, np.sqrt(upper**2 + lower**2 + 2 * upper * lower * np.cos(_MIN_BEND)))
 
 
 def _hanging_weights(body: Body, world: Poses, up: Floats) -> Floats:

@@ -26,7 +26,6 @@ COLLAR = np.array([-0.02, 0, 0])
 CLAVICLE = np.array([-0.17, 0, 0])
 
 _SHOULDERS_FROM_CHEST = np.array([0, 0.17, 0])
-_T_POSE_SHRUG = np.radians(10)  # The clavicles rise with the arms. They are level when the signer is relaxed.
 _RELAXED_THUMB = (0.075, -0.035, 0.1)
 
 
@@ -39,7 +38,7 @@ class Skeleton(NamedTuple):
     rest: Poses
     """The local poses at rest, as one frame."""
     anchors: dict[str, Floats]
-    """The positions of the `eyes`, `shoulders`, `neck` and `head`, from the midpoint of the relaxed shoulders."""
+    """The positions of the `eyes`, `shoulders`, `neck` and `head`, from the midpoint of the shoulders."""
 
 
 def motion_of(skeleton: Skeleton, times: Floats, rotations: Floats) -> Motion:
@@ -72,8 +71,8 @@ class _Builder:
         self.add("", f"{side}EYE", (0, 0, 0.014))
 
     def add_arm(self, side: str) -> None:
-        self.add(f"{side}CLR", "SPI3", _SHOULDERS_FROM_CHEST + COLLAR, rotation.from_turns((0, 0, -_T_POSE_SHRUG)))
-        self.add(f"{side}UPA", f"{side}CLR", CLAVICLE, rotation.from_turns((0, -np.pi / 2, _T_POSE_SHRUG)))
+        self.add(f"{side}CLR", "SPI3", _SHOULDERS_FROM_CHEST + COLLAR)
+        self.add(f"{side}UPA", f"{side}CLR", CLAVICLE, rotation.from_turns((0, -np.pi / 2, 0)))
         self.add(f"{side}LRA", f"{side}UPA", (0, 0, UPPER_ARM))
         self.add(f"{side}WRI", f"{side}LRA", (0, 0, FOREARM))
         turns = hands.joint_rotations(np.concatenate([np.zeros(16), _RELAXED_THUMB]))
@@ -106,9 +105,7 @@ def standard_skeleton() -> Skeleton:
             add_part(side)
     rest = Poses(np.array(builder.offsets)[:, None], np.array(builder.rotations)[:, None])
     skeleton = Skeleton(builder.rows, builder.parents, rest, {})
-    relaxed = rest.rotations.copy()
-    relaxed[[builder.rows["LCLR"], builder.rows["RCLR"]]] = NO_ROTATION
-    standing = motion_of(skeleton, np.zeros(1), relaxed)
+    standing = motion_of(skeleton, np.zeros(1), rest.rotations)
     marks = Landmarks.of(Body(standing, "the signer"), standing.world, 1)
     neck, head = standing.world.positions[[builder.rows["NEC1"], builder.rows["HEAD"]]]
     anchors = {"eyes": marks.eyes, "shoulders": marks.shoulders, "neck": neck, "head": head}

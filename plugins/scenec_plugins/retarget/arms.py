@@ -1,0 +1,97 @@
+"""Poses the target's arms for given adjustments."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from scenec.arrays import Floats, Integers
+from scenec.humanoid import SIDES, Body, Reach, bend_axis, plane_normals, solve_two_bone_ik, unit_vectors
+from scenec.scene import Motion
+from scenec.spatial import rotation
+from scenec_plugins.retarget.adjustments import MAX_TILT, SHIFT, TILT, HalfSpaces, hand_gradients, swings_of, tilts_of
+from scenec_plugins.retarget.wrists import CONSTRAINT_WEIGHT
+
+_MIN_BEND = np.radians(14)  # An elbow keeps at least this bend, unless the source's is straighter.
+_TILT_LIMIT_WEIGHT = 10 * CONSTRAINT_WEIGHT
+
+
+class Arms:
+    """Both arms of a body in each frame of a motion. Lengths are in metres, and arrays have a row for each arm."""
+
+    def __init__(self, body: Body, motion: Motion, starts: Floats, metres: float) -> None:
+        """Measures the arms. `starts` are the wrists' positions before adjustment, and `metres` is the body's unit."""
+        self.starts = starts
+        self._motion = motion
+        self._metres = metres
+        self._limbs = [body.arm(side) for side in SIDES]
+        world = motion.world
+        self._axes = [
+            bend_axis(world, limb, body.to_joint_frame(limb[0], body.elbow_axis(side)))
+            for side, limb in zip(SIDES, self._limbs, strict=True)
+        ]
+        reaches = zip(*(Reach.of(world, limb) for limb in self._limbs), strict=True)
+        self._shoulders, self._upper, self._lower = _, upper, lower = [np.stack(part) * metres for part in reaches]
+        self._copied = world.positions[[wrist for *_, wrist in self._limbs]] * metres - self._shoulders
+        # An elbow that locks straight is very noticeable.
+        slightly_bent = np.sqrt(upper**2 + lower**2 + 2 * upper * lower * np.cos(_MIN_BEND))
+        self._max_reach = np.maximum(np.linalg.norm(self._copied, axis=-1), slightly_bent)
+
+    def constraints(self, adjustments: Floats) -> Iterator[HalfSpaces]:
+        """Yields the limits of reach and of tilt, linearised at the given adjustments."""
+        inward = unit_vectors(self._shoulders - self.starts - adjustments[..., SHIFT])
+        minimum = np.vecdot(inward, self._shoulders - self.starts) - self._max_reach
+        yield HalfSpaces(hand_gradients(np.zeros(3), inward, adjustments.shape[-1]), minimum, CONSTRAINT_WEIGHT)
+        if adjustments.shape[-1] > SHIFT.stop:
+            upright = np.zeros_like(adjustments)
+            upright[..., TILT] = -unit_vectors(adjustments[..., TILT])
+            yield HalfSpaces(upright, np.full_like(minimum, -MAX_TILT), _TILT_LIMIT_WEIGHT)
+
+    def shortfalls(self, adjustments: Floats) -> Floats:
+        """Returns how far out of reach each wrist starts, in the frames where it ends at the limit of its reach."""
+        before, after = (
+            np.linalg.norm(self.starts + shifts - self._shoulders, axis=-1) - self._max_reach
+            for shifts in (0, adjustments[..., SHIFT])
+        )
+        return np.asarray(before.clip(0) * (after > 0))
+
+    def wrists(self, adjustments: Floats) -> Floats:
+        """Returns the positions of the wrists after adjustment, within reach."""
+        away = self.starts + adjustments[..., SHIFT] - self._shoulders
+        distances = np.minimum(np.linalg.norm(away, axis=-1), self._max_reach)
+        return np.asarray(self._shoulders + unit_vectors(away) * distances[..., None])
+
+    def forearms(self, arm: int, frames: Integers, adjustments: Floats) -> tuple[Floats, Floats]:
+        """Returns where `rotations` puts the elbow and the wrist of one arm, for (..., frames, 7) adjustments."""
+        shoulders, upper, lower = (values[arm, frames] for values in (self._shoulders, self._upper, self._lower))
+        away = self.starts[arm, frames] + adjustments[..., SHIFT] - shoulders
+        along = unit_vectors(away)
+        distances = np.vecdot(away, along).clip(np.abs(upper - lower) + 1e-9, upper + lower)
+        normals = rotation.rotate(rotation.between(self._copied[arm, frames], along), self._normals[arm, frames])
+        angles = swings_of(adjustments)[..., None]
+        outward = np.cos(angles) * np.cross(along, normals) - np.sin(angles) * normals
+        x = (distances**2 + upper**2 - lower**2) / (2 * distances)
+        elbows = along * x[..., None] + outward * np.sqrt((upper**2 - x**2).clip(0))[..., None]
+        return shoulders + elbows, shoulders + along * distances[..., None]
+
+    @cached_property
+    def _normals(self) -> Floats:
+        return np.stack([plane_normals(self._motion.world, *arm) for arm in zip(self._limbs, self._axes, strict=True)])
+
+    def rotations(self, adjustments: Floats, method: str) -> Floats:
+        """Returns the local rotations of all the body's joints, with the arms adjusted."""
+        motion = self._motion
+        rotations = motion.local.rotations.copy()
+        for limb, axis, wrists in zip(self._limbs, self._axes, self.wrists(adjustments), strict=True):
+            solve_two_bone_ik(motion, limb, axis, wrists / self._metres, method, rotations)
+        if adjustments.shape[-1] == SHIFT.stop:
+            return rotations
+        world = motion.with_local(motion.local._replace(rotations=rotations.copy())).world
+        for (shoulder, _, wrist), own in zip(self._limbs, adjustments, strict=True):
+            axes = unit_vectors(world.positions[wrist] - world.positions[shoulder])
+            swings = rotation.from_axis_angle(axes, swings_of(own))
+            for joint, turn in ((shoulder, swings), (wrist, rotation.multiply(rotation.invert(swings), tilts_of(own)))):
+                turned = rotation.multiply(turn, world.rotations[joint])
+                in_joint = rotation.multiply(rotation.invert(world.rotations[joint]), turned)
+                rotations[joint] = rotation.multiply(rotations[joint], in_joint)
+        return rotations

@@ -1,0 +1,55 @@
+"""Keeps the forearms out of the body, by constraints that swing the elbows and shift the wrists."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from scenec.arrays import Floats, Integers
+from scenec_plugins.retarget.adjustments import COSTS, SHIFT, SWING, HalfSpaces
+from scenec_plugins.retarget.arms import Arms
+from scenec_plugins.retarget.gaps import Collider, MeasuredGaps
+
+# The upper and the lower half of a forearm are each tested at these fractions of the way from the elbow to the wrist.
+_HALVES = np.linspace((0, 0.5), (0.45, 0.9), 6).T
+_WEIGHT = 300.0
+# Beyond these depths in metres, the body pushes each half no harder. An elbow cannot always be freed, and it must not
+# then drag its hand away.
+_SATURATION_DEPTHS = (0.002, 0.008)
+_STEP = 0.01  # The step for numerical derivatives, in metres. A small one would be unstable for a straight arm.
+
+
+class Forearms:
+    """Computes constraints on the adjustments from the distances between the body and the forearms."""
+
+    def __init__(self, arms: Arms, radii: Floats, parts: Sequence[Collider]) -> None:
+        """Prepares a capsule for each half of each forearm. `radii` has a row for each arm, in metres."""
+        always = np.ones(arms.starts.shape[:2], bool)
+        self._halves = [MeasuredGaps(_Axis(arms, fractions), parts, always, len(COSTS)) for fractions in _HALVES]
+        self._radii = radii.T[..., None]
+
+    def constraints(self, adjustments: Floats) -> Iterator[HalfSpaces]:
+        """Yields the constraints, linearised at the given adjustments."""
+        for half, radii, saturation in zip(self._halves, self._radii, _SATURATION_DEPTHS, strict=True):
+            for gaps, gradients, offsets in half.at(adjustments):
+                yield HalfSpaces(gradients, radii - offsets, _WEIGHT * saturation / (radii - gaps).clip(saturation))
+
+
+class _Axis(NamedTuple):
+    """A probe of points on the bone of each forearm."""
+
+    arms: Arms
+    fractions: Floats
+
+    def points(self, arm: int, frames: Integers, adjustments: Floats) -> Floats:
+        """Returns the positions of one forearm's points after adjustment."""
+        elbows, wrists = self.arms.forearms(arm, frames, adjustments)
+        return np.asarray(elbows[:, None] + self.fractions[:, None] * (wrists - elbows)[:, None])
+
+    def gradients(self, arm: int, frames: Integers, adjustments: Floats, chosen: Integers, normals: Floats) -> Floats:
+        """Returns how far each component of the adjustment moves the chosen points along the normals."""
+        axes = np.eye(len(COSTS))[np.r_[SHIFT, SWING]]
+        steps = np.multiply.outer((_STEP, -_STEP), axes[:, None])
+        elbows, wrists = self.arms.forearms(arm, frames, adjustments + steps)
+        ahead, behind = np.vecdot(elbows + self.fractions[chosen, None] * (wrists - elbows), normals)
+        return np.asarray((ahead - behind).T @ axes / (2 * _STEP))
