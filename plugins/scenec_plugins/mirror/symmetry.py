@@ -60,16 +60,19 @@ def joint_mirrors(scene: Scene, body: Body, *, has_shapes: bool) -> dict[Node, J
     symmetry = _Symmetry(scene, body, rest, has_shapes)
     # A joint is located at its transform's centre, so its translation is not its whole offset.
     centres = symmetry.offsets - [(node.transform or IDENTITY).translation for node in rest.nodes]
-    centres[top] = (rest.nodes[top].transform or IDENTITY).center
+    # The IK handles of a rig are often siblings of its top bone.
+    siblings = [row for row, parent in enumerate(rest.parents) if parent == rest.parents[top]]
+    tops = dict(symmetry.known_pairs(siblings, siblings)) | {top: top}
+    centres[list(tops)] = [(rest.nodes[row].transform or IDENTITY).center for row in tops]
     mirrors = {}
-    pending = [(top, top, plane[:3, :3])]
+    pending = [(row, other, plane[:3, :3]) for row, other in tops.items()]
     for row, other, parent_axes in pending:
-        children = dict(symmetry.known_children(row, other))
+        children = dict(symmetry.known_pairs(body.children[row], body.children[other]))
         axes = symmetry.axes(row, other, parent_axes, children)
         children |= symmetry.similar_children(row, other, axes, children)
         pending += [(child, opposite, axes) for child, opposite in children.items()]
         unit = rest.scales[other] / rest.scales[row]
-        shift = unit * centres[other] @ parent_axes - centres[row] + (plane[:3, 3] if row == top else 0)
+        shift = unit * centres[other] @ parent_axes - centres[row] + (plane[:3, 3] if row in tops else 0)
         own, theirs = (sum((rest.nodes[joint].transform or IDENTITY).scale) for joint in (row, other))
         scale = own / theirs if theirs else 1
         mirrors[rest.nodes[other]] = JointMirror(rest.nodes[row], parent_axes, axes, unit, shift, scale)
@@ -104,9 +107,8 @@ class _Symmetry:
         self.offsets = rest.local.positions[:, 0]
         self._scaled_offsets = self.offsets * rest.scales[:, None]
 
-    def known_children(self, row: int, other: int) -> Iterator[tuple[int, int]]:
-        """Yields the children of two opposite joints that are paired by their roles or by their names."""
-        own, theirs = self._body.children[row], self._body.children[other]
+    def known_pairs(self, own: list[int], theirs: list[int]) -> Iterator[tuple[int, int]]:
+        """Yields the pairs of joints, one from each list, that are opposites by their roles or by their names."""
         yield from ((child, self._by_role[child]) for child in own if self._by_role.get(child) in theirs)
         own_names, their_names = ([self._names[child] for child in rows] for rows in (own, theirs))
         for child, name in zip(own, own_names, strict=True):

@@ -41,16 +41,19 @@ class BandedSystem:
         excess = np.linalg.norm(np.diff(adjustments[..., SHIFT], axis=1), axis=-1) / (self._seconds * fastest)
         self._smooth = np.minimum(self._smooth * np.where(excess > 1, 1.2 * excess**2, 1), self._stiffest)
 
-    def solve(self, terms: Iterable[Springs]) -> Floats:
-        """Returns the (2, frames, components) adjustments that minimise their own cost plus that of the terms."""
+    def solve(self, terms: Iterable[Springs], previous: Floats, damping: Floats) -> Floats:
+        """Returns the (2, frames, components) adjustments that minimise their own cost plus that of the terms.
+
+        `damping` has the (2, frames) weights of their squared distances from `previous`.
+        """
         components = self._shape[-1]
         bands = np.zeros((2 * components + 1, *self._shape))
         smooth = self._smooth.T[..., None] * COSTS[:components]
-        bands[0] = COSTS[:components]
+        bands[0] = COSTS[:components] + damping.T[..., None]
         bands[0, :-1] += smooth
         bands[0, 1:] += smooth
         bands[-1, :-1] = -smooth
-        loads = np.zeros(bands[0].size)
+        loads = (damping[..., None] * previous).swapaxes(0, 1).ravel()
         rows = bands.reshape(len(bands), -1)
         for arms, frames, gradients, goals, stiffness in terms:
             width = gradients.shape[-1]

@@ -15,7 +15,7 @@ _HALVES = np.linspace((0, 0.5), (0.45, 0.9), 6).T
 _WEIGHT = 300.0
 # Beyond these depths in metres, the body pushes each half no harder. An elbow cannot always be freed, and it must not
 # then drag its hand away.
-_SATURATION_DEPTHS = (0.002, 0.008)
+_SATURATION_DEPTHS = (0.003, 0.012)
 _STEP = 0.01  # The step for numerical derivatives, in metres. A small one would be unstable for a straight arm.
 
 

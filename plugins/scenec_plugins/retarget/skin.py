@@ -21,7 +21,7 @@ _SEARCH_MARGIN = 0.08
 # Vertices further from the wrist belong to a held object, unless the joints extend that far.
 _MAX_HAND_LENGTH = 0.6
 _HAND_SAMPLES = 160  # The number of sample points on each hand
-_FOREARM_QUANTILE = 0.75  # The furthest vertices of a forearm may belong to a cuff or a shield.
+_FOREARM_QUANTILE = 0.9  # The furthest vertices of a forearm may belong to a cuff or a shield.
 _MAX_PARTS = 32
 _MAX_CELLS = 300  # along any axis of the distance field
 

@@ -1,4 +1,4 @@
-"""Finds the adjustments of the arms that keep a clip's contacts, by the Gauss-Newton method.
+"""Finds the adjustments of the arms that keep a clip's contacts, by the damped Gauss-Newton method.
 
 The body and the arm's reach are half-space constraints, which are linearised again after each solution.
 """
@@ -19,6 +19,7 @@ _FACE_WEIGHT = 60.0
 CONSTRAINT_WEIGHT = 5000.0
 _MAX_SHIFT_SPEED = 0.7  # The speed at which a shift may grow or fade, in arm lengths per second
 _ITERATIONS = 12
+_DAMPING_GROWTH = 4  # An arm whose step reverses has conflicting goals. Its damping grows by this factor.
 # These iterations keep earlier constraints, so that a hand cannot oscillate between two of them.
 _FINAL_ITERATIONS = 3
 _TOLERANCE = 0.0005  # metres
@@ -55,7 +56,9 @@ def solve_adjustments(
     """
     touch, face = _touch_anchors(source.hands, start.hands), _face_anchors(source, start, head_scale)
     system = BandedSystem(times, components)
-    adjustments = system.solve(_anchor_springs(touch, face, np.zeros((2, len(times), components))))
+    adjustments = step = np.zeros((2, len(times), components))
+    damping = np.zeros((2, len(times)))
+    adjustments = system.solve(_anchor_springs(touch, face, adjustments), adjustments, damping)
     kept: list[HalfSpaces] = []
     for number in range(_ITERATIONS):
         constraints = [constraint for limit in limits for constraint in limit.constraints(adjustments)]
@@ -63,9 +66,12 @@ def solve_adjustments(
         previous = adjustments
         system.limit_speed(adjustments, _MAX_SHIFT_SPEED * start.arm_length)
         for _ in range(2):  # Satisfying one constraint may violate another.
-            adjustments = system.solve(anchors + [_as_springs(each, adjustments) for each in constraints + kept])
+            springs = anchors + [_as_springs(each, adjustments) for each in constraints + kept]
+            adjustments = system.solve(springs, previous, damping)
             if np.abs(adjustments - previous).max() < _TOLERANCE:
                 return adjustments
+        damping = np.where(np.vecdot(adjustments - previous, step) < 0, _DAMPING_GROWTH * damping + 1, damping)
+        step = adjustments - previous
         if number >= _ITERATIONS - _FINAL_ITERATIONS - 1:
             kept += [constraint._replace(attraction=0.0) for constraint in constraints]
     return adjustments
