@@ -36,6 +36,11 @@ def retargeted(scene, name="usual", morphs=(), **options):
     return scenec.apply(scene, "retarget", target="character.glb", **options)
 
 
+@cache
+def usual_joints():
+    return joints(retargeted(signing()))
+
+
 def posed_capsules(scene, name, is_wanted):
     """Returns the capsules of the selected bones in each frame."""
     rest, now = joints_of(FIGURES[name]), joints(scene)
@@ -49,12 +54,12 @@ def posed_capsules(scene, name, is_wanted):
 
 def gaps(first, second):
     """Returns the distance between two sets of capsules in each frame, which is negative if they overlap."""
-    return np.array(
-        [
-            min(distances(np.linspace(start, end, 8), others).min() - radius for _, start, end, radius in own)
-            for own, others in zip(first, second, strict=True)
-        ]
-    )
+    found = []
+    for own, others in zip(first, second, strict=True):
+        _, starts, ends, radii = zip(*own, strict=True)
+        points = np.linspace(starts, ends, 8).reshape(-1, 3)
+        found.append((distances(points, others) - np.tile(radii, 8)).min())
+    return np.array(found)
 
 
 def with_extra_rotation(scene, bone, turns):
@@ -173,7 +178,7 @@ def box_mesh(low, high):
 
 def with_box_on_head(low, high, material_name=""):
     """Returns a character with a box attached to its head."""
-    scene = character(cell=0.022)
+    scene = built_character("usual").copy()
     box = box_mesh(low, high)
     box.material = Material((0.3, 0.2, 0.1), name=material_name)
     next(node for node in scene.nodes() if node.name == "Head").content.append(box)
@@ -184,22 +189,22 @@ def with_box_on_head(low, high, material_name=""):
 def test_a_hat_or_a_braid_is_not_measured_as_part_of_the_face(box):
     scenec.write(with_box_on_head(*box), "dressed.glb")
     found = joints(scenec.apply(signing(), "retarget", target="dressed.glb"))["RightHand"][0]
-    assert norm(found[BROW] - joints(retargeted(signing()))["RightHand"][0][BROW]) < 0.01
+    assert norm(found[BROW] - usual_joints()["RightHand"][0][BROW]) < 0.01
 
 
 @pytest.mark.parametrize(("name", "is_solid"), [("Hair_Front", False), ("sunglasses", False), ("helmet", True)])
 def test_a_hand_may_enter_hair_and_glasses_but_not_other_meshes(name, is_solid):
     scenec.write(with_box_on_head((-0.14, 0.02, -0.1), (0.14, 0.25, 0.2), name), "dressed.glb")
     found = joints(scenec.apply(signing(), "retarget", target="dressed.glb"))["RightHand"][0]
-    shift = norm(found[BROW] - joints(retargeted(signing()))["RightHand"][0][BROW])
+    shift = norm(found[BROW] - usual_joints()["RightHand"][0][BROW])
     assert shift > 0.03 if is_solid else shift < 1e-6
 
 
 def test_a_long_object_in_the_hand_does_not_push_the_hand_away_from_the_body():
-    scene = character(cell=0.022)
+    scene = built_character("usual").copy()
     hand = next(node for node in scene.nodes() if node.name == "RightHand")
     # The box represents the far end of a held object. It is inside the torso while the finger is at the brow.
-    expected = joints(retargeted(signing()))
+    expected = usual_joints()
     wrists, rotations = expected["RightHand"]
     end = rotations[BROW].inv().apply(expected["Hips"][0][BROW] - wrists[BROW])
     hand.content.append(box_mesh(end - 0.01, end + 0.01))
@@ -216,11 +221,11 @@ def test_measuring_a_skin_does_not_modify_the_body():
 
 
 def test_a_doll_signs_as_a_person_does():
-    doll = character(cell=0.022)
+    doll = built_character("usual").copy()
     doll.roots = [Node("doll", Transform(scale=(0.3,) * 3), doll.roots)]
     scenec.write(doll, "doll.glb")
     found = joints(scenec.apply(signing(), "retarget", target="doll.glb"))["RightHand"][0] / 0.3
-    assert norm(found - joints(retargeted(signing()))["RightHand"][0], axis=1).max() < 0.025
+    assert norm(found - usual_joints()["RightHand"][0], axis=1).max() < 0.025
 
 
 @pytest.mark.parametrize("scale", [(1, 0.3, 1), (-1, 1, 1)])

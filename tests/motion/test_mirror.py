@@ -110,6 +110,33 @@ def test_a_skin_is_mirrored_whatever_the_bone_axes_the_saved_pose_and_the_interp
     assert_allclose(again, was, atol=1e-5)
 
 
+def test_joints_that_were_placed_unevenly_in_a_symmetric_mesh_do_not_twist_it():
+    scene = character(Figure(is_blocky=True))
+    skin = scene.roots[1].skin
+    bones = {node.name: node for node in skin.joints}
+    binds = skin.inverse_binds.copy()
+    for name, shift in (("RightArm", (0, -0.012, 0)), ("RightHandThumb1", (0.01, -0.012, 0.01))):
+        moved = bones[name]
+        for node, sign in ((moved, 1), *((child, -1) for child in moved.children)):
+            node.transform = Transform(tuple(node.transform.translation + sign * np.array(shift)))
+        binds[skin.joints.index(moved), :3, 3] -= shift
+    for node in scene.roots[1:]:
+        node.skin = replace(skin, inverse_binds=binds)
+    nod = Channel(bones["Head"], "rotation", np.arange(2.0), np.array([[0, 0, 0, 1], [0.6, 0, 0, 0.8]]))
+    scene.clips = [Clip("nod", [nod])]
+    was, now = joints(scene), joints(mirrored(scene))
+    assert max((now[name][1].inv() * was[name][1]).magnitude().max() for name in bones) < 1e-5
+
+
+def test_ik_handles_beside_the_hips_change_sides():
+    scene = character(Figure(is_blocky=True))
+    handles = [Node(f"Handle_{side}", Transform((x, 0, 0)), is_bone=True) for side, x in (("L", 0.1), ("R", -0.1))]
+    scene.roots[0] = Node("Armature", Transform(), [scene.roots[0], *handles])
+    step = Channel(handles[0], "translation", np.arange(2.0), np.array([[0.1, 0, 0], [0.3, 0.1, 0.2]]))
+    scene.clips = [Clip("step", [step])]
+    assert_allclose(places(mirrored(scene))["Handle_R"], step.values * FLIP, atol=1e-6)
+
+
 def test_morph_targets_change_sides_and_what_has_no_counterpart_is_named():
     scene = character(Figure(is_blocky=True), morphs=("blink_L", "blink_R", "jawOpen", "m1", "m2", "winkLeft"))
     body = scene.roots[1]

@@ -115,6 +115,19 @@ def test_a_last_sign_that_is_one_pose_is_held():
     assert_allclose(*clip.channels[0].at(np.array([1.3, 1.8])))
 
 
+def test_a_last_sign_of_one_frame_is_held_under_its_gloss():
+    brow = Signer(times=[2.2])
+    text = brow.xml().replace('time="2200"', 'time="0"')
+    scene = scenec.read([write_text("a.cas.xml", Signer().xml()), write_text("b.cas.xml", text)])
+    scene.clips[1].markers = [Marker(0, "B")]
+    joined = scenec.apply(scene, "join-clips")
+    (clip,) = joined.clips
+    is_held = norm(places(joined)["RWRI"] - brow["RWRI"].places, axis=1) < 1e-4
+    assert is_held[-2:].all()
+    assert np.ptp(clip.channels[0].times[-2:]) == pytest.approx(0.5)
+    assert clip.markers[-1] == (pytest.approx(clip.duration - 0.65), "B")
+
+
 @pytest.mark.parametrize("name", ["translation", "scale"])
 @pytest.mark.parametrize("kinds", [("step", "step"), ("linear", "step"), ("step", "cubic"), ("cubic", "cubic")])
 def test_joined_clips_keep_their_steps_and_curves(kinds, name):

@@ -199,6 +199,26 @@ def test_the_first_frame_replaces_a_rest_pose_that_is_not_standing():
     assert furthest({name: expected[name] for name in ("LUPA", "RUPA", "HEAD")}, found) < 1e-3
 
 
+def with_sloping_clavicles(scene):
+    """Lowers the clavicles of a CAS skeleton by 10 degrees, as on the real avatars."""
+    for node in (node for node in scene.nodes() if node.name in ("LCLR", "RCLR")):
+        lowered = Rotation.from_quat(node.transform.rotation) * Rotation.from_euler("z", -10, degrees=True)
+        node.transform = node.transform._replace(rotation=tuple(lowered.as_quat()))
+        for clip in scene.clips:
+            clip.channels = [channel for channel in clip.channels if channel.node is not node]
+    return scene
+
+
+def test_relaxed_shoulders_stay_relaxed_whatever_the_slope_of_the_clavicles():
+    sloping = with_sloping_clavicles(signing())
+    scenec.write(sloping, "sloping.cas.xml")
+    on_level = scenec.apply(sloping, "retarget", target=character("vrm"))
+    at_rest = places(scenec.read(character("vrm")))["leftUpperArm"]
+    assert norm(places(on_level)["leftUpperArm"] - at_rest, axis=1).max() < 1e-3
+    back = scenec.apply(on_level, "retarget", target="sloping.cas.xml")
+    assert norm(places(back)["LUPA"] - places(sloping)["LUPA"], axis=1).max() < 1e-3
+
+
 def test_many_files_cannot_share_one_plot(cli):
     signing(name="in/a.cas"), signing(name="in/b.cas")
     done = cli(

@@ -167,6 +167,7 @@ def test_a_vrm_animation_reads_back_whole_and_can_be_retargeted():
     assert all(node.human_bone == node.name and node.is_bone for node in scene.nodes())
     assert (clip.markers, clip.loops, clip.face.names) == (source.clips[0].markers, False, ("oh", "blinkLeft"))
     assert_allclose(clip.face.weights, [[0, 1], [0.8, 0]], atol=1e-6)
+    assert (clip.name, clip.duration) == (source.clips[0].name, pytest.approx(3))
 
     scenec.write(scene, "b.vrma")
     again = scenec.read("b.vrma")

@@ -17,6 +17,7 @@ from scenec_plugins.mirror.symmetry import JointMirror, joint_mirrors
 
 _LABEL = "the skeleton"
 _PROPERTIES = ("translation", "rotation", "scale")
+_MAX_NAMES = 8  # A warning lists at most this many nodes and morphs.
 _NEGLIGIBLE = 1e-5  # Files store the two sides of a symmetric skeleton with different rounding errors.
 
 
@@ -46,7 +47,9 @@ def mirror(scene: Scene, options: MirrorOptions, context: Context) -> Scene:
     for node, transform in new_rests.items():
         node.transform = transform
     if names := list(dict.fromkeys(unmirrored)):
-        context.warn(f"these have no counterpart on the other side, so they are not mirrored: {quoted(names)}")
+        more = f" and {len(names) - _MAX_NAMES} more" if len(names) > _MAX_NAMES else ""
+        listed = ", ".join(map(quoted, names[:_MAX_NAMES]))
+        context.warn(f"these have no counterpart on the other side, so they are not mirrored: {listed}{more}")
     return scene
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from scenec.arrays import Floats
 from scenec.errors import InputError, ScenecError
 from scenec.humanoid import Body, face_with_gaze, find_joint, mark_skeleton, role_of_name, split_by_skeleton
-from scenec.scene import IDENTITY, Channel, Clip, Motion, Scene
+from scenec.scene import IDENTITY, Channel, Clip, Motion, Scene, Shape
 from scenec.spatial import rotation
 from scenec.stages import Context
 from scenec_plugins.retarget.character import prepare_character
@@ -98,6 +98,7 @@ def _apply_target(scene: Scene, path: Path, options: RetargetOptions, context: C
     if options.write_rig:
         with context.create(options.write_rig.path) as stream:
             stream.write(format_profile(profile, names).encode())
+    has_shapes = any(isinstance(item, Shape) for item in result.content())
     clips = []
     clip_errors = []
     lines: dict[str, None] = {}
@@ -111,8 +112,10 @@ def _apply_target(scene: Scene, path: Path, options: RetargetOptions, context: C
         morphs, unused = face_channels(face, result, options.face or {}) if face else ([], [])
         clips.append(replace(clip, channels=[*motion.channels(), *morphs]))
         clip_errors.append((motion.times, errors, copy_errors))
-        unused_note = f"; it has no morph for {', '.join(unused)}" if unused and skin else ""
-        lines[f"retarget: {describe_matches(source, target, path.name)}{unused_note}"] = None
+        note = f"; it has no morph for {', '.join(unused)}" if unused and has_shapes else ""
+        if has_shapes and not skin:
+            note += "; its meshes do not form a solid torso and two hands, so capsules stand in for them"
+        lines[f"retarget: {describe_matches(source, target, path.name)}{note}"] = None
     for line in lines:
         context.report(line)
     result.clips = clips

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import solveh_banded
 
 from scenec.arrays import Floats, Integers
-from scenec_plugins.retarget.adjustments import COSTS, SHIFT
+from scenec_plugins.retarget.adjustments import COSTS
 
 _FADE_TIME = 0.12  # The time over which an adjustment fades, in seconds
 _MAX_STIFFENING = 150  # The largest factor by which the smoothing between frames may be increased
@@ -37,8 +37,8 @@ class BandedSystem:
         self._stiffest = self._smooth * _MAX_STIFFENING
 
     def limit_speed(self, adjustments: Floats, fastest: float) -> None:
-        """Increases the smoothing between frames where the wrists' shifts change too fast, so they start earlier."""
-        excess = np.linalg.norm(np.diff(adjustments[..., SHIFT], axis=1), axis=-1) / (self._seconds * fastest)
+        """Increases the smoothing between frames where adjustments change too fast, so that they start earlier."""
+        excess = np.linalg.norm(np.diff(adjustments, axis=1), axis=-1) / (self._seconds * fastest)
         self._smooth = np.minimum(self._smooth * np.where(excess > 1, 1.2 * excess**2, 1), self._stiffest)
 
     def solve(self, terms: Iterable[Springs], previous: Floats, damping: Floats) -> Floats:

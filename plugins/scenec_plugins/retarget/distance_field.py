@@ -1,5 +1,7 @@
 """A signed distance field of a body's skin in the rest pose, which also records the nearest body part."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy import ndimage
 
@@ -59,6 +61,17 @@ class DistanceField:
                 float
             )
         )
+
+
+def distance_field(triangles: Floats, parts: Integers, cell: float, front: Floats) -> DistanceField:
+    """Returns a `DistanceField`. Those of the last character are reused, since a batch gives it one sign at a time."""
+    return _field_of_bytes(triangles.astype(float).tobytes(), parts.astype(np.int8).tobytes(), cell, tuple(front))
+
+
+@lru_cache(maxsize=2)
+def _field_of_bytes(triangles: bytes, parts: bytes, cell: float, front: tuple[float, ...]) -> DistanceField:
+    corners = np.frombuffer(triangles).reshape(-1, 3, 3)
+    return DistanceField(corners, np.frombuffer(parts, np.int8).astype(np.intp), cell, np.array(front))
 
 
 def _interpolate(values: np.ndarray, positions: Floats) -> Floats:

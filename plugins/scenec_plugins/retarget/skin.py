@@ -9,7 +9,7 @@ from scenec.humanoid import FINGERS, SIDES, Body, unit_vectors
 from scenec.scene import Poses
 from scenec.spatial import rotation
 from scenec_plugins.retarget.capsule_proxy import Clearance
-from scenec_plugins.retarget.distance_field import DistanceField
+from scenec_plugins.retarget.distance_field import DistanceField, distance_field
 from scenec_plugins.retarget.head import head_vertices
 from scenec_plugins.retarget.surface import Surface
 
@@ -86,7 +86,7 @@ def measure_skin(surface: Surface, body: Body) -> MeasuredSkin | None:
     corners = surface.points[trunk]
     cell = max(_CELL_SIZE * body.arm_length, np.ptp(corners, axis=(0, 1)).max() / _MAX_CELLS)
     front = body.world_direction((0, 0, 1))
-    field = DistanceField(corners, parts[trunk], cell, front)
+    field = distance_field(corners, parts[trunk], cell, front)
     if not _torso_depth(body, field) > _MIN_TORSO_DEPTH * body.arm_length:
         return None
     hand_samples = [_sample_hand(body, surface, wrist) for wrist in wrists]
@@ -94,7 +94,7 @@ def measure_skin(surface: Surface, body: Body) -> MeasuredSkin | None:
     radii = np.array([_forearm_radii(body, surface, side) for side in SIDES])
     is_head = np.isin(parts[trunk], [part_bones.index(row) for row in body.neck[-1:]])
     rows = is_head.any(axis=1)
-    head_field = DistanceField(corners[rows], np.where(is_head[rows], 0, -1), cell, front) if rows.any() else None
+    head_field = distance_field(corners[rows], np.where(is_head[rows], 0, -1), cell, front) if rows.any() else None
     return MeasuredSkin(body, field, head_field, part_bones, hand_samples, pads, radii)
 
 
@@ -157,6 +157,8 @@ class SkinCollider:
             matrices = all_matrices[frames]
             centers = np.vecmat(middles * scale, matrices) + starts[frames]
             near = np.flatnonzero(np.linalg.norm(centers - centers.clip(*field.boxes[part]), axis=1) < reaches)
+            if not len(near):
+                continue
             offsets = (points[near] - middles[near, None]).astype(np.float32) @ (matrices[near] * scale).astype(
                 np.float32
             )

@@ -17,7 +17,7 @@ from scenec_plugins.retarget.banded import BandedSystem, Springs
 TOUCH_WEIGHT = 400.0
 _FACE_WEIGHT = 60.0
 CONSTRAINT_WEIGHT = 5000.0
-_MAX_SHIFT_SPEED = 0.7  # The speed at which a shift may grow or fade, in arm lengths per second
+_MAX_SPEED = 0.7  # The speed at which an adjustment may grow or fade, in arm lengths per second
 _ITERATIONS = 12
 _DAMPING_GROWTH = 4  # An arm whose step reverses has conflicting goals. Its damping grows by this factor.
 # These iterations keep earlier constraints, so that a hand cannot oscillate between two of them.
@@ -64,7 +64,7 @@ def solve_adjustments(
         constraints = [constraint for limit in limits for constraint in limit.constraints(adjustments)]
         anchors = _anchor_springs(touch, face, adjustments)
         previous = adjustments
-        system.limit_speed(adjustments, _MAX_SHIFT_SPEED * start.arm_length)
+        system.limit_speed(adjustments, _MAX_SPEED * start.arm_length)
         for _ in range(2):  # Satisfying one constraint may violate another.
             springs = anchors + [_as_springs(each, adjustments) for each in constraints + kept]
             adjustments = system.solve(springs, previous, damping)
