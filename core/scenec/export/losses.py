@@ -26,6 +26,7 @@ from scenec.scene import (
     Shape,
     Switch,
 )
+from scenec.scene.graph import count_native_data
 
 _CONTENT_LABELS = {
     Feature.TRIANGLES: "shape",
@@ -85,11 +86,12 @@ def take_inventory(scene: Scene, features: Feature) -> Inventory:
 def _losses(scene: Scene, capabilities: Capabilities) -> Inventory:
     features = capabilities.features
     supported = frozenset(features)  # A set is faster to query than a Flag.
-    individual = scene.unheld(capabilities.native)
-    mergeable = Counter[str]()
     nodes = list(scene.nodes())
+    items = {item: None for node in nodes for item in node.content}
+    individual = count_native_data(scene, nodes, items, capabilities.native)
+    mergeable = Counter[str]()
     materials: dict[Material, None] = {}
-    for item in {item: None for node in nodes for item in node.content}:
+    for item in items:
         kind = required_feature(item, supported)
         if not isinstance(item, Shape):
             individual[_CONTENT_LABELS[kind]] += kind not in supported and item.native is not ADDED_BY_DEFAULT
@@ -109,6 +111,7 @@ def _losses(scene: Scene, capabilities: Capabilities) -> Inventory:
 
 
 def _node_losses(nodes: list[Node], features: Feature) -> Iterator[str]:
+    nodes = [node for node in nodes if node.rule or node.properties or not node.visible]
     if Feature.RULES not in features:
         yield from (_RULE_LABELS[type(node.rule)] for node in nodes if node.rule)
     if not features & (Feature.RULES | Feature.VISIBILITY):

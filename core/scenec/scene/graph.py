@@ -1,9 +1,10 @@
 """The scene graph and its traversals. No traversal is recursive, so a graph may be of any depth."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import chain
 from typing import Literal, TypeVar
 
 import numpy as np
@@ -221,13 +222,7 @@ class Scene:
             The number of occurrences of each name in `Native.features`, in the native data of all other formats.
         """
         nodes = list(self.nodes())
-        items = {item: None for node in nodes for item in node.content}
-        materials = {item.material: None for item in items if isinstance(item, Shape)}
-        natives = [
-            *self.natives,
-            *(owner.native for owners in (nodes, items, materials, self.clips) for owner in owners),
-        ]
-        return Counter(name for native in natives if native and native.format != format for name in native.features)
+        return count_native_data(self, nodes, {item: None for node in nodes for item in node.content}, format)
 
     def copy(self, copy_item: Callable[[Content], Content | None] = copy_of) -> "Scene":
         """Copies the scene's nodes, content and clips. What was shared stays shared, and arrays are not copied.
@@ -260,3 +255,10 @@ class Scene:
         ]
         roots, held = list(map(new_node, self.roots)), list(map(new_node, self.held))
         return replace(self, roots=roots, clips=clips, held=held, natives=list(self.natives))
+
+
+def count_native_data(scene: Scene, nodes: Iterable[Node], items: Collection[Content], format: str) -> Counter[str]:
+    """Computes `Scene.unheld` for a caller that has already listed the scene's nodes and their distinct content."""
+    materials = {item.material: None for item in items if isinstance(item, Shape)}
+    natives = [*scene.natives, *[owner.native for owner in chain(nodes, items, materials, scene.clips)]]
+    return Counter([name for native in natives if native and native.format != format for name in native.features])

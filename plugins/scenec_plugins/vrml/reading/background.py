@@ -9,16 +9,19 @@ from scenec.images import image_info
 from scenec.scene import Background, Color, Side
 from scenec_plugins.vrml.native import BackgroundSource, NodeSource, Snapshot
 from scenec_plugins.vrml.reading.files import FileLibrary
+from scenec_plugins.vrml.reading.graph import GraphBuilder
 from scenec_plugins.vrml.syntax.elements import Element
 
 
 def read_background(
-    sources: list[NodeSource], library: FileLibrary
+    graph: GraphBuilder, library: FileLibrary
 ) -> tuple[Background, BackgroundSource] | tuple[None, None]:
-    """Returns the scene's background and its source, given all the Background nodes in the order of the file.
+    """Returns the scene's background and the Background node that it comes from.
 
     The first one in the main file is used, as in a browser. One in an Inline is used only if there is no other.
     """
+    natives = (node.native for element, node in graph.uncommon.items() if element.type == "Background")
+    sources = [native for native in natives if isinstance(native, NodeSource)]
     if not sources:
         return None, None
     main_elements = set(library.documents[0].elements()) if len(library.documents) > 1 else None

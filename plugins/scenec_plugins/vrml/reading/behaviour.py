@@ -79,7 +79,7 @@ class Behaviour:
     def is_present(self) -> bool:
         """Checks whether the world does anything when it runs, such as moving, playing a sound or taking clicks."""
         with_urls = (element for document in self._library.documents for element in document.nodes_with_urls)
-        types = {element.type for element in (*self._nodes, *with_urls)}
+        types = {element.type for element in (*self._graph.uncommon, *with_urls)}
         return bool(self._routes or types & _ACTIVE_NODES) or any(kind.endswith("Sensor") for kind in types)
 
     def pin(self) -> None:

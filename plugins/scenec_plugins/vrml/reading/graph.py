@@ -35,8 +35,8 @@ class GraphBuilder:
         self._expander = expander
         self._shapes = ShapeReader(library, expander)
         self.nodes: dict[Element, Node] = {}
-        self.backgrounds: list[NodeSource] = []
-        """The native data of the Background nodes, in the order of the file."""
+        self.uncommon: dict[Element, Node] = {}
+        """The part of `nodes` that is not a Transform, Group, Shape or PROTO instance, which is quick to search."""
         self.referenced_by_descendants: list[Element] = []
         """The nodes that were passed to a PROTO instance that is one of their own descendants."""
 
@@ -171,8 +171,7 @@ class GraphBuilder:
             source.losses = _unsupported_parts(element) if node.rule or kind in _NO_LOSS else (kind,)
         else:
             source.losses = (kind.strip("()").upper() if kind in (IMPORT, EXPORT) else kind,)
-        if kind == "Background":
-            self.backgrounds.append(source)
+        self.uncommon[element] = node
 
 
 def _is_plain_structure(source: NodeSource) -> bool:

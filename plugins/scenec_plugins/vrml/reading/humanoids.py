@@ -17,7 +17,7 @@ _MAX_INFLUENCES = 16  # The limit for one vertex.
 
 def add_skins(graph: GraphBuilder, expander: Expander) -> None:
     """Converts each shape that uses a humanoid's `skinCoord` to a mesh that is skinned to the humanoid's joints."""
-    for element, node in graph.nodes.items():
+    for element, node in graph.uncommon.items():
         if element.type == "HAnimHumanoid" and element.is_group:
             _add_skin(element, node, expander)
 

@@ -1,19 +1,20 @@
 """Finds the lights that reach only part of a scene, which the scene model cannot represent."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from scenec.scene import Light, Node, Shape
 from scenec_plugins.vrml.native import LOCAL_LIGHT, NodeSource
+from scenec_plugins.vrml.reading.graph import GraphBuilder
 from scenec_plugins.vrml.syntax.elements import Element
 
 
-def mark_local_lights(nodes: Mapping[Element, Node], roots: Sequence[Node]) -> None:
-    """Records a loss on each light whose group lacks some of the scene's shapes. `nodes` has children first."""
-    local = {node for element, node in nodes.items() if element.type.endswith("Light") and _is_local(element, node)}
+def mark_local_lights(graph: GraphBuilder, roots: Sequence[Node]) -> None:
+    """Records a loss on each light whose group lacks some of the scene's shapes."""
+    local = {node for element, node in graph.uncommon.items() if _is_local_light(element, node)}
     if not local:
         return
     with_shapes = set[Node]()
-    for node in nodes.values():
+    for node in graph.nodes.values():  # Children come before their parents.
         if any(isinstance(item, Shape) for item in node.content) or not with_shapes.isdisjoint(node.children):
             with_shapes.add(node)
     siblings = roots if with_shapes else list(local)
@@ -26,6 +27,8 @@ def mark_local_lights(nodes: Mapping[Element, Node], roots: Sequence[Node]) -> N
         node.native.losses += (LOCAL_LIGHT,)
 
 
-def _is_local(element: Element, node: Node) -> bool:
+def _is_local_light(element: Element, node: Node) -> bool:
+    if not any(isinstance(item, Light) for item in node.content):
+        return False
     is_global = element["global"] if "global" in element.interface else element.type != "DirectionalLight"
-    return not is_global and any(isinstance(item, Light) for item in node.content)
+    return not is_global
