@@ -1,4 +1,4 @@
-"""Describes lines with known heights, and the limits that they set on the height of the ground beside them."""
+"""Describes contour lines with known heights, and the limits that they set on the height of the ground beside them."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -19,7 +19,7 @@ class SpotHeight(NamedTuple):
 
 
 class NearestLines(NamedTuple):
-    """Describes the nearest contour line to each position of a grid."""
+    """Stores, for each position of a grid, the nearest contour segment and the distance to it."""
 
     sides: Ints
     """The side of the nearest piece of line, encoded as 2 * piece, plus 1 for its front side."""
@@ -28,7 +28,7 @@ class NearestLines(NamedTuple):
 
 @dataclass(frozen=True)
 class ContourLines:
-    """Stores contour lines whose heights are known, and the heights that limit the ground on either side."""
+    """Stores contour lines with known heights, and the heights of the next contours, which bound the ground between."""
 
     network: LineNetwork
     heights: Floats
@@ -42,7 +42,7 @@ class ContourLines:
 
     @classmethod
     def of_known_lines(cls, network: LineNetwork, heights: Floats) -> "ContourLines":
-        """Creates the contours from a known height for every line. The intervals may be uneven."""
+        """Builds the contour lines from one known height for each line. The contour intervals may be uneven."""
         step = median_step(heights)
         beyond = heights[:, None] + np.nan_to_num(steps_beside(network, heights))
         owners = network.owners

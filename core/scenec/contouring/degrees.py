@@ -10,7 +10,7 @@ from scenec.stages import Context
 
 
 def with_guessed_system(place: Place, surface: Singles, path: Path, context: Context) -> Place:
-    """Returns the georeference with WGS 84 as its coordinate system if its coordinates can only be degrees.
+    """Returns the georeference with its CRS set to WGS 84, if its coordinates can only be longitude and latitude.
 
     Otherwise it returns the georeference unchanged, with a warning if the coordinates may be degrees.
     """

@@ -19,7 +19,7 @@ def interpolate_grid(
     shape: tuple[int, int],
     advance: Callable[[float], None],
 ) -> tuple[Singles, int]:
-    """Returns a grid of heights that passes through contour lines, and the number of spot heights that it skipped.
+    """Interpolates a grid of heights from contour lines, and returns it with the number of spot heights skipped.
 
     Args:
         lines: The contour lines in the grid's (row, column) coordinates, as `resample_lines` returns them.

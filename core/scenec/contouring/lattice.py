@@ -21,7 +21,7 @@ class Lattice:
 
     @classmethod
     def covering(cls, positions: Positions, rows: Floats, columns: Floats, spacing: float, max_nodes: int) -> "Lattice":
-        """Returns a lattice that covers the given positions, rows and columns.
+        """Returns a lattice of nodes that covers both the (row, column) `positions` and the grid `rows` x `columns`.
 
         The nodes are `spacing` apart, or further if there would otherwise be more than `max_nodes` of them.
         """
@@ -33,7 +33,7 @@ class Lattice:
 
     @property
     def axes(self) -> tuple[Floats, Floats]:
-        """The rows and the columns at which the lattice has nodes."""
+        """The image coordinates of the lattice's rows of nodes, and those of its columns of nodes."""
         rows, columns = (
             start + self.spacing * np.arange(count) for start, count in zip(self.corner, self.shape, strict=True)
         )
@@ -51,7 +51,7 @@ class Lattice:
         return sparse.csr_array((weights.ravel(), nodes.ravel(), starts), shape=(len(points), self.shape[0] * columns))
 
     def bending(self, stiffness: Floats) -> sparse.csr_array:
-        """Returns the matrix of a thin plate's bending energy on the lattice, with free edges.
+        """Returns the matrix of the quadratic form that gives the bending energy of a thin plate with free edges.
 
         The energy is the integral of stiffness * (zxx^2 + 2 zxy^2 + zyy^2).
         """
@@ -75,7 +75,7 @@ class Lattice:
         return sparse.dia_array((np.array(list(diagonals.values())), list(diagonals)), shape=(size, size)).tocsr()
 
     def upsample(self, nodes: Floats, rows: Floats, columns: Floats) -> Singles:
-        """Interpolates the values at the lattice's nodes onto the given rows and columns.
+        """Interpolates the values at the lattice's nodes onto the finer grid `rows` x `columns`, in image cells.
 
         It uses cubic splines, because linear interpolation would leave visible facets.
         """
@@ -84,7 +84,10 @@ class Lattice:
         return np.ascontiguousarray((across @ (down @ padded[: down.shape[1], : across.shape[1]]).T).T)
 
     def _cubic(self, positions: Floats) -> sparse.csr_array:
-        """Returns the Catmull-Rom weights along one axis, for nodes that are padded with one before the first."""
+        """Returns the sparse matrix of Catmull-Rom weights that interpolates from nodes to `positions` on one axis.
+
+        Its columns are for a padded array of nodes, which has one extra node before the first.
+        """
         whole, t = np.divmod(positions / self.spacing, 1)
         weights = np.vander(t, 4) @ np.array([[-1, 3, -3, 1], [2, -5, 4, -1], [-1, 0, 1, 0], [0, 2, 0, 0]]) / 2
         nodes = whole.astype(int)[:, None] + np.arange(4)

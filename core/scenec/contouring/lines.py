@@ -54,7 +54,7 @@ class LineSet:
         return np.column_stack([-deltas[:, 1], deltas[:, 0]])
 
     def along(self, steps: int | Ints, points: Ints | None = None) -> Ints:
-        """Returns the index of the point that is `steps` further along the line from each of `points`.
+        """Returns, for each point index in `points`, the index of the point `steps` further along its polyline.
 
         The default is every point. The index wraps around on a ring, and is clamped to the ends of an open line.
         """
@@ -66,13 +66,16 @@ class LineSet:
         return np.asarray(starts + np.where(self.is_ring[lines], ranks % sizes, ranks.clip(0, sizes - 1)))
 
     def sides_of(self, positions: Positions, points: Ints) -> Ints:
-        """Returns 1 for each position that is in front of the line at its entry in `points`, or else -1."""
+        """Returns the side of a polyline that each position is on: 1 where the normal points, and otherwise -1.
+
+        Each position is compared with the normal at one point of a line, whose index is in `points`.
+        """
         deltas = positions - self.points[points]
         normals = self.normals[points]
         return np.where(deltas[..., 0] * normals[..., 0] + deltas[..., 1] * normals[..., 1] > 0, 1, -1).astype(np.int8)
 
     def select(self, is_kept: Mask) -> "LineSet":
-        """Returns the lines with only the selected points. A line is split wherever points are removed."""
+        """Returns the polylines with only the points that a mask keeps. A line is split where points are removed."""
         if is_kept.all():
             return self
         # A ring that is cut is reordered to start at the cut, so that it is not also split at its original start.

@@ -1,4 +1,4 @@
-"""Finds the pieces of contour line that face each other across a band, as neighbours in a Voronoi diagram."""
+"""Finds the contour segments that face each other with no contour between them, as neighbours in a Voronoi diagram."""
 
 from itertools import product
 from typing import NamedTuple
@@ -20,7 +20,10 @@ _STRIP = 1_000_000  # The number of cells that are processed at once.
 
 
 class Links(NamedTuple):
-    """Lists the pairs of pieces of contour line that face each other across the band of ground between them."""
+    """Lists the pairs of contour segments (`pieces`) that face each other, with no other contour between them.
+
+    Each pair is a *link*, and the ground between its two contours is a *band*.
+    """
 
     pieces: Ints
     """The indices of the two pieces of line in each link, with the shape (2, links)."""

@@ -1,4 +1,4 @@
-"""Splits contour lines into linked pieces, so that a wrong join between two lines affects only a small area."""
+"""Splits contour lines into linked segments, so that a wrong join between two lines affects only a small area."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,7 +20,7 @@ _LINE_RADIUS = 0.7  # The distance in cells within which a position is on a line
 
 @dataclass(frozen=True)
 class LineNetwork:
-    """Stores contour lines that are split into short pieces, and the links between neighbouring pieces."""
+    """A graph of contour lines: its nodes are short segments (`pieces`), and its edges link neighbouring segments."""
 
     lines: LineSet
     spacing: float
@@ -28,12 +28,12 @@ class LineNetwork:
     nearest: Ints
     """The index of the nearest line point, for every cell."""
     pieces: Ints
-    """The index of the piece to which each point belongs."""
+    """The index of the segment to which each point belongs."""
     across: Links
 
     @classmethod
     def of(cls, lines: LineSet, shape: tuple[int, ...]) -> "LineNetwork":
-        """Builds the network of contour lines that lie on a grid of the given shape."""
+        """Splits contour lines into short segments, and links those that face each other on a grid of this shape."""
         spacing = lines.spacing(shape)
         length = round(max(_PIECE_LENGTH * spacing, len(lines.points) / _MAX_PIECES))
         is_weak = lines.certainty < _WEAK_CERTAINTY
@@ -56,27 +56,27 @@ class LineNetwork:
 
     @cached_property
     def firsts(self) -> Ints:
-        """The index of each piece's first point."""
+        """The index of each contour segment's first point."""
         return np.flatnonzero(np.diff(self.pieces, prepend=-1))
 
     @cached_property
     def sizes(self) -> Ints:
-        """The number of points in each piece."""
+        """The number of points in each contour segment."""
         return np.diff(self.firsts, append=len(self.pieces))
 
     @cached_property
     def owners(self) -> Ints:
-        """The index of the line to which each piece belongs."""
+        """The index of the contour line to which each segment belongs."""
         return self.lines.owners[self.firsts]
 
     @cached_property
     def certainty(self) -> Floats:
-        """The certainty that each piece is part of a contour, from 0 to 1."""
+        """The certainty, from 0 to 1, that each segment of a line is really part of a contour."""
         return (group_means(self.pieces, self.lines.certainty, len(self.sizes)) / _FULL_CERTAINTY).clip(0, 1)
 
     @cached_property
     def along(self) -> tuple[Ints, Floats]:
-        """The pairs of consecutive pieces on a line, with the shape (2, links), and the certainty of each join."""
+        """The (2, n) indices of the segments that are consecutive on a contour line, and each join's certainty."""
         pairs = np.stack([self.pieces[self.lines.along(-1, self.firsts)], self.pieces[self.firsts]])
         is_join = pairs[0] != pairs[1]
         joins = self.firsts[is_join]
@@ -114,6 +114,9 @@ class LineNetwork:
         return strokes[is_new], points[is_new]
 
     def steps_between(self, points: Ints) -> Ints:
-        """Counts the contour bands on the straight path between pairs of line points, of shape (2, pairs)."""
+        """Counts the gaps between contour lines that the straight path between each pair of points crosses.
+
+        `points` has the indices of points on the lines, with the shape (2, pairs).
+        """
         strokes, _ = self.crossings(*self.lines.points[points].astype(float))
         return (np.bincount(strokes, minlength=points.shape[1]) - 1).clip(0)

@@ -44,7 +44,7 @@ def plate_surface(
     max_nodes: int = MAX_NODES,
     spot_weight: float = 1,
 ) -> Singles:
-    """Fits a thin plate to contour lines and spot heights, and returns its heights on the given rows and columns.
+    """Fits a thin-plate spline to contour lines and spot heights, and samples it on the grid `rows` x `columns`.
 
     The rows and the columns are in cells. Calls `advance` with progress increments that sum to 1.
     """
@@ -105,7 +105,7 @@ def plate_surface(
 
 
 def _band_confidence(middles: Floats, near: NearestLines, contours: ContourLines, node_spacing: float) -> Floats:
-    """Returns the confidence that each lattice node was assigned to the correct band of heights, from 0 to 1.
+    """Returns the confidence, from 0 to 1, that each lattice node was placed between the correct contour heights.
 
     Where a line is missing, a pull toward the middle of the band would create terraces.
     """
@@ -121,14 +121,17 @@ def _band_confidence(middles: Floats, near: NearestLines, contours: ContourLines
 
 
 def _stiffness(nodes: Floats, blur: float, is_mapped: Mask) -> Floats:
-    """Returns a stiffness that is high on slopes and low on level ground, so the plate bends at crests and valleys."""
+    """Returns the thin-plate spline's stiffness at each node, which is high on slopes and low on level ground.
+
+    The surface therefore bends at crests and in valleys.
+    """
     slope = ndimage.gaussian_filter(np.hypot(*np.gradient(nodes)), blur)
     logarithm = _STIFFNESS_POWER * np.log(slope / (slope[is_mapped].mean() or 1) + _EVEN_STIFFNESS)
     return np.asarray(np.exp(logarithm - logarithm[is_mapped].mean()))
 
 
 def _is_a_plain(contours: ContourLines, near: NearestLines) -> Mask:
-    """Tests whether each side of each piece of line borders a wide plain.
+    """Returns whether a wide plain lies on each of the two sides of each contour segment.
 
     A plain around a hill is limited at its band's middle height, or the plate would dip into a moat at the hill's foot.
     """
