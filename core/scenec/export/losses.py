@@ -43,7 +43,10 @@ _RULE_LABELS = {
 
 
 def required_feature(item: Content, features: Container[Feature]) -> Feature:
-    """Returns the feature without which a format must omit an item. `features` are those that the format supports."""
+    """Returns the `Feature` that a format needs in order to write a shape, a camera or a light at all.
+
+    `features` are those that the format supports.
+    """
     if isinstance(item, Mesh):
         return _FEATURE_BY_INDEX_WIDTH[item.indices.shape[1]]
     if isinstance(item, HeightField) and Feature.TERRAIN in features:
@@ -68,13 +71,13 @@ class Inventory(NamedTuple):
     """Things that are counted by shape, material or clip. Merging those lowers the count and loses nothing."""
 
     def lost_in(self, later: "Inventory") -> Counter[str]:
-        """Counts what this inventory has and a later one lacks."""
+        """Counts, by kind, what a scene has lost between this inventory of it and a later one."""
         vanished = {kind: count for kind, count in self.mergeable.items() if not later.mergeable[kind]}
         return self.individual - later.individual + Counter(vanished)
 
 
 def take_inventory(scene: Scene, features: Feature) -> Inventory:
-    """Counts the uses of these features in a scene, and all its native data."""
+    """Counts a scene's uses of these features, and all its format-specific (`Native`) data, to detect later losses."""
     # Shapes and clips must be supported for their parts to be counted.
     inventory = _losses(scene, Capabilities(~features | Feature.TRIANGLES | Feature.HIERARCHY | Feature.ANIMATION))
     if Feature.ANIMATION in features:

@@ -19,7 +19,7 @@ _EXPLICIT_SHAPES = (Mesh, Polygons, Polylines)
 
 
 def lower(scene: Scene, capabilities: Capabilities) -> tuple[Scene, Counter[str]]:
-    """Returns a scene that uses only supported features, and a count of each kind of thing that was lost.
+    """Converts a scene to use only the features that a format supports, and returns it with the losses by kind.
 
     The given scene is not modified, and objects that need no conversion are shared with it.
     """

@@ -17,7 +17,10 @@ _SCALAR_FACTORS = {"opacity_map": "opacity", "roughness_map": "roughness", "meta
 
 
 def kept_maps(material: Material, features: Feature) -> dict[str, TextureMap]:
-    """Returns the maps of a material that a format can write, including an opacity map that fits in the colour map."""
+    """Returns the texture maps of a material that a format can write.
+
+    An opacity map is included if it can be merged into the alpha channel of the colour map.
+    """
     maps = material.maps
     kept = {
         name: texture_map
@@ -75,7 +78,10 @@ class MaterialLowering:
         return replace(material, opacity=1.0, color_map=replace(color, texture=texture))
 
     def _with_mean(self, material: Material, name: str, dropped: TextureMap) -> Material:
-        """Multiplies a factor by the mean of its dropped map. The factor alone is only the surface's maximum value."""
+        """Compensates for a dropped texture map, by multiplying the material's factor by the texture's mean.
+
+        The factor alone is only the maximum value on the surface.
+        """
         if factor := _COLOR_FACTORS.get(name):
             color: Color = getattr(material, factor)
             shaded = tuple(

@@ -22,7 +22,10 @@ _Variant = tuple[Node, bool]
 
 
 def has_foreign_mirrors(scene: Scene, native: str) -> bool:
-    """Returns whether a scene has negative scales to remove. A scene read from the format `native` keeps its own."""
+    """Returns whether a scene has negative scales that must be removed before it is written in the format `native`.
+
+    Those that were read from that same format are kept.
+    """
     is_same_format = bool(scene.natives) and all(origin.format == native for origin in scene.natives)
     return not is_same_format and any(_has_mirror(node, native) for node in scene.nodes())
 
@@ -93,7 +96,7 @@ def _is_skinned(item: Content, node: Node) -> bool:
 
 
 def _flipped(item: Content) -> Content:
-    """Mirrors a shape along X. A camera or a light is unchanged, because it points along -Z in either frame."""
+    """Mirrors a shape along X. Cameras and lights are returned unchanged, since they point along -Z either way."""
     return transformed(with_explicit_vertices(item), _FLIP) if isinstance(item, Shape) else item
 
 

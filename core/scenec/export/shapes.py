@@ -29,7 +29,7 @@ _SHADING = Feature.NORMALS | Feature.VERTEX_COLORS | Feature.COLOR_MAP
 
 
 class ShapeLowering:
-    """Converts shapes for a format. Shapes that share their geometry still share its arrays afterwards."""
+    """Converts shapes to the kinds that an output format supports. Shared geometry arrays stay shared."""
 
     def __init__(self, features: Feature) -> None:
         self._features = frozenset(features)  # A set is faster to query than a Flag.
@@ -40,7 +40,7 @@ class ShapeLowering:
         self._bakes_colors = Feature.VERTEX_COLORS in features and Feature.COLOR not in features
 
     def prepare(self, items: Iterable[Content]) -> None:
-        """Tessellates small shapes in batches, which is faster than leaving each one to `lowered`."""
+        """Tessellates small shapes in batches and caches the meshes, which is faster than doing each in `lowered`."""
         if self._is_shaded and Feature.TRIANGLES in self._features and Feature.POLYGONS not in self._features:
             distinct = {geometry_key(item): item for item in items if isinstance(item, Polygons)}
             keys = {shape: key for key, shape in distinct.items()}
@@ -48,7 +48,10 @@ class ShapeLowering:
                 self._faces[keys[shape], True, False] = mesh
 
     def lowered(self, item: Content) -> Content | None:
-        """Returns an item in a supported form, or None if it must be omitted. An unchanged item is the same object."""
+        """Converts a shape, camera or light to a form that the format supports, or returns None if there is none.
+
+        An item that needs no change is returned as the same object.
+        """
         if required_feature(item, self._features) not in self._features:
             return None
         if not isinstance(item, Shape):

@@ -106,7 +106,7 @@ class Scene:
         return iter(found)
 
     def of_clip(self, clip: Clip) -> "Scene":
-        """Returns the part of the scene that a clip animates. Nothing is copied.
+        """Returns a scene with only the root nodes that an animation clip affects. Nothing is copied.
 
         Args:
             clip: One of the scene's clips.
@@ -126,7 +126,7 @@ class Scene:
         return replace(self, roots=roots, clips=[clip], held=[], natives=[])
 
     def bottom_up(self) -> list[Node]:
-        """Lists all nodes once, each after its children and its `held` nodes.
+        """Lists all nodes once, each after its children and the other nodes that it refers to (`Node.held`).
 
         Raises:
             ValueError: A node is its own ancestor.
@@ -212,7 +212,7 @@ class Scene:
         return np.array([np.min(extremes, axis=0), np.max(extremes, axis=0)]) if extremes else None
 
     def unheld(self, format: str) -> Counter[str]:
-        """Counts the native data that would be lost by writing the scene in a given format.
+        """Counts the format-specific (`Native`) data that would be lost by writing the scene in a given format.
 
         Args:
             format: The `Native.format` whose data the exporter writes back.

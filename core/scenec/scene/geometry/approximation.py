@@ -96,7 +96,10 @@ class _TrianglePlanes:
         self._bottoms = np.where(is_line, -1, y[2])
 
     def squared_errors(self, points: Floats, rows: range, columns: range) -> tuple[Integers, Integers, Floats]:
-        """Returns the triangle index, sample index and squared distance for each sample under each triangle."""
+        """Measures the error of a TIN at each grid sample that one of its triangles covers.
+
+        Returns the triangle's index, the sample's index and the squared distance between them, as three arrays.
+        """
         owners, row, first, lengths = self._scanlines(rows)
         before = lengths.cumsum() - lengths
         # The steps continue across all scanlines, so `before` is subtracted from the start of each.
@@ -117,7 +120,10 @@ class _TrianglePlanes:
         return owners.repeat(lengths), samples, squares
 
     def _scanlines(self, rows: range) -> tuple[Integers, Integers, Integers, Integers]:
-        """Returns the triangle index, row, first column and length of each span where a triangle crosses a row."""
+        """Rasterises the triangles into horizontal spans of grid samples, one for each row that a triangle crosses.
+
+        Returns the triangle index, the row, the first column and the length of each span.
+        """
         tops = self._y[0].clip(rows.start).astype(int)
         counts = (self._bottoms.clip(max=rows.stop - 1).astype(int) - tops + 1).clip(0)
         owners = np.arange(len(counts)).repeat(counts)

@@ -69,7 +69,7 @@ def _compact_attribute(attribute: Attribute, used_points: Integers) -> Attribute
 
 
 def renumber(indices: Integers, count: int) -> tuple[Integers, Integers]:
-    """Returns the rows, out of `count`, that the indices use, and new indices into only those rows.
+    """Compacts indices into an array of `count` rows: returns the rows in use, and new indices into only those.
 
     A negative index becomes -1.
     """

@@ -18,7 +18,7 @@ _CORNERS_PER_CHUNK = 2**13
 
 @dataclass(eq=False)
 class Faces:
-    """The faces or lines of a flat index array, without those that have too few vertices.
+    """The faces or polylines in an index array with -1 separators, without those that have too few vertices.
 
     A *corner* is one use of a vertex by a face. Corners are numbered without the -1 separators and the omitted faces.
     """
@@ -65,7 +65,7 @@ class Faces:
         return following
 
     def indices_into(self, attribute: Attribute) -> Integers:
-        """Returns each corner's index into an attribute's values.
+        """Returns, for each face corner, the index of its normal, colour or texture coordinate in an attribute.
 
         Raises IndexError if the attribute has too few indices.
         """
@@ -153,7 +153,10 @@ class Faces:
 
 
 def _smooth_sums(targets: Rows, normals: Rows, first: Integers, last: Integers, min_cosine: float) -> Rows:
-    """Sums, for each column of `targets`, the columns `first:last` of `normals` that are within the crease angle."""
+    """Sums, for each face corner, the normals of the faces at its vertex that are within the crease angle.
+
+    `targets` has each corner's own face normal as a column. Its neighbours are the columns `first:last` of `normals`.
+    """
     counts = last - first
     ends = counts.cumsum()
     starts = ends - counts

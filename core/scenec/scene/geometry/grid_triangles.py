@@ -29,9 +29,10 @@ def every_triangle(heights: NDArray[np.float32]) -> tuple[Indices, Indices]:
 def fewest_triangles(
     heights: NDArray[np.float32], max_error: float, *, keep_edges: bool = False
 ) -> tuple[Indices, Indices]:
-    """Builds a simplified triangulation of the area that `every_triangle` covers, within `max_error` of each sample.
+    """Triangulates a grid of heights with few triangles, staying within `max_error` of every sample.
 
-    With `keep_edges`, every sample on the grid's border is a vertex, so that adjacent tiles meet without cracks.
+    The triangles cover the same area as those of `every_triangle`. With `keep_edges`, every sample on the grid's border
+    is a vertex, so that adjacent tiles meet without cracks.
     """
     known = ~np.isnan(heights)
     if known.all() and not keep_edges:
@@ -73,9 +74,10 @@ def _triangulate_with_spikes(
 def _subdivide_inaccurate_edges(
     triangles: Indices, heights: NDArray[np.float32], is_spike: Mask, max_error: float
 ) -> Indices:
-    """Inserts every sample along each edge that is opposite a spike and exceeds the error bound.
+    """Splits each triangle that has one spike, at every sample on its opposite edge, if that edge exceeds `max_error`.
 
-    Next to a spike, Delatin's rounding can hide such an error.
+    A spike is a sample that `_triangulate_with_spikes` raised to force a vertex there. Next to a spike, Delatin's
+    rounding can hide such an error.
     """
     spikes = is_spike.ravel()[triangles]
     suspects = np.flatnonzero(spikes.sum(axis=1) == 1)
@@ -105,20 +107,23 @@ def _delatin(heights: NDArray[np.float32], max_error: float) -> tuple[Indices, I
 
 
 def _at_corners(grid: Mask) -> list[Mask]:
-    """Returns four arrays with the value at each corner of every cell."""
+    """Returns four views of a grid of samples, each with the value at one of the four corners of every cell."""
     rows, columns = grid.shape
     return [grid[row : rows - 1 + row, column : columns - 1 + column] for row, column in _CORNERS]
 
 
 def _cell_triangles(cells: Mask, corners: list[int]) -> Indices:
-    """Returns triangles for each selected cell. Every three items of `corners` are the corners of one triangle."""
+    """Returns the triangles, as sample indices, of each grid cell that the mask `cells` selects.
+
+    `corners` has three indices into `_CORNERS` for each triangle of a cell.
+    """
     first = np.flatnonzero(np.pad(cells, ((0, 0), (0, 1)))).astype(np.uint32)
     offsets = np.array([row * (cells.shape[1] + 1) + column for row, column in _CORNERS], np.uint32)
     return (first[:, None] + offsets[corners]).reshape(-1, 3)
 
 
 def _half_cells(corners: list[Mask]) -> Indices:
-    """Returns one triangle for each cell that lacks exactly one corner."""
+    """Returns one triangle for each grid cell that has a height at exactly three of its four corners."""
     parts = []
     for missing in range(4):
         a, b, c = others = [(missing + step) % 4 for step in (1, 2, 3)]

@@ -38,7 +38,7 @@ class Plane:
         return affine.apply(self.matrix, np.stack(np.broadcast_arrays(columns, heights, rows), axis=-1, dtype=float))
 
     def curvature_drop(self, rows: Integers, columns: Integers) -> Floats:
-        """Returns zero, since a plane has no curvature."""
+        """Returns zero as the drop below the tangent plane, since flat terrain has no curvature."""
         return np.zeros(1)
 
     def strip(self, grid: HeightGrid, start: int, stop: int) -> Heights:

@@ -70,7 +70,7 @@ def _build_mesh(
     attributes: dict[str, Attribute | None],
     *extra_keys: Integers,
 ) -> tuple[Mesh, Integers]:
-    """Builds a mesh from triangles or segments of corners.
+    """Builds a mesh from `cells`, which are triangles or line segments whose indices refer to the corners of `faces`.
 
     Also returns one original corner for each of its vertices.
     """
@@ -101,7 +101,7 @@ def _unique_with_inverse(keys: Integers) -> tuple[Integers, Integers]:
 
 
 def _split_vertices(points: Integers, count: int, keys: list[Integers]) -> tuple[Integers, Integers]:
-    """Creates a vertex for each distinct combination of a position index and the attribute keys.
+    """Splits vertices so that face corners share one only if they have the same position and attribute indices.
 
     Returns one corner for each new vertex, and the new vertex index of each corner.
     """

@@ -64,7 +64,10 @@ def _transform_normals_and_tangents(mesh: Mesh, linear: Floats, normal_matrix: F
 def _transformed_directions(
     vectors: Rows | None, offsets: list[Rows | None], matrix: Floats
 ) -> tuple[Rows | None, list[Rows | None]]:
-    """Transforms and normalises direction vectors, and scales their morph target offsets by the same factors."""
+    """Transforms and normalises normals or tangents, and transforms their morph target offsets to match.
+
+    Each offset is divided by the same length as its vector.
+    """
     if vectors is None:
         return None, offsets
     lengths = np.linalg.norm(vectors @ matrix, axis=1, keepdims=True).clip(1e-300)

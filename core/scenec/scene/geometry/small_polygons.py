@@ -35,7 +35,10 @@ def _can_batch(shape: Polygons) -> bool:
 
 
 def _tessellate_batch(shapes: list[Polygons]) -> Iterator[tuple[Polygons, Mesh]]:
-    """Tessellates shapes as one mesh and splits the result. Vertices and faces keep their order, so each is a slice."""
+    """Concatenates shapes, tessellates them in one call, and yields each shape with its part of the result.
+
+    Vertices and faces keep their order, so each part is a slice.
+    """
     numbers = np.arange(len(shapes) + 1)
     counts = np.array([len(shape.points) for shape in shapes])
     corners = np.concatenate([run for shape in shapes for run in (shape.corners, _SEPARATOR)])

@@ -69,7 +69,7 @@ class Cylinder(Form):
     """Whether the bottom cap is present."""
 
     def surface(self) -> Mesh:
-        """Returns the triangles of the side and the caps that are present."""
+        """Returns the cylinder's triangles: those of its side, top and bottom, where each is enabled."""
         radius = abs(self.radius)
         half = abs(self.height) / 2
         side = _revolve(np.array([(radius, half), (radius, -half)]), np.array([(1.0, 0), (1, 0)]))
@@ -91,7 +91,7 @@ class Cone(Form):
     """Whether the base is present."""
 
     def surface(self) -> Mesh:
-        """Returns the triangles of the side and the base, if they are present."""
+        """Returns the cone's triangles: those of its side and its base, where each is enabled."""
         radius = abs(self.radius)
         half = abs(self.height) / 2
         side = _revolve(np.array([(0, half), (radius, -half)]), np.array([(2 * half, radius)] * 2))

@@ -51,7 +51,7 @@ def terrain_faces(field: HeightField, *, shaded: bool = True) -> Mesh | Polygons
 
 
 def _cell_polygons(field: HeightField, shading: GridShading) -> Polygons:
-    """Returns one quad for each cell, since a file may specify colours and normals by cell."""
+    """Converts a height field to one quad for each cell, since a file may specify colours and normals by cell."""
     rows, columns = np.indices(field.shape).reshape(2, -1)
     points = _flat_points(field, rows, columns, field.grid[:, :])
     uvs = shading.texture_coordinates
@@ -161,5 +161,5 @@ def _curved_tin(surface: Surface, heights: Heights, max_error: float | None) -> 
 
 
 def _blocks(count: int) -> list[range]:
-    """Splits `count` samples into ranges. Adjacent ranges overlap by one sample, so that their triangles meet."""
+    """Splits a grid axis of `count` samples into blocks, which overlap by one sample so that their triangles meet."""
     return [range(start, min(start + _BLOCK_CELLS + 1, count)) for start in range(0, count - 1, _BLOCK_CELLS)]

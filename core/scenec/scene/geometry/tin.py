@@ -28,7 +28,10 @@ class Tin(NamedTuple):
 def approximate_tin(
     surface: Surface, heights: HeightGrid, rows: Integers, columns: Integers, error: float, *, keep_edges: bool = False
 ) -> Tin:
-    """Builds a simplified TIN over the given samples. Curvature is treated as height, so `error` is approximate."""
+    """Builds a simplified TIN from the terrain's samples at `rows` x `columns`, within about `error` of their heights.
+
+    The bound is approximate, because a planet's curvature is treated as a difference in height.
+    """
     curved = (heights[np.ix_(rows, columns)] - surface.curvature_drop(rows, columns)).astype(np.float32)
     if np.isnan(curved).all():
         return Tin(np.empty(0, int), np.empty(0, int), np.empty((0, 3), int))

@@ -91,7 +91,7 @@ class Face(NamedTuple):
     """The (times, names) weights."""
 
     def at(self, times: Floats) -> Floats:
-        """Samples the weights by linear interpolation.
+        """Samples the weights of the facial morph targets at the given times, by linear interpolation.
 
         Args:
             times: The times to sample, in seconds.

@@ -38,7 +38,7 @@ class Surface(Protocol):
 
     @property
     def shape(self) -> tuple[int, int]:
-        """The numbers of rows and columns, including the extra ones."""
+        """The surface's numbers of rows and columns, including any that are added at a pole or at the seam."""
 
     @property
     def exaggeration(self) -> float:
@@ -50,11 +50,11 @@ class Surface(Protocol):
 
     @property
     def poles(self) -> tuple[bool, bool]:
-        """Whether the first row collapses to a single point, and whether the last row does."""
+        """Whether the first row, and whether the last row, collapses to a single point at a planet's pole."""
 
     @property
     def first_row(self) -> int:
-        """The index of the surface's row that corresponds to the grid's first row."""
+        """The surface's index for the height grid's first row: 1 if a pole's row is added before it, or else 0."""
 
     def points(self, rows: Integers, columns: Integers, heights: Heights | float) -> Floats:
         """Computes the 3D positions of samples. The arguments are broadcast together.
@@ -80,7 +80,7 @@ class Surface(Protocol):
         """
 
     def strip(self, grid: HeightGrid, start: int, stop: int) -> Heights:
-        """Reads the heights of a range of the surface's rows, including its extra samples.
+        """Reads the heights of a range of the surface's rows, including samples added at a pole or at the seam.
 
         Args:
             grid: The height field's grid.
@@ -272,7 +272,7 @@ class HeightField:
         return self.extent or Extent.of(self.shape)
 
     def texture_coordinates(self, columns: ArrayLike, rows: ArrayLike) -> NDArray[np.float32]:
-        """Computes the texture coordinates of samples, for an image that covers `edges`.
+        """Computes the texture coordinates of grid samples, for an image that covers the area `HeightField.edges`.
 
         Args:
             columns: The column of each sample.

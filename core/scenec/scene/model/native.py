@@ -53,12 +53,12 @@ class Native:
 
     @property
     def features(self) -> tuple[str, ...]:
-        """The name of each thing in this data that another format would lose, such as "Script"."""
+        """The name of each thing in this format-specific data that other formats would lose, such as "Script"."""
         return ()
 
     @property
     def behaviour_suffix(self) -> str:
-        """The suffix of a format that keeps this data's behaviour, such as its scripts, or "" if it has none.
+        """The file suffix of a format that keeps this data's interactive behaviour, such as scripts, or "" if none.
 
         The viewer offers to run a scene if one of `Scene.natives` gives ".wrl" or ".x3d".
         """
@@ -66,7 +66,7 @@ class Native:
 
     @property
     def settings(self) -> Hashable:
-        """A key for comparing the native data of materials or shapes. Passes merge only objects with equal keys.
+        """A key for comparing the format-specific data of materials or shapes. Passes merge them only if it is equal.
 
         None means that the data does not prevent a merge. By default, each instance has a key of its own.
         """
@@ -74,16 +74,16 @@ class Native:
 
     @property
     def point_tables(self) -> list[NDArray[Any]]:
-        """The arrays in this data that have one row for each vertex of its mesh."""
+        """The arrays in a mesh's format-specific data that have one row for each vertex."""
         return []
 
     @property
     def opacity_textures(self) -> list[Texture]:
-        """The textures in a material's or a shape's native data whose alpha channel is used as opacity."""
+        """The textures in a material's or a shape's format-specific data whose alpha channel is used as opacity."""
         return []
 
     def with_points(self, rows: NDArray[Any]) -> "Native":
-        """Adapts this data to a mesh whose vertices have been selected or reordered.
+        """Adapts a mesh's format-specific data after the mesh's vertices have been selected or reordered.
 
         Args:
             rows: The original index of each vertex of the new mesh.
@@ -94,7 +94,10 @@ class Native:
         return self
 
     def without_unused(self) -> "Native":
-        """Returns a scene's native data without the resources that no node uses. `prune` and `select` call it."""
+        """Returns a scene's format-specific data without the resources that no node uses.
+
+        The passes `prune` and `select` call it.
+        """
         return self
 
 

@@ -19,7 +19,7 @@ class Form:
     """Whether the surface fully represents the form. It is False for text, whose characters would be lost."""
 
     def surface(self) -> Mesh | Polygons:
-        """Returns the form's faces, with texture coordinates."""
+        """Returns the faces of this parametric shape, with texture coordinates."""
         raise NotImplementedError
 
 

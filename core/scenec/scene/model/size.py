@@ -4,7 +4,7 @@ from enum import Enum
 
 
 class PhysicalSize(Enum):
-    """Says what a scene's lengths measure, which decides how large it is printed."""
+    """Says whether a scene's lengths are true size, a scale model or unknown, which decides its size as a 3D print."""
 
     METRES = "metres"
     """The lengths are the true size, in metres."""
@@ -19,5 +19,5 @@ class PhysicalSize(Enum):
 
     @property
     def is_for_printing(self) -> bool:
-        """Whether the scene is a print, or a solid that is to be scaled to one."""
+        """Whether the scene is a scale model for 3D printing, or solid terrain that is yet to be scaled to one."""
         return self not in (PhysicalSize.METRES, PhysicalSize.UNKNOWN)

@@ -85,7 +85,10 @@ def transforms_of(matrices: Floats) -> list[Transform]:
 
 
 def _rounded(rows: Floats, *, each: bool = False) -> Floats:
-    """Rounds to 14 significant digits of the largest number in each row, or of each number if `each` is set."""
+    """Removes rounding noise, by rounding each row at the 14th significant digit of its largest magnitude.
+
+    With `each`, every number is rounded at its own 14th significant digit.
+    """
     sizes = np.abs(rows) if each else np.abs(rows).max(axis=1, keepdims=True, initial=0)
     factors = 10.0 ** (13 - np.floor(np.log10(sizes.clip(1e-200)))).clip(0)
     return np.asarray(np.rint(rows * factors) / factors + 0.0)

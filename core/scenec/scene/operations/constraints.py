@@ -19,7 +19,9 @@ class NodeConstraints(NamedTuple):
 
 
 def node_constraints(scene: Scene, keep: Iterable[Node] = (), *, keep_structure: bool = False) -> NodeConstraints:
-    """Finds the nodes that animation, skins, cameras, lights or format-specific behaviour depend on.
+    """Finds the nodes that a pass must not move or remove, because something else in the scene depends on them.
+
+    That may be an animation, a skin, a camera, a light or format-specific behaviour.
 
     Args:
         scene: The scene that a pass is about to restructure.

@@ -120,7 +120,10 @@ def _with_float_colors(colors: Any) -> Any:
 
 
 def _original_if_unchanged(original: Any, new: tuple[Any, ...]) -> Any:
-    """Returns the original tuple if the new one has the same items, since exporters detect changes by identity."""
+    """Returns the `original` tuple if `new` has the very same items, and otherwise `new`.
+
+    Exporters detect changes by object identity, so an unchanged tuple must not be replaced.
+    """
     return original if isinstance(original, tuple) and all(a is b for a, b in zip(original, new, strict=True)) else new
 
 

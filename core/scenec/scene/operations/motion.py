@@ -155,7 +155,7 @@ def keyframe_times(channels: Sequence[Channel]) -> Floats:
 
 
 def linearised(channel: Channel, rate: float = 0) -> Channel:
-    """Converts a channel to linear interpolation. A step becomes two keyframes at the same time.
+    """Converts an animation channel to linear interpolation. A step becomes two keyframes at the same time.
 
     Each segment of a cubic curve gets at least 8 samples, and at least `rate` samples per second.
     """
@@ -191,9 +191,10 @@ def sample_channel(channel: Channel, times: Floats) -> NDArray[np.floating]:
 
 
 def _find_skeleton(scene: Scene) -> tuple[list[Node], list[int], list[bool]]:
-    """Returns a scene's joints, the index of each one's parent, and whether each is a bone.
+    """Returns the nodes of a scene's skeleton, the index of each one's parent, and whether each is a bone.
 
-    If no node is marked as a bone or used by a skin, the animated nodes are the bones.
+    The nodes that are not bones are ancestors of bones. If no node is marked as a bone or used by a skin, the animated
+    nodes are the bones.
     """
     all_nodes = list(scene.nodes())
     marked = {node for node in all_nodes if node.is_bone} | {

@@ -21,7 +21,7 @@ from scenec.spatial import affine
 
 
 class BakedSkin(NamedTuple):
-    """Links a skinned mesh to the static mesh that replaces it at the top level of a scene."""
+    """Records a skinned mesh, and the static mesh in its current pose that replaces it under a new root node."""
 
     holder: Node
     """The new node that contains the static mesh."""
@@ -118,7 +118,7 @@ def check_instance_limit(scene: Scene) -> None:
 
 
 def baked_to_world(shape: ExplicitShape, weights: Sequence[float], world: Floats) -> ExplicitShape:
-    """Returns a shape with morph target weights and a 4 x 4 world matrix applied to its vertices."""
+    """Returns a shape whose vertices are morphed by `weights`, and then transformed by the 4 x 4 matrix `world`."""
     posed = morphed(shape, weights)
     return posed if np.array_equal(world, np.eye(4)) else transformed(posed, world)
 

@@ -38,7 +38,10 @@ def add_default_view(scene: Scene, *, lights: bool = True, camera: bool = True) 
 
 
 def _needs_default_view(shape: Shape) -> bool:
-    """Returns whether a shape is flat terrain without shading. A globe gets its view from the pass that creates it."""
+    """Returns whether a shape is terrain that needs default colours, lights and a camera.
+
+    It does if it is not on a planet and its file gave it no shading. The pass that creates a globe adds its own view.
+    """
     return isinstance(shape, HeightField) and not (shape.shading or shape.surface)
 
 

@@ -20,7 +20,7 @@ _ITEM_FIELDS = ("material", "native")
 
 
 def replace_everywhere(scene: Scene, kind: type | UnionType, change: Callable[[Any], Any]) -> None:
-    """Replaces each object of one kind by what `change` returns for it. What was shared stays shared.
+    """Replaces each texture, material or shape of the class `kind` by `change(object)`. Shared objects stay shared.
 
     References in native data are updated too, such as a texture that only a glTF extension uses. They are found in
     the fields of a `Native` dataclass, and in the plain dictionaries, lists, tuples and other natives within those.
@@ -66,7 +66,10 @@ class _Replacer:
         """Each visited object and its replacement, by id. The object is kept so that its id is not reused."""
 
     def replaced(self, value: Any) -> Any:
-        """Returns the replacement of a value, or the value itself if nothing within it changes."""
+        """Returns a value with `change` applied to each object of the wanted class within it, recursively.
+
+        If nothing changes, the value itself is returned.
+        """
         value_type: type = type(value)
         names = _fields_to_visit(value_type)
         if names is None and not isinstance(value, self._kind):
@@ -100,7 +103,10 @@ class _Replacer:
 
 @cache
 def _fields_to_visit(kind: type) -> tuple[str, ...] | None:
-    """Returns the fields of a class that may hold references: none for a container, and None for an opaque class."""
+    """Returns the names of a class's fields that may refer to textures, materials or shapes.
+
+    The result is empty for a dict, a list or a tuple, whose items are searched, and None for a class to skip.
+    """
     if kind in (dict, list) or (issubclass(kind, tuple) and kind is not Transform):
         return ()
     if not is_dataclass(kind):

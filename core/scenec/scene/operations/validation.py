@@ -23,7 +23,7 @@ _NO_UVS = "the shape has a texture but no texture coordinates for it"
 
 
 class Validator:
-    """Validates successive versions of a scene. Arrays are immutable, so unchanged content is not checked again."""
+    """Validates a scene after each pipeline stage. Arrays are immutable, so unchanged content is not checked again."""
 
     def __init__(self) -> None:
         self._valid: dict[tuple[int, ...], tuple[object, ...]] = {}
