@@ -42,7 +42,7 @@ def _parsed(crs: str) -> CRS:
 
 
 def _unbound(system: CRS) -> CRS:
-    """Returns the CRS without its datum shift to WGS 84, if it has one."""
+    """Returns the CRS without any attached datum transformation to WGS 84 (`TOWGS84`, which PROJ calls a bound CRS)."""
     return system.source_crs if system.is_bound and system.source_crs else system
 
 

@@ -113,7 +113,10 @@ class CurvedSurface:
         return self.degrees(rows, columns[:1])[1], np.unwrap(self.degrees(rows[:1], columns)[0], period=360)
 
     def _close_seam_and_poles(self, latitudes: Floats, longitudes: Floats) -> "CurvedSurface":
-        """Returns the surface with these axes, closed at the seam and the poles if it spans all longitudes."""
+        """Returns a copy of the surface with these row latitudes and column longitudes.
+
+        If it spans all longitudes, its last column repeats its first, and a row is added at each pole that is near.
+        """
         step = (longitudes[-1] - longitudes[0]) / (len(longitudes) - 1)
         count = round(360 / step)
         steps = np.abs(latitudes[[0, -1]] - latitudes[[1, -2]])

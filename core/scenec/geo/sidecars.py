@@ -6,7 +6,7 @@ from typing import Protocol
 
 
 class Files(Protocol):
-    """The part of a stage's Context that this package needs."""
+    """The methods of `Context` that `scenec.geo` needs in order to find files and to create temporary ones."""
 
     def linked_file(self, reference: str, origin: Path) -> Path | None:
         """Returns the file that `origin` refers to as `reference`, or None if it is missing."""

@@ -7,7 +7,10 @@ _FAR = 1e4  # Beyond this distance, single precision resolves only about a thous
 
 
 def local_origin(low: Sequence[float], high: Sequence[float]) -> list[float] | None:
-    """Returns a rounded origin near a bounding box that is too far out for single precision, and otherwise None."""
+    """Returns a rounded point near a bounding box's centre, to subtract from coordinates too large for float32.
+
+    Returns None if the box is close enough to the origin, for its size, to need no offset.
+    """
     size = max(top - bottom for bottom, top in zip(low, high, strict=True))
     distance = max(map(abs, (*low, *high)))
     if not size or distance < (4 if distance > _FAR else _FAR) * size:

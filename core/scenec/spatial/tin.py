@@ -52,7 +52,7 @@ def _local_spacings(tree: KDTree) -> tuple[Floats, Integers]:
 
 
 def _sample(positions: Floats) -> tuple[Floats, float]:
-    """Returns points sampled from a few random patches, and the fraction of those patches' points that were kept."""
+    """Returns points from a few random patches of a point cloud, and the fraction of the patches' points kept."""
     if len(positions) <= _SAMPLE_SIZE:
         return positions, 1
     generator = np.random.default_rng(0)
@@ -66,10 +66,10 @@ def _sample(positions: Floats) -> tuple[Floats, float]:
 
 
 class Located(NamedTuple):
-    """Where some positions lie in a TIN."""
+    """Classifies positions as inside the area that a point cloud's TIN covers, in its margin, or in a dense part."""
 
     is_inside: Mask
-    """Whether each is in a triangle that is ground."""
+    """Whether each position is in a triangle of surveyed ground, as opposed to a gap."""
     is_in_margin: Mask
     """Whether each is outside those triangles, but close enough to a point to be ground."""
     is_dense: Mask
@@ -84,7 +84,7 @@ class SurveyTin:
     """
 
     def __init__(self, points: Floats, spacing: float) -> None:
-        """Triangulates (n, 3) points, or (n, 2) positions if no heights are needed. `spacing` is their median one."""
+        """Triangulates (n, 3) points, or (n, 2) ones if no heights are needed. `spacing` is their median spacing."""
         bins = _Bins(points[:, :2], spacing) if len(points) > MAX_TRIANGULATED else None
         points = points[bins.rim_points] if bins else points
         points = points[np.unique(points[:, 0] + 1j * points[:, 1], return_index=True)[1]]
@@ -120,7 +120,7 @@ class SurveyTin:
         self._reach = max(longest[self._is_ground].max(initial=0), _BORDER_MARGIN * self._spacings.max())
 
     def _is_on_track(self, vertices: Integers, poles: Floats) -> Mask:
-        """Returns whether the points near each vertex form a narrow band, with gaps of a similar size on both sides.
+        """Returns whether each vertex is in a narrow strip of points, with gaps of a similar width on both sides.
 
         This recognises a survey track that is a few points wide, because its positions are noisy.
         """
@@ -134,7 +134,10 @@ class SurveyTin:
         return np.asarray((is_opposite & is_similar).any(axis=1) & (width < _TRACK_WIDTH * length))
 
     def _second_largest_adjacent(self, values: Floats) -> Floats:
-        """Returns the second largest value among each vertex's neighbours, so that no lone point makes a gap ground."""
+        """Returns, for each vertex, the second largest of the values at its neighbours in the triangulation.
+
+        Ignoring the largest prevents one isolated point from making a gap in the survey count as ground.
+        """
         starts, neighbours = self._delaunay.vertex_neighbor_vertices
         owners = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
         adjacent = np.append(values, np.zeros(len(_FRAME)))[neighbours]
@@ -147,12 +150,12 @@ class SurveyTin:
         return result
 
     def ground_area(self) -> float:
-        """Returns the area of the triangles that are ground."""
+        """Returns the total area of the triangles that cover surveyed ground, as opposed to gaps in the survey."""
         corners = self._delaunay.points[self._delaunay.simplices[self._is_ground]]
         return float(np.abs(_cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])).sum() / 2)
 
     def ground_boxes(self) -> tuple[Floats, Floats]:
-        """Returns the low and high corners of boxes that together cover the ground and its margin."""
+        """Returns the minimum and maximum corners of boxes that together cover the surveyed ground and its margin."""
         corners = self._delaunay.points[self._delaunay.simplices[self._is_ground]]
         reach = _BORDER_MARGIN * self._spacings[:, None]
         low = np.concatenate([corners.min(axis=1), self._tree.data - reach])
@@ -160,12 +163,15 @@ class SurveyTin:
         return low + self._origin, high + self._origin
 
     def contains(self, positions: Floats) -> Mask:
-        """Returns whether each of the (n, 2) positions is in a triangle that is ground."""
+        """Returns whether each of the (n, 2) positions is in a triangle of surveyed ground, as opposed to a gap."""
         triangles = self._delaunay.find_simplex(positions - self._origin)
         return np.asarray(self._is_ground[triangles] & (triangles >= 0))
 
     def locate(self, positions: Floats, cell: float, border: Floats) -> Located:
-        """Finds which (n, 2) positions are ground, on a grid whose low and high corners are `border`."""
+        """Finds which (n, 2) positions of a raster are on surveyed ground, or in the margin around it.
+
+        `cell` is the raster's cell size, and `border` has its minimum and maximum corners.
+        """
         positions = positions - self._origin
         distances, nearest = self._tree.query(positions, distance_upper_bound=max(self._reach, 2 * cell))
         is_near = np.isfinite(distances)
@@ -183,7 +189,10 @@ class SurveyTin:
         return Located(is_inside, is_in_margin, is_inside & self._is_dense[triangles])
 
     def heights_at(self, positions: Floats, is_in_margin: Mask) -> Floats:
-        """Interpolates linearly in the positions' triangles, or by inverse distance beyond the ground's edge."""
+        """Interpolates heights at (n, 2) positions: linearly in the TIN, and by inverse distance weighting outside.
+
+        The positions in `is_in_margin` count as outside.
+        """
         positions = positions - self._origin
         triangles = self._delaunay.find_simplex(positions)
         is_linear = self._is_in_hull[triangles] & (triangles >= 0) & ~is_in_margin
@@ -211,7 +220,7 @@ def _circumcentres(corners: Floats) -> Floats:
 
 
 def _poles(triangles: Integers, to_centres: Floats) -> tuple[Floats, Floats]:
-    """Returns the vector to each vertex's pole, and the radius of the widest empty circle on its opposite side.
+    """Returns the vector to each vertex's Voronoi pole, and the radius of the widest empty circle opposite the pole.
 
     The pole is the centre of the widest empty circle through the vertex. `to_centres` has the vector from each corner
     of each triangle to the triangle's circumcentre.
@@ -229,7 +238,10 @@ def _poles(triangles: Integers, to_centres: Floats) -> tuple[Floats, Floats]:
 
 
 class _Bins:
-    """The square bins that contain points. A bin is interior if the eight around it do too, and otherwise on a rim."""
+    """Sorts points into square bins, to find the rim of the area that they cover.
+
+    An occupied bin is interior if the eight around it are occupied too, and is otherwise on a rim.
+    """
 
     def __init__(self, positions: Floats, spacing: float) -> None:
         self._box = bounding_box(positions)

@@ -25,7 +25,10 @@ def height_colors(field: HeightField) -> NDArray[np.uint8]:
 
 
 def height_color_image(field: HeightField, size: tuple[int, int]) -> Image.Image:
-    """Renders the colours by height over the field's texture extent. Beyond its samples, the nearest one is used."""
+    """Renders a height field's hypsometric tints as an image of `size` pixels that covers its texture's extent.
+
+    Pixels beyond the grid get the colour of the nearest sample.
+    """
     padded = Image.fromarray(np.pad(height_colors(field), ((1, 1), (1, 1), (0, 0)), mode="edge"))
     start, end = np.reshape(field.edges, (2, 2)) + 1.5
     pixel = (end - start) / size
@@ -38,7 +41,7 @@ def height_color_image(field: HeightField, size: tuple[int, int]) -> Image.Image
 
 
 def surface_image(field: HeightField) -> tuple[Image.Image, Extent] | None:
-    """Returns the field's texture or imported colours as a north-up RGB image, with the extent that it covers.
+    """Returns a height field's texture, or the colours from its file, as a north-up RGB image with its extent.
 
     Returns None if the field has neither, or if its texture is not aligned with the grid.
     """

@@ -51,11 +51,11 @@ class GridWindow:
 
     @property
     def shape(self) -> tuple[int, int]:
-        """Returns the numbers of rows and columns in the window."""
+        """The numbers of rows and columns in this rectangular part of the grid."""
         return len(self.rows), len(self.columns)
 
     def __getitem__(self, window: tuple[slice, slice]) -> Heights:
-        """Reads heights from the grid and its copies, with NaN for columns that none of them covers."""
+        """Reads heights, wrapping around in longitude if `period` is set. Columns outside the grid are NaN."""
         rows = self.rows[window[0]]
         columns = self.columns[window[1]]
         parts = []
@@ -119,7 +119,10 @@ def cropped(field: HeightField, rows: range, columns: range, period: int = 0) ->
 
 
 def _shifts(period: int) -> tuple[int, ...]:
-    """Returns the first column of each copy of a grid, starting with the original, which takes precedence."""
+    """Returns the column offsets at which a grid repeats, 360° to the west and to the east, if `period` is not 0.
+
+    The offset 0 comes first, so that the grid itself takes precedence over its repeats.
+    """
     return (0, -period, period) if period else (0,)
 
 

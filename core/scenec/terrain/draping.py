@@ -46,7 +46,7 @@ def drape_image(
 
 
 def crop_texture(field: HeightField, period: int = 0) -> None:
-    """Removes the image of the ground that was clipped away from a field's texture, in place.
+    """Crops a clipped height field's texture in place, so that it no longer shows the ground that was removed.
 
     `period` is the number of columns in 360° of longitude, if the field was cut from a grid of the whole world. A
     texture that is tiled, or is not aligned with the grid, is left unchanged.
@@ -109,7 +109,10 @@ def _reproject_to_field(
     left, top, right, bottom = field.edges
 
     def to_pixels(fractions: ArrayLike) -> Floats:
-        """Converts fractions of the field's extent to image pixels, or to NaN outside the image's projection."""
+        """Converts positions on the terrain, as fractions of its extent, to pixel coordinates in the draped image.
+
+        A position outside the valid area of the image's projection becomes NaN.
+        """
         on_ground = affine.apply(ground.sampled(left, top, right - left, bottom - top).matrix, fractions)
         on_map = crs.convert_near(
             on_ground, ground.crs, source.crs, source.matrix[0] @ (map_image.image.width / 2, 0, 1)

@@ -30,7 +30,10 @@ def filled(heights: Heights, smoothing: int = 6) -> Heights:
 
 
 def _block_means(values: Heights, is_known: np.ndarray) -> Heights:
-    """Returns the mean of the known cells in each block, or NaN if it has none. Unknown `values` must be 0."""
+    """Downsamples a grid to the mean of the known cells in each square block, or NaN for a block that has none.
+
+    `values` must be 0 in the cells that are not known.
+    """
 
     def sums(cells: np.ndarray) -> np.ndarray:
         for axis, length in enumerate(values.shape):

@@ -75,7 +75,7 @@ def _georeference(field: HeightField, place: Place) -> dict[str, Any]:
 
 
 def _coarsest(lattice: Floats) -> Floats:
-    """Removes every second row and column of a lattice, for as long as interpolation can restore them."""
+    """Halves a grid of longitudes and latitudes repeatedly, while linear interpolation can restore what is dropped."""
     while len(lattice) > 2 and all(np.abs(np.diff(lattice, 2, axis)).max() / 2 < _LATTICE_TOLERANCE for axis in (0, 1)):
         lattice = lattice[::2, ::2]
     return lattice

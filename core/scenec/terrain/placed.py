@@ -48,7 +48,7 @@ class PlacedTerrain(NamedTuple):
 
     @property
     def ground(self) -> Floats:
-        """Returns the 3 x 3 matrix from the field's (X, Z, 1) to the scene's."""
+        """Returns the 3 x 3 matrix that maps horizontal positions (X, Z, 1) from the height field to the scene."""
         return self._level_world()[GROUND_AXES]
 
     @property

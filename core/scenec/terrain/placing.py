@@ -87,7 +87,7 @@ def arrange_terrain(scene: Scene, context: Context) -> None:
 
 
 def _arrange(terrains: Sequence[Node]) -> None:
-    """Move terrain nodes to where they lie on the first one's map, and centre them all on X = Z = 0."""
+    """Positions terrain nodes in the map coordinates of the first, and centres the whole group on X = Z = 0."""
     fields = [Scene([node]).find(HeightField)[0] for node in terrains]
     first, *places = [field.place for field in fields if field.place]
     ground = terrains[0].matrix[GROUND_AXES] @ fields[0].grid_to_ground @ np.linalg.inv(first.matrix)
@@ -101,7 +101,9 @@ def _arrange(terrains: Sequence[Node]) -> None:
         on_map = affine.apply(place.matrix @ np.linalg.inv(field.grid_to_ground), own)
         on_map = crs.convert(on_map, place.crs, first.crs)
         if not np.isfinite(on_map).all():
-            raise InputError(f"{node.name} has no place on the map of {terrains[0].name}, so they cannot share a scene")
+            raise InputError(
+                f"{node.name} cannot be projected onto the map of {terrains[0].name}, so they cannot share a scene"
+            )
         if crs.is_geographic(first.crs):
             on_map[:, 0] -= 360 * np.round((on_map[:, 0].mean() - middle) / 360)
         fit = np.linalg.lstsq(np.column_stack([own, np.ones(4)]), affine.apply(ground, on_map))[0]

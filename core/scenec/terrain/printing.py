@@ -88,7 +88,7 @@ def _is_only_terrain(scene: Scene) -> bool:
 def _bounds(scene: Scene) -> Floats:
     bounds = scene.bounds()
     if bounds is None:
-        raise UsageError("the terrain makes no solid: no four neighbouring cells of it are shown and have a height")
+        raise UsageError("the terrain cannot be made into a solid: it has no 2 x 2 visible cells that all have heights")
     return bounds
 
 
@@ -98,7 +98,10 @@ def _width(scene: Scene) -> float:
 
 
 def _scale_to(scene: Scene, millimetres: float) -> str:
-    """Scales a solid to this width, puts its base at Y = 0, and returns a line that gives its size and scale."""
+    """Scales solid terrain so that its longer side is `millimetres` long, and puts its base at Y = 0.
+
+    Returns a line of text that gives the size and the scale of the 3D print.
+    """
     if scene.size is PhysicalSize.UNSCALED_GROUND:
         raise InputError(
             "the terrain cannot be printed, since the map's scale is unknown and its proportions are arbitrary; "
@@ -115,7 +118,7 @@ def _scale_to(scene: Scene, millimetres: float) -> str:
 
 
 def _pieces(field: HeightField, floor: float, tiles: tuple[int, int]) -> list[tuple[str, Mesh]]:
-    """Cuts a height field into solids, and returns each with its name."""
+    """Cuts a height field into tiles for 3D printing, and returns the name and the closed mesh of each."""
     if tiles == (1, 1):
         return [("", solid) for solid in filter(None, [solid_of(field, floor)])]
     across, down = tiles
@@ -130,6 +133,6 @@ def _pieces(field: HeightField, floor: float, tiles: tuple[int, int]) -> list[tu
 
 
 def _spans(samples: int, count: int) -> list[range]:
-    """Splits samples into `count` equal ranges. Adjacent ranges share a sample, so that their pieces meet."""
+    """Splits a grid axis into `count` equal ranges. Adjacent ranges share a sample, so that their tiles meet."""
     cuts = np.linspace(0, samples - 1, count + 1).round().astype(int).tolist()
     return [range(start, stop + 1) for start, stop in pairwise(cuts)]

@@ -63,7 +63,7 @@ def _add_walls_and_base(field: HeightField, top: Mesh, floor: float) -> Mesh:
 
 
 def _manifold_top(field: HeightField) -> Mesh:
-    """Tessellates the field, removing each vertex at which two holes touch.
+    """Tessellates a height field, removing each vertex at which two holes in the terrain touch.
 
     Such a vertex would make the solid non-manifold, because four walls would share one edge.
     """

@@ -26,7 +26,7 @@ _SIDECAR_SUFFIXES = (".dbf", ".prj", ".gpkg-wal", ".gpkg-journal")
 
 
 class Archives(Files, Protocol):
-    """The part of a stage's Context that is needed to read a vector file, which may be in an archive."""
+    """The methods of `Context` that are needed to read a GIS vector file, which may be in a zip archive."""
 
     def scratch_folder(self, archive: Path | None = None) -> Path:
         """Returns an empty private folder. Messages show the files in it as members of `archive`."""

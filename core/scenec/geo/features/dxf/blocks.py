@@ -1,4 +1,4 @@
-"""Lists the geometry in a drawing's model space, with its block references expanded."""
+"""Lists the geometry in a DXF drawing's model space, with its block references expanded."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -79,7 +79,7 @@ def _layer_of(entity: Any) -> str:
 
 
 def _read_block(block: Any, skipped: Counter[str], path: Path) -> tuple[list[Item], list[Any]]:
-    """Returns a block's own geometry and its block references, and adds what it cannot read to `skipped`."""
+    """Returns the geometry and the INSERT entities of a DXF block, and counts unreadable entities in `skipped`."""
     items, inserts = [], []
     for entity in block:
         kind = entity.dxftype()

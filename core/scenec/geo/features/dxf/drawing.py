@@ -1,4 +1,4 @@
-"""Selects the layers of a drawing, determines its unit, and converts its geometry to features."""
+"""Selects the layers of a DXF drawing, determines its unit, and converts its geometry to features."""
 
 from collections.abc import Callable
 from fnmatch import fnmatchcase
@@ -48,7 +48,10 @@ def read_drawing(path: Path, layer: str | None, warn: Warn) -> Layer:
 
 
 def _selected(items: list[Item], document: Drawing, layer: str | None, path: Path, warn: Warn) -> list[Item]:
-    """Returns the visible items on the requested layers, or the hidden ones if the request matches only those."""
+    """Returns the DXF geometry on the layers that match `layer`, or on all layers if it is None.
+
+    Geometry on frozen or switched-off layers is skipped, unless `layer` matches nothing else.
+    """
     if layer is not None:
         names = dict.fromkeys(item.layer for item in items)
         wanted = {name for name in names if name.lower() == layer.lower()}
@@ -95,7 +98,10 @@ def _unit_code(document: Drawing, items: list[Item], path: Path, warn: Warn) -> 
 
 
 def _in_metres(items: list[Item], code: int, path: Path) -> list[Item]:
-    """Converts items from a unit that scenec has no name for, such as inches or yards."""
+    """Scales DXF geometry to metres from the `$INSUNITS` unit `code`.
+
+    It is for the units that scenec has no name for, such as inches or yards.
+    """
     per_metre = dict(enumerate(METER_FACTOR)).get(code)
     if not per_metre:
         raise InputError(f"the drawing's unit ($INSUNITS {code}) is not supported; save it in metres or feet", path)

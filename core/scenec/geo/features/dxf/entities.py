@@ -19,7 +19,7 @@ _SPLINE_FRAME_VERTEX = 16  # The flag of a control point, which a smoothed polyl
 
 
 class Geometry(NamedTuple):
-    """The geometry of one entity."""
+    """The geometry of one DXF entity."""
 
     kind: Literal["Point", "LineString", "Polygon", "Triangles"]
     arrays: list[Floats]
@@ -146,7 +146,7 @@ def _through_fit_points(entity: Any) -> Floats:
 
 
 def _between(knots: Floats) -> Floats:
-    """Returns parameters that divide each interval between knots evenly."""
+    """Returns the parameter values at which to sample a spline, evenly spaced within each interval between knots."""
     return np.interp(np.arange((len(knots) - 1) * _SPLINE_STEPS + 1) / _SPLINE_STEPS, np.arange(len(knots)), knots)
 
 

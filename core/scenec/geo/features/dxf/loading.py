@@ -61,7 +61,7 @@ def _text_tags(data: bytes, path: Path) -> Iterator[DXFTag]:
 
 
 def _with_subclasses(tags: Iterable[DXFTag]) -> Iterator[DXFTag]:
-    """Rewrites the entities that are newer than R12 in the form that ezdxf requires, for the sake of simple writers.
+    """Adds the subclass markers that ezdxf requires to DXF entities newer than R12, so that minimal files load.
 
     Such writers omit the subclass markers, or the file's version. Without a version, ezdxf looks for an entity's
     attributes before its first marker, and would silently miss its layer and elevation.
