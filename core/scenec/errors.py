@@ -73,7 +73,7 @@ class StageError(ScenecError):
 
 
 class ScenecWarning(UserWarning):
-    """Warns that a job has continued, but that its result may not be what the user intended."""
+    """The category of scenec's warnings: a job has continued, but its result may not be what the user intended."""
 
 
 def printable(text: str) -> str:

@@ -175,7 +175,10 @@ def _world_elements(scene: Scene, width: int) -> Floats:
 
 
 def _nearest_distances(elements: Floats, others: Floats) -> Floats:
-    """Returns the distance from each element to the nearest of `others`, whose vertices may be cyclically shifted."""
+    """Returns the distance from each triangle, line or point in `elements` to the most similar one in `others`.
+
+    The distance is the largest difference in any coordinate, for the best cyclic order of the vertices.
+    """
 
     def shifted() -> Iterator[Floats]:
         for shift in range(others.shape[1]):

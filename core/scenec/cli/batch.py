@@ -71,7 +71,10 @@ def run_batch(batch: Batch, journal: Journal, plan: object, options: RunOptions)
 def _unfinished(
     tasks: Sequence[Task], finished: dict[str, Outcome], guard: OverwriteGuard, report: Report | None
 ) -> list[Task]:
-    """Returns the tasks that still have to run, and registers the finished ones with the guard and the report."""
+    """Returns the tasks of a resumed batch that have yet to run.
+
+    Each finished task is added to the report, and its files are registered with the guard against overwriting.
+    """
     remaining = []
     for task in tasks:
         outcome = finished.get(os.path.realpath(task.name))

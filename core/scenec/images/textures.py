@@ -66,7 +66,10 @@ def downscaled(texture: Texture, max_size: int, *, alpha_is_opacity: bool = Fals
 
 
 def _weighted_by_alpha(image: "Image", unweighted: list["Image"]) -> list["Image"]:
-    """Scales an RGBA image's colour bands to the size of `unweighted`, which supplies fully transparent pixels."""
+    """Resizes the R, G and B channels of an RGBA image, weighting each pixel by its alpha.
+
+    `unweighted` has the same channels resized without weights. It gives the size, and the colour of transparent pixels.
+    """
     from PIL import Image
 
     def resized(values: np.ndarray) -> np.ndarray:

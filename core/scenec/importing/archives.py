@@ -17,12 +17,12 @@ _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError
 
 
 def member_name(name: str) -> str:
-    """Returns the form of a member's name that is the same for all its spellings. It starts with a slash."""
+    """Normalises the name of a file in a zip archive: lower case, without URL escapes, and with a leading slash."""
     return posixpath.normpath("/" + unquote(name).replace("\\", "/").lstrip("/")).lower()
 
 
 def member_names(path: Path) -> set[str]:
-    """Returns the `member_name` of everything in a zip archive. Any other file has no members."""
+    """Returns the normalised names of all the entries in a zip archive, or an empty set if the file is not one."""
     try:
         with zipfile.ZipFile(path) as archive:
             return set(map(member_name, archive.namelist()))
@@ -45,7 +45,7 @@ class ZipArchive:
         return member_name(name) in self.members
 
     def location(self, name: str) -> Path:
-        """Returns the path that represents a member in messages."""
+        """Returns the path that messages show for a file in the archive, such as `model.zip/textures/wood.png`."""
         return self.path / self.members[member_name(name)].filename.lstrip("/")
 
     def read(self, name: str) -> bytes:

@@ -31,7 +31,7 @@ def uv_transform_from_bottom_left(matrix: Floats) -> UvTransform | None:
 
 
 class MapConverter:
-    """Converts images to the maps of materials. Each image is converted once, however many materials use it."""
+    """Converts images to the texture maps of materials. Each image is converted once, however many materials use it."""
 
     def __init__(self) -> None:
         self._brightness = cache(brightness_texture)
@@ -40,7 +40,10 @@ class MapConverter:
         self._normals = cache(normals_from_heights)
 
     def textured(self, material: Material, uses: Mapping[str, ImageUse]) -> Material:
-        """Returns a material with maps, and with factors that suit them. The keys are names such as `color_map`."""
+        """Returns a material with the texture maps in `uses`, which is keyed by field names such as `color_map`.
+
+        Its colour, emission, specular, roughness and metallic factors become 1 where a map replaces them.
+        """
         maps = {name: use.texture_map for name, use in uses.items()}
         for name in uses.keys() & {"roughness_map", "metallic_map", "occlusion_map"}:
             maps[name] = self._scalar_map(uses[name])

@@ -15,7 +15,7 @@ from scenec.spatial.rows import distinct_rows
 
 
 class Vertices(NamedTuple):
-    """A model's vertex positions, with the data that deforms them."""
+    """A model's vertex positions, with the joint weights and morph targets that deform them."""
 
     points: Rows
     influences: Influences | None = None
@@ -25,7 +25,7 @@ class Vertices(NamedTuple):
 
 @dataclass(frozen=True)
 class Corners:
-    """The attributes of each use of a vertex by a face or a line. Every array has one row for each use."""
+    """The attributes of corners, with one row for each. A corner is one use of a vertex by a face or a line."""
 
     vertices: Integers
     """The indices into `Vertices.points`."""
@@ -35,7 +35,7 @@ class Corners:
     """The texture coordinates, with their origin at the bottom left of the image."""
 
     def take(self, rows: Integers) -> "Corners":
-        """Returns the given rows of every array."""
+        """Returns the attributes of only the corners whose indices are `rows`."""
         normals, colors = (None if table is None else table.take(rows, 0) for table in (self.normals, self.colors))
         return Corners(self.vertices[rows], normals, colors, tuple(uvs.take(rows, 0) for uvs in self.uv_sets))
 
@@ -59,7 +59,7 @@ def faces_shape(vertices: Vertices, corners: Corners, sizes: Integers) -> Mesh |
 
 
 def indexed_mesh(vertices: Vertices, corners: Corners, cells: Integers) -> Mesh:
-    """Builds a mesh with a vertex for each distinct row of `corners`.
+    """Builds an indexed mesh, in which face corners share a vertex if they have the same vertex index and attributes.
 
     `cells` has the (m, 3), (m, 2) or (m, 1) rows of `corners` that form triangles, lines or points.
     """
@@ -86,7 +86,7 @@ def indexed_mesh(vertices: Vertices, corners: Corners, cells: Integers) -> Mesh:
 
 
 def _distinct(corners: Corners) -> tuple[Corners, Integers]:
-    """Returns the distinct rows of `corners`, and the index among them of each original row."""
+    """Deduplicates face corners, and returns the distinct ones with the new index of each original corner."""
     tables = [table for table in (corners.normals, corners.colors, *corners.uv_sets) if table is not None]
     # Most uses of a vertex agree with each other, so only those that differ from its last use need sorting.
     rows = np.arange(len(corners.vertices))
@@ -106,7 +106,7 @@ def _distinct(corners: Corners) -> tuple[Corners, Integers]:
 
 
 def _finite(table: Rows | None) -> Rows | None:
-    """Replaces the values that are not finite with 0. Exporters write them for faces that have no area."""
+    """Replaces NaN and infinity in normals with 0. Some programs write such normals for faces that have no area."""
     return None if table is None else np.where(np.isfinite(table), table, 0)
 
 

@@ -43,7 +43,7 @@ def influences_of(vertices: Integers, joints: Integers, weights: Rows, vertex_co
 
 
 def skin_of(owner: Node, joints: Sequence[Node], inverse_binds: Floats, influences: Influences, name: str) -> Skin:
-    """Returns the skin for the node `owner`, and adds any joints that it needs to the scene.
+    """Builds the skin for the mesh in the node `owner`, and adds any extra joint nodes that it needs to the scene.
 
     The last of the `inverse_binds` is for the vertices that have no weight, which follow `owner`. A skin cannot list a
     node twice, so a repeated joint is replaced by a new child of that joint.
@@ -63,7 +63,7 @@ def skin_of(owner: Node, joints: Sequence[Node], inverse_binds: Floats, influenc
 
 
 def with_common_root(scene: Scene) -> Scene:
-    """Groups a scene's roots under one node if a skin has joints below several of them, which glTF does not allow."""
+    """Puts a scene's root nodes under one new root if a skin's joints have no common root, which glTF requires."""
     skins = {node.skin for node in scene.nodes() if node.skin}
     if not skins or len(scene.roots) == 1:
         return scene

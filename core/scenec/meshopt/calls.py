@@ -59,7 +59,10 @@ def encode(rows: NDArray[Any], mode: Mode) -> bytes:
 
 
 def filtered(vectors: NDArray[np.floating], filter: Literal["OCTAHEDRAL", "QUATERNION"], bits: int) -> NDArray[Any]:
-    """Encodes (n, 4) unit vectors with a sign, or quaternions, as the (n, 4) integers that `filter` decodes."""
+    """Quantises (n, 4) vectors to (n, 4) integers with one of the filters of EXT_meshopt_compression.
+
+    `OCTAHEDRAL` takes unit vectors with a sign as the fourth component, and `QUATERNION` takes quaternions.
+    """
     wasm = WasmInstance("encoder")
     kind = np.dtype(np.int8 if bits <= 8 and filter == "OCTAHEDRAL" else np.int16)
     target = wasm.reserve(vectors.size * kind.itemsize)

@@ -28,14 +28,14 @@ class WasmInstance:
         self._exports["__wasm_call_ctors"](self._store)
 
     def call(self, name: str, *arguments: float) -> int:
-        """Calls the C function `meshopt_<name>`, and returns its result."""
+        """Calls meshoptimizer's function `meshopt_<name>` in the WebAssembly module, and returns its result."""
         try:
             return int(self._exports[f"meshopt_{name}"](self._store, *arguments) or 0)
         except wasmtime.Trap as trap:  # The library traps only when it runs out of memory.
             raise MemoryError from trap
 
     def reserve(self, size: int) -> int:
-        """Allocates `size` bytes in the instance's memory, and returns their address."""
+        """Allocates `size` bytes of WebAssembly memory, and returns their address."""
         self._used += size
         address = self._exports["sbrk"](self._store, size + -size % 16) if self._used < _MAX_BYTES else -1
         if address < 0:
@@ -43,7 +43,7 @@ class WasmInstance:
         return int(address)
 
     def put(self, values: NDArray[Any] | memoryview, dtype: DTypeLike | None = None) -> int:
-        """Copies an array into the instance's memory, and returns its address."""
+        """Copies an array into WebAssembly memory, and returns its address."""
         array = np.asarray(values)
         kind = np.dtype(dtype or array.dtype)
         address = self.reserve(array.size * kind.itemsize)
@@ -51,7 +51,7 @@ class WasmInstance:
         return address
 
     def get(self, address: int, count: int, dtype: DTypeLike) -> NDArray[Any]:
-        """Returns a copy of `count` numbers from an address in the instance's memory."""
+        """Copies `count` numbers out of WebAssembly memory, starting at `address`."""
         return self._view(address, count, np.dtype(dtype)).copy()
 
     def _view(self, address: int, count: int, dtype: np.dtype[Any]) -> NDArray[Any]:

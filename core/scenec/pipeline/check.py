@@ -212,7 +212,10 @@ class _Checker:
         return Step(entry.stage, options, entry.paths, entry.patterns, is_named)
 
     def _deferred_exporter(self, entry: _Entry, names: Iterable[str]) -> Stage | None:
-        """Returns the exporter that an output's exporter defers to, if only that one has one of the named options."""
+        """Returns the exporter that an output is redirected to because of its option `names`, or None.
+
+        That is the target of its exporter's `Deferral`, if one of the options belongs only to that target.
+        """
         if not (isinstance(entry.stage, Exporter) and entry.stage.defers):
             return None
         other = self.registry.named(Exporter, entry.stage.defers.to)
@@ -220,7 +223,7 @@ class _Checker:
         return None if exclusive.isdisjoint(names) else other
 
     def _alternative_importers(self, entry: _Entry) -> list[Stage]:
-        """Returns the other importers that support the same file suffix as an input."""
+        """Returns the importers, other than the one chosen for a pipeline input, that support its file suffix."""
         suffixes = {path.suffix.lower() for path in entry.paths if isinstance(entry.stage, Importer)}
         return [s for s in self.registry.stages(Importer) if s is not entry.stage and suffixes & set(s.suffixes)]
 

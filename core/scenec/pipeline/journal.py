@@ -60,7 +60,7 @@ class Journal:
         return self._source_of(path) is not None
 
     def is_result(self, path: Path) -> bool:
-        """Checks whether an earlier run generated a file from a different source file that still exists."""
+        """Returns whether a file is an output of an earlier run, made from another file that still exists."""
         source = self._source_of(path)
         return source is not None and source != os.path.realpath(path) and Path(source).exists()
 

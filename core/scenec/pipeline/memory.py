@@ -31,7 +31,7 @@ _CHUNK_BYTES = 2**22
 
 @contextmanager
 def input_from(stream: BinaryIO, options: Mapping[str, Any], context: Context) -> Iterator[Entry]:
-    """Copies the rest of a stream to a temporary file, and gives the pipeline input that reads that file."""
+    """Copies the rest of a stream to a temporary file, and yields an `inputs` entry of a pipeline that reads it."""
     _check_binary(stream)
     with _stand_in(Importer, options, "<data>", context) as entry:
         path = entry["path"]
@@ -51,7 +51,10 @@ def input_from(stream: BinaryIO, options: Mapping[str, Any], context: Context) -
 
 @contextmanager
 def output_to(stream: BinaryIO, options: Mapping[str, Any], context: Context) -> Iterator[Entry]:
-    """Gives a pipeline output that writes a temporary file, and copies the file to a stream if the block succeeds."""
+    """Yields an `outputs` entry of a pipeline that writes a temporary file, which is then copied to `stream`.
+
+    Nothing is copied if the `with` block fails.
+    """
     _check_binary(stream)
     if options.get("type") is None:
         raise UsageError('a stream has no suffix to select a format; give one, as in type="glb"')
@@ -96,7 +99,10 @@ def read_object(adapter: Adapter[Any], source: object, options: Mapping[str, Any
 
 
 def write_object(scene: Scene, name: str, context: Context) -> object:
-    """Lowers a scene for the named adapter and converts it, with one warning that counts all the losses."""
+    """Converts a scene to another library's object with the named adapter, and warns once about all that is lost.
+
+    The scene is first reduced to the features that the adapter supports.
+    """
     registry = installed()
     adapter = registry.adapter_named(name, [adapter for adapter in registry.adapters if adapter.write])
     assert adapter.write
@@ -110,7 +116,10 @@ def write_object(scene: Scene, name: str, context: Context) -> object:
 
 @contextmanager
 def _stand_in(kind: type[FileKind], options: Mapping[str, Any], label: str, context: Context) -> Iterator[Entry]:
-    """Gives a pipeline entry whose path is in an empty temporary folder. Messages show `label` instead of the path."""
+    """Yields an input or output entry of a pipeline, whose path is in an empty temporary folder.
+
+    Messages show `label` instead of the path.
+    """
     name = options.get("type")
     suffix, name = ("", None) if name is None else _suffix_and_stage(kind, name)
     with TemporaryDirectory(prefix="scenec-") as folder:

@@ -25,7 +25,7 @@ class OverwriteGuard:
         self._written: set[str] = set()
 
     def register(self, outcome: Outcome) -> None:
-        """Adds the files that a finished job used to the batch's ledger."""
+        """Records the files that a finished job read and wrote, for deciding what later jobs may overwrite."""
         self.ledger.merge(FileLedger(outcome.entries))
         self._written.update(path for role, path, _ in outcome.entries if role == "written")
 

@@ -112,7 +112,7 @@ def _parse_value(text: str, location: Location) -> object:
 
 
 def _mark_as_command_line(value: object) -> object:
-    """Marks every string in a value as command-line text, whose paths are relative to the working directory."""
+    """Wraps every string in a `--set` value in `CommandLineText`, so that paths resolve from the working directory."""
     if isinstance(value, list):
         return [_mark_as_command_line(item) for item in value]
     if isinstance(value, dict):

@@ -84,7 +84,10 @@ class JobFiles:
         return None
 
     def _with_referrers(self, origin: Path) -> set[Path]:
-        """Returns a file and the chain of files that led to it. A guess at any of them would create a cycle."""
+        """Returns `origin`, the file that referred to it, the file that referred to that one, and so on.
+
+        A reference in `origin` must not be resolved to one of them by a guess, because that would create a cycle.
+        """
         chain = set[Path]()
         path = origin.resolve()
         while path not in chain:
@@ -103,7 +106,10 @@ class JobFiles:
         return "is missing"
 
     def matches(self, folder: Path, name: str) -> list[str]:
-        """Returns the names in a folder that loosely match `name`, and records the lookup in the ledger."""
+        """Returns the names in a folder that equal `name`, ignoring letter case, Unicode form and encoding.
+
+        The lookup is recorded in the job's ledger of file accesses.
+        """
         self._record(folder / name, "sought")
         return self.ledger.folders.matches(folder, name)
 
@@ -174,7 +180,7 @@ class JobFiles:
         kept.commit()
 
     def _real_roots(self) -> Mapping[Path, bool]:
-        """Returns the resolved folders that the job may read, each with whether the user gave it as a root.
+        """Returns the resolved folders that the job may read, each with whether the user gave it, as with `--root`.
 
         They are computed lazily, as most jobs need none.
         """

@@ -34,22 +34,28 @@ class FileLedger:
 
     @property
     def entries(self) -> list[Entry]:
-        """Returns all entries as plain tuples."""
+        """Returns every recorded file access as a (role, path, fingerprint) tuple."""
         return [(role, path, found) for (role, path), found in self._entries.items()]
 
     def paths(self, *roles: Role) -> Iterator[Path]:
-        """Yields the paths that were recorded with any of these roles."""
+        """Yields the paths that the job used in any of these ways, such as `read` or `written`."""
         return (Path(path) for role, path in self._entries if role in roles)
 
     def record(self, path: Path, role: Role) -> None:
-        """Records the current fingerprint of a path, unless the path is already recorded with this role."""
+        """Records how the job used a path (its `role`), with a fingerprint of what is at the path now.
+
+        Only the first record of each path and role is kept.
+        """
         key = role, str(path.absolute())
         if key not in self._entries:
             self._entries[key] = self._fingerprint(*key)
             self._unidentified.append(key)
 
     def record_outputs(self, temporaries: Mapping[Path, Path]) -> None:
-        """Records that each resolved path will be replaced by its temporary file, and forgets earlier reads of it."""
+        """Records the job's outputs as written, and forgets any earlier reads of the files that they replace.
+
+        `temporaries` maps each output's resolved path to the temporary file that will be renamed to it.
+        """
         if existing := {str(path) for path in temporaries if path.exists()}:
             for role, other in list(self._entries):
                 if role in ("named", "read") and os.path.realpath(other) in existing:
@@ -58,7 +64,7 @@ class FileLedger:
             self._entries["written", str(path)] = file_fingerprint(temporary)
 
     def merge(self, other: "FileLedger") -> None:
-        """Adds the files that another job's ledger records as named or read."""
+        """Adds another job's records of the files that it read, or that the user named as its inputs."""
         for key, found in other._entries.items():
             if key[0] in ("named", "read") and key not in self._entries:
                 self._entries[key] = found
@@ -78,7 +84,7 @@ class FileLedger:
             raise OutputError("the file is read by this job and would be overwritten; rename the output", path)
 
     def may_remove(self, path: Path, output: Path) -> bool:
-        """Checks whether a file that an output supersedes may be removed.
+        """Returns whether `path`, an old file that writing `output` makes obsolete, may be deleted.
 
         A file that was read must stay, unless it is the side file of an input that the output replaces.
         """
@@ -86,7 +92,10 @@ class FileLedger:
         return not roles or ("named" not in roles and "named" in self.roles_of(output))
 
     def roles_of(self, path: Path) -> set[Role]:
-        """Returns which of the roles `named` and `read` a file has, under any of its names."""
+        """Returns whether a file is an input that the user `named`, was `read`, or both, as a set of those roles.
+
+        Any path to the same file counts, including a link.
+        """
         while self._unidentified:
             role, other = self._unidentified.pop()
             if role in ("named", "read") and (identity := _identity(other)):

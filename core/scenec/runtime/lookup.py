@@ -16,7 +16,7 @@ _MAX_TRAILING_FOLDERS = 8  # How many of an absolute path's last folders are loo
 
 
 class Candidate(NamedTuple):
-    """A file that a reference may name."""
+    """An existing file that is a possible match for a file reference in an input, such as a texture's path."""
 
     path: Path
     is_guess: bool
@@ -30,7 +30,7 @@ class Folders:
         self.index = cache(_index)
 
     def matches(self, folder: Path, name: str) -> list[str]:
-        """Returns the names in a folder that loosely match `name`."""
+        """Returns the names in a folder that equal `name`, ignoring letter case, Unicode form and encoding."""
         index = self.index(folder)
         return next((index[spelling] for spelling in _spellings(name) if spelling in index), [])
 

@@ -38,7 +38,10 @@ class Outputs:
                 yield stream
 
     def limit_removals(self, may_remove: Callable[[Path, Path], bool]) -> None:
-        """Keeps each superseded file that is written again, or for which `may_remove(file, output)` is false."""
+        """Cancels the deletion of each obsolete file that the job writes again, or that `may_remove` protects.
+
+        A file is protected if `may_remove(file, output)` is false for the output that makes it obsolete.
+        """
         self.superseded = {
             path: target
             for path, target in self.superseded.items()
@@ -46,7 +49,7 @@ class Outputs:
         }
 
     def replaced(self) -> list[Path]:
-        """Returns the existing files whose contents would change on commit."""
+        """Returns the existing files that the pending outputs would overwrite with different contents."""
         existing = (target for target in self.temporaries if target.is_file())
         return [target for target in existing if not filecmp.cmp(target, self.temporaries[target], shallow=False)]
 

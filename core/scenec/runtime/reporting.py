@@ -11,7 +11,7 @@ class Reporter:
     """The default reporter, which sends warnings to `warnings` and results to `logging`, and shows no progress."""
 
     def warn(self, message: str) -> None:
-        """Warns that the result may not be what the user intended."""
+        """Issues a `ScenecWarning`, which tells the user that a job's result may not be what they intended."""
         warnings.warn(message, ScenecWarning, stacklevel=2)
 
     def report(self, message: str) -> None:

@@ -117,7 +117,9 @@ class Context:
         self.warn(self.why_missing(reference, origin), origin)
 
     def why_missing(self, reference: str, origin: Path) -> str:
-        """Returns the message of `warn_of_missing`, for an error about a file that the input cannot do without.
+        """Returns a message that says why a file that an input refers to cannot be read, for use in an error.
+
+        It is the text that `warn_of_missing` shows. Use it when the input cannot be read without the file.
 
         Args:
             reference: The path or URL as it is written in the input.
@@ -250,7 +252,7 @@ class Context:
                 self.warn(f"{output or 'a stage'} cannot keep these, so they are left out: {summary}")
 
     def warn_of_unread(self, counts: Mapping[str, int], file: Path) -> None:
-        """Reports the things in an input that its importer does not read, in one warning.
+        """Warns once about all the kinds of object in an input file that its importer skips.
 
         Args:
             counts: The number of things of each kind, such as `{"NURBS surface": 2}`. Zero counts are ignored.
@@ -261,7 +263,10 @@ class Context:
 
     @contextmanager
     def gathering_left_out(self, output: Path | str) -> Iterator[None]:
-        """Combines the block's calls of `warn_of_left_out` in one warning, about an output's path or a pass's name."""
+        """Merges all calls of `warn_of_left_out` within the `with` block into one warning about what was lost.
+
+        The warning names `output`, which is an output's path or a pass's name.
+        """
         outer = self._left_out
         self._left_out = counts = Counter[str]()
         try:

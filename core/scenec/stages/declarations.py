@@ -125,9 +125,10 @@ class Pass(_Declaration[OptionsT]):
 
 @dataclass(frozen=True)
 class Deferral:
-    """Redirects some scenes to another exporter, when the output's suffix rather than `type` chose the exporter.
+    """A rule by which an exporter hands some scenes to another exporter.
 
-    The other exporter receives the options that both exporters have.
+    It applies when the exporter was chosen by the output's suffix, and not by the option `type`. The other exporter
+    receives the options that both exporters have.
     """
 
     to: str
@@ -182,7 +183,7 @@ class Exporter(_Declaration[OptionsT]):
     """Redirects some scenes to another exporter."""
 
     def export(self, scene: Scene, path: Path, options: OptionsT, context: Context) -> None:
-        """Lowers a scene to the format's capabilities, writes it, and gives one warning that counts all the losses."""
+        """Converts a scene to the features that the format supports, writes it, and warns once about all losses."""
         capabilities = self.holds(path, options) if callable(self.holds) else self.holds
         with context.gathering_left_out(path):
             if self.prepare:

@@ -79,7 +79,10 @@ class FrameOptions(Options):
         return self._with_conversion_root(scene, -1)
 
     def _with_conversion_root(self, scene: Scene, direction: int) -> Scene:
-        """Adds a root that converts from the file's coordinates if `direction` is 1, or to them if it is -1."""
+        """Returns the scene under a root node that converts its unit and up axis, if they need converting.
+
+        A `direction` of 1 converts from the file's to metres with Y up, and -1 converts back.
+        """
         size = float(f"{self.metres**direction:.15g}")
         rotations = {
             "y": IDENTITY.rotation,

@@ -22,7 +22,7 @@ class _LazyFunction:
 
 @contextmanager
 def lazy_imports() -> Iterator[None]:
-    """Defers each `from module import function` in the block until the function is first called.
+    """Defers each `from module import function` within the `with` block until the function is first called.
 
     Every command loads every plugin's entry module, so a stage's own code and libraries should load only when it runs.
     The imports remain ordinary statements, which type checkers and editors can follow. Use it for functions only.

@@ -18,7 +18,7 @@ MISSING_FILE = "missing_file"
 
 
 def single_or_tuple(count: int, item: Any) -> BeforeValidator:
-    """Lets an option that is a tuple also accept a single value, which is repeated for every item.
+    """Lets a tuple option also accept a single value, which is repeated to fill the tuple.
 
     Args:
         count: The length of the tuple.

@@ -66,7 +66,7 @@ class Options(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _normalise_value(cls, value: object, info: ValidationInfo) -> object:
-        """Rejects a boolean where none is allowed, and accepts a literal choice in any letter case."""
+        """Rejects true or false for an option that is not boolean, and matches `Literal` choices in any letter case."""
         allowed = list(_leaf_types(cls.model_fields[str(info.field_name)].annotation))
         if bool not in allowed and _contains_bool(value):  # pydantic would convert `true` to 1.
             raise ValueError("cannot be true or false")

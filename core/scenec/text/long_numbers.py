@@ -15,7 +15,10 @@ _ESCAPED_PLACEHOLDER = re.compile(rb"&#0*127;|&#x0*7[fF];")
 
 
 class LongNumbers:
-    """Stores an XML document's blocks of numbers. `shortened` is the document with a placeholder for each block."""
+    """Extracts long runs of numbers (blocks) from an XML document, so that it parses faster.
+
+    `shortened` is the document with a placeholder for each block.
+    """
 
     def __init__(self, data: bytes) -> None:
         self._blocks = deque[str]()
@@ -33,7 +36,10 @@ class LongNumbers:
         return bool(self._blocks)
 
     def restore(self, text: str) -> str:
-        """Replaces the placeholders in `text` with their blocks. Call it for all of the document's text, in order."""
+        """Puts the extracted runs of numbers back into parsed XML text, in place of their placeholders.
+
+        Call it for all of the document's text, in order.
+        """
         if not (self._blocks and _PLACEHOLDER in text):
             return text
         first, *others = text.split(_PLACEHOLDER)

@@ -59,7 +59,7 @@ def parse_numbers(
 
 
 def _decimal_mark_pattern(mark: str) -> re.Pattern[str]:
-    """Returns a pattern that matches `mark` only where it cannot be a thousands separator."""
+    """Returns a regex that matches a point or comma (`mark`) only where it cannot be a thousands separator."""
     escaped = re.escape(mark)
     return re.compile(
         rf"{escaped}(?:(?:\d{{1,2}}|\d{{4,}})(?!\d)|(?<=\d{{4}}{escaped})\d|(?<=0{escaped})(?<![\d,.]0{escaped})\d|(?<=[^\d{escaped}\s+-]\d{{3}}{escaped})\d)"
