@@ -34,7 +34,7 @@ _REJECTION_PENALTY = 1e3
 
 
 class _Request(NamedTuple):
-    """Contains the inputs for computing one terrain from a map's contour lines."""
+    """Groups the options, known heights and other arguments for computing a terrain from a map's contour lines."""
 
     options: ContourOptions
     picks: Sequence[Pick]
@@ -64,7 +64,7 @@ class MapAnalysis:
         self._linked: dict[Color | None, tuple[object, LinkedLines]] = {}
 
     def sheet(self, options: ContourOptions) -> Sheet:
-        """Returns the line fragments, the text, the colour key and the scale bars that are found on the map."""
+        """Returns what is detected on the map image: fragments of contour line, text, the colour key and scale bars."""
         settings = (options.crop, options.paper)
         if not self._sheet or self._sheet[0] != settings:
             self._traced.clear()
@@ -77,7 +77,7 @@ class MapAnalysis:
         return self._sheet[1]
 
     def linked(self, options: ContourOptions) -> LinkedLines:
-        """Returns the network of the map's contour lines, after the user's edits."""
+        """Returns the map's contour lines after the user's edits, with a record of which lines are adjacent."""
         sheet = self.sheet(options)
         if options.ink not in self._traced:
             self._traced[options.ink] = trace_lines(sheet, options.ink)
@@ -95,8 +95,9 @@ class MapAnalysis:
         warn: Callable[[str], None],
         max_nodes: int = MAX_NODES,
     ) -> tuple[DraftTerrain, HeightUnits]:
-        """Returns the terrain from the colour key or from the lines, whichever is more certain, and its height unit.
+        """Computes a terrain from the map's colour fills or its contour lines, and returns it with its height unit.
 
+        The fills are preferred, unless their estimated error is large and the lines give a smaller one with no warning.
         `heading` is the heading of the height column in the picks file.
         """
         sheet = without_ignored_numbers(self.sheet(options), options.edits)
@@ -119,7 +120,7 @@ class MapAnalysis:
         return replace(best, problems=[*best.problems, *filter(None, [units.ambiguity])]), units
 
     def _from_lines_with_optional_ink(self, request: _Request, warn: Callable[[str], None]) -> DraftTerrain:
-        """Computes the terrain with and without the `ink` filter, and returns the more certain result.
+        """Computes the terrain with and without the line colour filter `ink`, and returns the more certain result.
 
         The filter can remove real contour lines as well as other marks.
         """

@@ -8,10 +8,11 @@ from scenec.spatial.links import adjacency_matrix, components
 
 
 def order_chains(count: int, first: Ints, second: Ints) -> tuple[Ints, Ints, Mask]:
-    """Returns the items in chain order, the size of each chain, and whether each chain is a ring.
+    """Sorts items that are linked end to end into chains, such as the pixels of several lines.
 
-    Link i connects `first[i]` and `second[i]`, and no item may have more than two links. A ring is opened at the link
-    that is listed first.
+    Returns the item indices chain by chain, the size of each chain, and whether each chain is a ring. Link i connects
+    `first[i]` and `second[i]`, and no item may have more than two links. A ring is opened at the link that is listed
+    first.
     """
     chains = components(count, first, second)
     sizes = np.bincount(chains)

@@ -17,7 +17,7 @@ from scenec_plugins.contours.text.numbers import Number
 
 @dataclass(frozen=True)
 class Conventions:
-    """Describes how to convert the numbers on a map to the unit and the sign of the user's picks."""
+    """Describes how to convert the numbers printed on a map to the unit and sign of the heights the user gave."""
 
     given_unit: UnitName | None
     """The unit that the user gave or that their picks imply."""
@@ -31,7 +31,7 @@ class Conventions:
 
 
 def find_conventions(sheet: Sheet, picks: Sequence[Pick], heading: str, options: ContourOptions) -> Conventions:
-    """Determines the unit and the sign of the map's numbers relative to the picks.
+    """Determines how the map's printed numbers differ in unit and sign from the heights that the user gave (picks).
 
     `heading` is the heading of the height column in the picks file.
     """
@@ -66,7 +66,10 @@ def find_conventions(sheet: Sheet, picks: Sequence[Pick], heading: str, options:
 
 
 def stated_depths(heading: str, options: ContourOptions) -> bool | None:
-    """Returns whether the options or the heading of the picks say that numbers are depths, or None if neither says."""
+    """Returns True if the user says that the numbers are depths, False if heights, and None if the user does not say.
+
+    The `depths` option takes precedence over `heading`, which is the heading of the height column in the picks file.
+    """
     if options.depths is not None:
         return options.depths
     if is_a_depth(heading):
@@ -89,7 +92,7 @@ def _usual_sign(values: list[float] | Floats) -> int:
 
 
 def _is_converted(picks: Sequence[Pick], numbers: Sequence[Number], ratio: float, interval: float | None) -> bool:
-    """Tests whether the user converted the picks to another unit, instead of typing the numbers as printed."""
+    """Tests whether the user gave heights in another unit than the map's, instead of typing the numbers as printed."""
     if len(numbers) < 2:
         return bool(interval and not _is_round(interval) and _is_round(interval / abs(ratio)))
     centres = np.array([number.box.centre for number in numbers])

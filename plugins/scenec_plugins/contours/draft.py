@@ -21,7 +21,7 @@ _MIN_TOLERANCE = 0.35  # A fraction of the interval. Contour lines do not resolv
 
 
 class KnownHeight(NamedTuple):
-    """Records a pick or a printed height, and whether the terrain agrees with it."""
+    """Records a height that the user gave or that is printed on the map, and whether the terrain agrees with it."""
 
     pixel: Floats
     """The row and the column of the known height in the image."""

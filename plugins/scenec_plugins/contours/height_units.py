@@ -18,7 +18,7 @@ _HIGHEST_SUMMIT = 8849  # metres
 
 @dataclass(frozen=True)
 class HeightUnits:
-    """Describes the unit of a draft terrain's values, and whether they are depths."""
+    """Describes the unit of the values that were computed from a map, and whether they are depths or heights."""
 
     unit: UnitName
     is_depth: bool
@@ -36,7 +36,10 @@ class HeightUnits:
 
 
 def find_height_units(conventions: Conventions, sheet: Sheet, draft: DraftTerrain) -> HeightUnits:
-    """Determines the unit and the sign of a draft terrain, using the printed numbers that the terrain agrees with."""
+    """Determines the unit of a computed terrain's values, and whether they are depths.
+
+    Of the numbers printed on the map, only those that agree with the terrain are used.
+    """
     fitting = [item for item in draft.known if item.fits]
     labels = [item.number for item in fitting if item.number]
     # Stray lines around a lake get arbitrary heights, so the known heights show the range better than the surface.

@@ -117,7 +117,10 @@ def _check_picks(fills: Fills, factor: float, picks: Sequence[Pick], tolerance: 
 
 
 def _check_labels(fills: Fills, numbers: Sequence[Number], tolerance: float, factor: float) -> list[KnownHeight]:
-    """Compares the clearly read numbers on the map with the colour key. A label may omit the sign that the key has."""
+    """Compares each clearly read number on the map with the value that the colour key gives at its position.
+
+    A number also matches if only its sign differs, since a label may omit the sign.
+    """
     known = []
     for number in numbers:
         is_legible = number.certainty > 0.9 and number.is_alone and len(f"{number.value:g}") > 1
@@ -141,7 +144,7 @@ def _value_mismatch(fills: Fills, pixel: Floats, value: float, reach: float) -> 
 
 
 def _classes(fills: Fills) -> tuple[Floats, Ints] | tuple[None, None]:
-    """Returns the boundaries of the colour classes and each cell's class, or two Nones for a continuous ramp."""
+    """Returns the boundaries of a map's colour classes and each cell's class, or two Nones for a continuous ramp."""
     key = fills.key
     values, counts = np.unique(fills.values[fills.is_matched], return_counts=True)
     is_common = counts > 2e-4 * counts.sum()
@@ -160,7 +163,10 @@ def _classes(fills: Fills) -> tuple[Floats, Ints] | tuple[None, None]:
 
 
 def _smoothed(fills: Fills) -> Singles:
-    """Returns the map's values, blurred under overlays to hide the seams of nearest-neighbour filling."""
+    """Returns the values of a map's fill colours, blurred where text or lines hid the colour.
+
+    Those cells were filled from their nearest neighbours, which leaves seams.
+    """
     return np.where(fills.is_matched, fills.values, ndimage.gaussian_filter(fills.values, 2))
 
 

@@ -1,4 +1,4 @@
-"""Assigns a height to every piece of contour line, from the user's picks and the heights printed on the map."""
+"""Assigns a height to every contour segment, from the user's picks and the heights printed on the map."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -36,10 +36,10 @@ from scenec_plugins.contours.solver.uncertainty import temperature
 from scenec_plugins.contours.solver.uneven import fits_picks, has_uneven_labels, heights_by_line, known_fraction
 
 _PROBES = 3000
-# The mean residual of a piece's links, in levels, at which its weight drops and at which it is marked as uncertain
+# The mean residual of a segment's equations, in intervals, at which its weight drops and at which it is uncertain
 _DOWNWEIGHT_RESIDUAL = 0.25
 _UNCERTAIN_RESIDUAL = 0.6
-# The log odds of a piece's higher side, below which the choice is a tie and below which it is uncertain
+# The log odds of a contour segment's uphill side, below which the choice is a tie and below which it is uncertain
 _TIE_ODDS = 0.7
 _CERTAIN_ODDS = 3
 
@@ -53,7 +53,7 @@ class LineHeights:
     levels: ContourLevels | None
     """The evenly spaced contour levels, or None if the steps between lines are uneven."""
     is_uncertain: Mask
-    """Whether the height of each piece of line is uncertain."""
+    """Whether the height of each contour segment is uncertain."""
     observations: list[Observation]
     fits: Mask
     """Whether the lines agree with each known height."""
@@ -69,7 +69,7 @@ class LineHeights:
     """Whether many clear labels are not multiples of the interval that the user gave."""
 
     def height_of(self, piece: int) -> float:
-        """Returns the height of a piece of line, rounded to the nearest contour level."""
+        """Returns the height of a contour segment, rounded to the nearest contour level."""
         height = float(self.contours.heights[piece])
         return float(self.levels.heights(self.levels.levels(height).round())) if self.levels else height
 
@@ -81,7 +81,7 @@ def assign_heights(
     options: ContourOptions,
     warn: Callable[[str], None],
 ) -> LineHeights:
-    """Solves for the height of every piece of contour line, in the unit and with the sign of the picks."""
+    """Solves for the height of every contour segment, in the unit and sign of the heights that the user gave."""
     picked = picks_as_observations(picks, linked, options.search_radius)
     possibilities = [[item] for item in picked + heights_from_colors(linked, conventions.key_factor)]
     possibilities += possible_heights(linked, conventions.label_factor)
@@ -149,9 +149,10 @@ def _priors(linked: LinkedLines, picked: Sequence[Observation], conventions: Con
 
 
 def _with_picks(consensus: Consensus) -> Consensus:
-    """Returns the consensus with every pick marked as kept.
+    """Returns a copy of the set of mutually consistent heights that also includes every height that the user gave.
 
-    A pick that passed the checks is used even if missing lines make it seem inconsistent with its neighbours.
+    Such a height has passed the checks, so it is used even if missing lines make it seem inconsistent with its
+    neighbours.
     """
     return consensus._replace(is_kept=consensus.is_kept | [bool(item.pick) for item in consensus.observations])
 
@@ -167,7 +168,7 @@ def _probe_positions(linked: LinkedLines) -> Floats:
 def _line_heights(
     fits: Sequence[Fit], linked: LinkedLines, positions: Floats, probes: Probes, problems: list[InputError]
 ) -> LineHeights:
-    """Converts the best fit to line heights. The other fits contribute to the estimated error."""
+    """Converts the solver's best solution to contour heights. Its other solutions add to the estimated error."""
     best = fits[0]
     levels, assessment = best.levels, best.assessment
     heights = levels.heights(best.solution.levels)

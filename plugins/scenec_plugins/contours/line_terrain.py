@@ -95,7 +95,7 @@ def terrain_from_lines(
 def _correct_to_known_heights(
     surface: Singles, rows: Floats, columns: Floats, heights: LineHeights, linked: LinkedLines
 ) -> tuple[Singles, Mask]:
-    """Corrects the surface toward the picks and the printed heights.
+    """Corrects the interpolated surface toward the heights that the user gave and those printed on the map.
 
     Returns the new surface, and a mask of the known heights that it matches.
     """

@@ -1,4 +1,4 @@
-"""Applies the user's edits to the traced lines, cuts them into pieces, and links neighbouring pieces."""
+"""Applies the user's edits to the traced lines, cuts them into short segments (pieces), and finds the adjacent ones."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,19 +19,19 @@ from scenec_plugins.contours.sheet import Sheet
 from scenec_plugins.contours.tracing import TracedLines, require_lines
 from scenec_plugins.contours.view import View
 
-_JOIN_CERTAINTY = 0.85  # The certainty above which two pieces of a broken line count as one line.
+_JOIN_CERTAINTY = 0.85  # The certainty above which two parts of a broken line count as one line.
 _FRINGES_MISS_RATE = 0.05  # The minimum miss rate that is assumed if the user says that the picks are estimates.
 
 
 @dataclass(frozen=True)
 class LinkedLines:
-    """Stores the network of a map's contour lines, before their heights are known."""
+    """Stores a map's contour lines and which of them are adjacent, before their heights are known."""
 
     sheet: Sheet
     frame: Frame
     network: LineNetwork
     is_bold: Mask
-    """Whether each piece of line is drawn in bold, as an index contour is."""
+    """Whether each contour segment is drawn in bold, as an index contour is."""
     index_lines: IndexLines | None
     is_unbroken: Mask
     """Whether each line is closed, or runs from one edge of the map to another."""
@@ -39,7 +39,7 @@ class LinkedLines:
 
     @property
     def view(self) -> View:
-        """The resampled image whose pixels (cells) are the unit of the lines' coordinates."""
+        """The downscaled map image. The contour lines' coordinates are in its pixels, which are called cells."""
         return self.sheet.view
 
     @cached_property
@@ -52,7 +52,7 @@ class LinkedLines:
 
     @cached_property
     def cliff_fractions(self) -> Floats:
-        """The fraction of each gap between adjacent contour segments that is marked as a cliff."""
+        """The fraction of the ground between each pair of adjacent contour segments that has cliff symbols."""
         return self._cliff_fractions(self.network.across)
 
     @cached_property
@@ -76,7 +76,7 @@ class LinkedLines:
 
 
 def link_lines(traced: TracedLines, options: ContourOptions) -> LinkedLines:
-    """Applies the user's edits to the traced lines, builds their network, and estimates how many lines are missing."""
+    """Applies the user's edits to the traced contours, finds which are adjacent, and estimates how many are lost."""
     sheet = without_ignored_numbers(traced.sheet, options.edits)
     shape = sheet.view.cells.shape
     lines = require_lines(apply_edits(traced.lines, options.edits, sheet.view))

@@ -26,7 +26,10 @@ from scenec_plugins.contours.view import View, flatten_alpha, standard_view
 
 @dataclass(frozen=True)
 class Sheet:
-    """Stores what was found on a map. Lines and marks are in the view's cells, and text is in image pixels."""
+    """Stores the contour fragments, symbols, text, colour key and scale that were detected on a map image.
+
+    Lines and marks are in the pixels (cells) of the downscaled `view`, and text is in the pixels of the full image.
+    """
 
     view: View
     lines: LineSet

@@ -47,7 +47,7 @@ class View:
         return np.asarray((cells + 0.5) * self.scale + self.corner)
 
     def box_in_cells(self, box: Box) -> Box:
-        """Converts a text box from the image's pixels to the view's cells."""
+        """Converts a text box from the pixels of the full image to the pixels (cells) of this downscaled one."""
         return Box(self.to_cells(box.centre), box.direction, box.length / self.scale, box.height / self.scale)
 
     def colors_at(self, positions: Positions) -> Floats:

@@ -87,7 +87,7 @@ def _height_colors(heights: Floats) -> Floats:
 
 
 def _line_labels(heights: LineHeights, linked: LinkedLines) -> list[tuple[Floats, float]]:
-    """Returns the pixel and the height of some evenly spread pieces of line whose heights are certain."""
+    """Returns the pixel and the height of each label to draw, spread evenly over contours whose heights are certain."""
     network = heights.contours.network
     certain_pieces = np.flatnonzero(~heights.is_uncertain)
     middles = network.lines.points[(network.firsts + network.sizes // 2)[certain_pieces]]

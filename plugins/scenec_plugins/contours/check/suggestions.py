@@ -11,7 +11,10 @@ _MIN_SEPARATION = 6  # The minimum distance between two suggested picks, in mean
 
 
 def suggested_picks(positions: Floats, weights: Floats, linked: LinkedLines) -> list[tuple[int, int]]:
-    """Returns the x and y of a few pixels on contour lines, each central to a cluster of heavily weighted positions."""
+    """Returns the (x, y) of a few pixels on contour lines at which a height from the user would help most.
+
+    `weights` is the benefit of a known height at each position. Each pixel is central to a cluster of large weights.
+    """
     network = linked.network
     heaviest = np.argsort(-weights, kind="stable")[:_MAX_CANDIDATES]
     heaviest = heaviest[weights[heaviest] > weights.max(initial=0) / 20]

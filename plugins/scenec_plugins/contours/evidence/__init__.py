@@ -1,1 +1,1 @@
-"""Collects the evidence for the height of each piece of contour line, and for which side of the line is higher."""
+"""Collects the evidence for the height of each contour segment, and for which side of the line is higher."""

@@ -20,7 +20,10 @@ _CERTAINTY = 0.9
 
 
 def heights_from_colors(linked: LinkedLines, factor: float) -> list[Observation]:
-    """Returns a height for each contour line whose colours are in the key, multiplied by `factor`."""
+    """Returns the heights that the map's colour key gives to the contour lines, multiplied by `factor`.
+
+    A line is omitted if the key does not contain its colour, or on a filled map the colours beside it.
+    """
     key = linked.sheet.key
     if key is None:
         return []

@@ -32,7 +32,7 @@ _INDEX_LABEL_FRACTION = 0.9  # The fraction of labels that are on index lines, i
 
 
 class Consensus(NamedTuple):
-    """Records which known heights agree with each other under one choice of contour levels."""
+    """Records which known heights agree with each other, for one candidate contour interval and base height."""
 
     levels: ContourLevels
     observations: list[Observation]
@@ -47,9 +47,9 @@ class Consensus(NamedTuple):
 
 
 class HeightEvidence:
-    """Scores the candidate heights of a map against different choices of contour levels.
+    """Scores how well the heights that were found on a map fit each candidate contour interval and base height.
 
-    `trial` contains the level of each piece of line, as solved from the lines alone.
+    `trial` contains the level of each contour segment, as solved from the lines alone.
     """
 
     def __init__(
@@ -65,7 +65,7 @@ class HeightEvidence:
             self._trial_steps = abs(ends[1] - ends[0])
 
     def consensus(self, levels: ContourLevels) -> Consensus:
-        """Classifies each known height as a line's or a spot height, and discards the heights that conflict.
+        """Assigns each known height to a contour line or treats it as a spot height, and discards those that conflict.
 
         Two heights conflict if they differ by more than the number of lines between them allows.
         """
@@ -98,9 +98,10 @@ class HeightEvidence:
         return Consensus(levels, observations, is_kept & ((posteriors > 0) | is_picked), score)
 
     def _support(self, ratios: Floats, confidence: Floats, combine: np.ufunc) -> Floats:
-        """Returns the log likelihood ratio of each known height, given the heights that it is paired with.
+        """Returns a log likelihood ratio for each known height, which measures how well other known heights confirm it.
 
-        `combine` is `np.maximum` for the ratio from the best partner, or `np.add` for the mean over all partners.
+        `combine` is `np.maximum` for the best ratio among the pairs that include the height, or `np.add` for their
+        mean.
         """
         subject, other = self._pairs.members.ravel(), self._pairs.members[::-1].ravel()
         logs = np.log(ratios.ravel() + 0.02)
@@ -111,7 +112,7 @@ class HeightEvidence:
         )
 
     def _classify(self, levels: ContourLevels) -> list[Observation | None]:
-        """Returns each known height as a line's height, as a spot height, or as None if it can be neither."""
+        """Interprets each known height as a contour's height or a spot height, or gives None if it can be neither."""
         picked = levels.contains([item.height for item in self.observations if item.pick])
         # Among spot heights, a pick is at a level only by chance.
         reach = ON_LINE_DISTANCE if 2 * picked.sum() < len(picked) else np.inf
@@ -136,7 +137,7 @@ class HeightEvidence:
 
 
 def log_odds(observations: Sequence[Observation]) -> Floats:
-    """Returns the prior log odds that each observation is a true height."""
+    """Returns the prior log odds that each value on the map is a true height, and not misread or another number."""
     return np.asarray(logit(np.clip([item.certainty for item in observations], 1e-3, _MAX_CERTAINTY)))
 
 
@@ -146,7 +147,10 @@ def student_t_density(misses: Floats, spreads: Floats) -> Floats:
 
 
 def likelihood_factors(observations: Sequence[Observation], levels: ContourLevels, linked: LinkedLines) -> Floats:
-    """Returns the factor that converts the probability density of each observed level into a likelihood ratio."""
+    """Returns a factor for each known height that converts the probability density of its level to a likelihood ratio.
+
+    The ratio compares the value being a true height with its being misread or some other number.
+    """
     heights = np.array([item.height for item in observations])
     is_on_line = np.array([item.is_on_line for item in observations], bool)
     resolutions = _resolutions(heights)
@@ -177,9 +181,10 @@ def _resolutions(heights: Floats) -> Floats:
 
 
 def _without_conflicts(conflicts: Ints, credits: Floats, is_kept: Mask) -> Mask:
-    """Returns a mask of the heights that remain after conflicts are resolved.
+    """Returns a mask of the known heights that remain after one of each contradictory pair is discarded.
 
-    It repeatedly discards the heights whose opponents have the most credit, relative to the height's own credit.
+    `credits` is the evidence for each height. The heights that are discarded first are those whose opponents have the
+    most evidence, relative to their own.
     """
     is_kept = is_kept.copy()
     while (conflicts := conflicts[:, is_kept[conflicts].all(axis=0)]).size:

@@ -70,7 +70,7 @@ def possible_intervals(observations: Sequence[Observation], period: int) -> dict
 
 
 def possible_levels(observations: Sequence[Observation], interval: float) -> dict[ContourLevels, float]:
-    """Returns the candidate contour levels for an interval, each with its prior log odds.
+    """Returns the evenly spaced series of contour heights that an interval allows, each with its prior log odds.
 
     The levels lie at multiples of the interval, or at another offset that most of the heights on lines have.
     """
@@ -101,7 +101,10 @@ def _common_offset(on_lines: Sequence[Observation], interval: float) -> float | 
 
 
 def _groups_on_lines(observations: Sequence[Observation]) -> list[list[Observation]]:
-    """Groups the heights of lines by their source, since two sources may round the same level differently."""
+    """Groups the known heights of contour lines by their source, such as the user or printed labels.
+
+    Two sources may round the same contour level differently.
+    """
     groups = ([item for item in observations if item.is_on_line and item.source == source] for source in HeightSource)
     return [group for group in groups if group]
 

@@ -84,14 +84,17 @@ def _prior(number: Number, value: float, linked: LinkedLines) -> float:
 
 
 def _is_an_axis(numbers: list[Number], boxes: dict[Number, Box], linked: LinkedLines) -> bool:
-    """Tests whether a row of numbers lies along the frame, and is not a row of labels at the ends of lines."""
+    """Tests whether a row of numbers labels an axis along the map's frame, rather than the ends of contour lines."""
     row = [boxes[number] for number in numbers if number in boxes]
     is_at_the_edge = all(linked.frame.depths(box.centre) < 2 * box.height for box in row)
     return len(row) > 2 and is_at_the_edge and 2 * sum(_nearby_line_end(box, linked) is None for box in row) >= len(row)
 
 
 def _parallel_line_point(box: Box, linked: LinkedLines) -> tuple[int, float] | None:
-    """Returns the nearest point of a line that is parallel to the number, and its distance in text heights."""
+    """Returns the index of the nearest contour point at which the line runs parallel to a printed number, or None.
+
+    Also returns the point's distance to the side of the number, in text heights.
+    """
     network = linked.network
     reach = box.length / 2 + box.height
     points = _points_around(box, linked)
@@ -111,7 +114,10 @@ def _parallel_line_point(box: Box, linked: LinkedLines) -> tuple[int, float] | N
 
 
 def _interrupted_line_point(box: Box, linked: LinkedLines) -> int | None:
-    """Returns a point of the contour line that a horizontal number interrupts or ends, or None if that is ambiguous."""
+    """Returns the index of a point on the contour line that runs into a horizontal label, or None if that is ambiguous.
+
+    The label may be in a gap of the line or at its end.
+    """
     lines = linked.network.lines
     points = _points_around(box, linked)
     distances = np.hypot(*(lines.points[points] - box.centre).T)
@@ -154,7 +160,10 @@ class _Summits:
 def _spot_height(
     box: Box, symbol: Symbol | None, linked: LinkedLines, summits: _Summits, *, has_unit: bool
 ) -> Observation:
-    """Creates a spot height at the number's symbol, or else in a small ring beside the number, or else at its text."""
+    """Creates a spot height for a printed number, at its symbol, or else in a small closed contour beside it.
+
+    If there is neither, the spot height is at the centre of the text.
+    """
     if symbol:
         return replace(Observation.at(symbol.position, 0, linked.network, HeightSource.SPOT), blur=box.height / 4)
     summit = summits.near(box, box.half_size + SYMBOL_DISTANCE * box.height)

@@ -70,7 +70,10 @@ class HeightSource(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Observation:
-    """Represents a known height (a pick, a label, a spot height or a line's colour) and its position on the map."""
+    """Represents a known height and its position on the map.
+
+    The height comes from the user, a contour label, a spot height or a line's colour.
+    """
 
     height: float
     source: HeightSource
@@ -96,12 +99,12 @@ class Observation:
 
     @classmethod
     def on(cls, point: int, height: float, network: LineNetwork, source: HeightSource) -> "Observation":
-        """Creates an observation of the height of the contour line that passes through a line point."""
+        """Creates a known height for a contour line, located at the traced point with the index `point`."""
         return cls(height, source, network.lines.points[point].astype(float), point, 0, True)
 
 
 def level_spreads(observations: Sequence[Observation], network: LineNetwork) -> Floats:
-    """Returns the standard deviation of each known height about the level that its position implies."""
+    """Returns the standard deviation, in contour intervals, that each known height has due to its position."""
     widths = network.widths[network.pieces[[item.point for item in observations]]]
     shifts = np.array([item.blur for item in observations]) / widths
     is_on_line = np.array([item.is_on_line for item in observations], bool)
@@ -111,7 +114,7 @@ def level_spreads(observations: Sequence[Observation], network: LineNetwork) -> 
 
 
 class ObservationPairs(NamedTuple):
-    """Lists pairs of known heights, with their differences and the number of contour bands between them."""
+    """Lists pairs of known heights, with their difference and the most that the contours between them allow."""
 
     members: Ints
     """The indices of the two known heights in each pair, with the shape (2, pairs)."""

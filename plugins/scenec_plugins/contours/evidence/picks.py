@@ -41,7 +41,7 @@ def load_picks(given: Sequence[tuple[float, float, float]] | Path) -> tuple[list
 
 
 def within_crop(picks: list[Pick], crop: tuple[int, int, int, int] | None, path: Path, context: Context) -> list[Pick]:
-    """Returns the picks that are inside `crop`, and warns if any are outside it."""
+    """Returns the user's known heights (picks) that are inside the region `crop`, and warns if any are outside it."""
     if not crop or not picks:
         return picks
     left, top, width, height = crop
@@ -54,7 +54,10 @@ def within_crop(picks: list[Pick], crop: tuple[int, int, int, int] | None, path:
 
 
 def picks_as_observations(picks: Sequence[Pick], linked: LinkedLines, radius: float) -> list[Observation]:
-    """Assigns each pick to the nearest line, or makes it a spot height if no line is within `radius` pixels."""
+    """Assigns each height that the user gave to the nearest contour line within `radius` pixels.
+
+    If there is no such line, it becomes a spot height.
+    """
     observations = []
     for pick in picks:
         position = linked.view.to_cells(np.array([pick.y, pick.x]))

@@ -28,7 +28,7 @@ _MIN_UPSIDE_DOWN_FRACTION = 0.12  # The fraction of the labels that must be upsi
 def ring_prior(network: LineNetwork, *, has_picked_lines: bool) -> Floats:
     """Returns the log odds that each segment's normal points uphill, assuming that closed contours are hills.
 
-    The odds of each closed contour are divided among its pieces.
+    The odds of each closed contour are divided among its segments.
     """
     lines = network.lines
     points = lines.points.astype(float) @ (1, 1j)

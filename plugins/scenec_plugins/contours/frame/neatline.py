@@ -25,7 +25,7 @@ _MAX_OUTSIDE_FRACTION = 0.02  # The fraction of the long lines' points that may 
 
 @dataclass(frozen=True)
 class Frame:
-    """Represents the four straight sides of a map within its image, in cells."""
+    """Represents a map's neatline as four straight sides, in the pixels (cells) of the downscaled image."""
 
     normals: Floats
     """The inward normals of the top, left, bottom and right sides, with the shape (4, 2)."""
@@ -44,7 +44,7 @@ class Frame:
 
 
 class _Side:
-    """Finds the map's boundary on one side of the image, using coordinates that put that side at the top."""
+    """Finds the map's boundary on one of the image's four sides, in coordinates that make that side the top."""
 
     def __init__(self, number: int, cells: Bytes, shades: Bytes, lines: LineSet, is_reliable: Mask) -> None:
         is_far = number > 1
@@ -70,10 +70,9 @@ class _Side:
         self._rule = self._rules.pop() if self._rules else None
 
     def widen(self, neighbours: list["_Side"]) -> bool:
-        """Moves the boundary out to the next ruled line if the current one is a grid line, and returns whether it
-        moved.
+        """Moves this side of the map's boundary outward to the next straight line, if it is now on a grid line.
 
-        A grid line is recognised by the neighbouring sides, which continue past it.
+        Returns whether it moved. A grid line is recognised by the neighbouring sides, which continue past it.
         """
         if not self._rule or not self._rules or self._count_line_ends(self._rule) > 1:
             return False
@@ -90,7 +89,7 @@ class _Side:
         return normal @ self._axes, rule.start - normal @ self._origin
 
     def _margin(self, neighbours: list["_Side"]) -> Rule:
-        """Returns the map's boundary on a side that has no ruled line.
+        """Returns the map's boundary on a side where no border line is drawn.
 
         This is where the contour lines end, or else where a plot's other axis ends, or else the edge of the view.
         """
@@ -102,7 +101,7 @@ class _Side:
         return Rule(row if row > _REACH else -0.5, 0)
 
     def _neighbour_covers(self, side: "_Side", rows: Floats) -> Mask:
-        """Tests whether the ruled line of a neighbouring side is drawn at each of the given rows."""
+        """Tests whether the border line of an adjacent side of the map extends to each of the given rows."""
         if not side._rule:
             return np.zeros(len(rows), bool)
         return side._edges.is_drawn(side._rule, (rows - self._origin[0]) * self._direction)
@@ -114,7 +113,7 @@ class _Side:
         return int(np.count_nonzero(abs(rule.depths(self._ends)) < self._reach))
 
     def _is_outside(self, rule: Rule) -> bool:
-        """Tests whether the contour lines stay on the inner side of a ruled line that is not itself a contour."""
+        """Tests whether a straight line could be the map's border: it is not a contour, and none goes beyond it."""
         length_on_it = self._stride * np.count_nonzero(abs(rule.depths(self._points) + 1) < 2)
         is_a_contour = length_on_it > 0.6 * np.ptp(self._span) or (abs(rule.depths(self._spanning)) < _REACH).any()
         beyond = -rule.depths(self._points) / self._reach
@@ -125,7 +124,7 @@ class _Side:
 
 
 def find_frame(cells: Bytes, lines: LineSet) -> Frame:
-    """Returns the frame that encloses all the long lines."""
+    """Returns the map's four-sided boundary (its neatline), which encloses all the long contour lines."""
     is_reliable = _is_reliable(lines, cells.shape)
     shades = np.asarray(Image.fromarray(cells).reduce(1 + max(cells.shape) // _MAX_SEARCH_SIZE))
     sides = [_Side(number, cells, shades, lines, is_reliable) for number in range(4)]
@@ -137,7 +136,7 @@ def find_frame(cells: Bytes, lines: LineSet) -> Frame:
 
 
 def _is_reliable(lines: LineSet, shape: tuple[int, ...]) -> Mask:
-    """Returns a mask of the points that reliably show the extent of the map.
+    """Returns a mask of the traced points that are on long, curved or oblique lines, and so show the map's extent.
 
     Fragments in the margin and borders in a colour bar look like contours, but they are short or axis-aligned.
     """

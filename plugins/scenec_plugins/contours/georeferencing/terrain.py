@@ -27,7 +27,7 @@ def georeferenced_terrain(
     control_fit: ControlPointFit | None,
     map_scale: MapScale | None,
 ) -> Node:
-    """Returns a terrain node for a surface whose heights are in metres.
+    """Returns a scene node with a scaled and georeferenced height field, for a grid of heights in metres.
 
     The scale comes from the options, or else from the file's georeference, or else from `map_scale`.
     """

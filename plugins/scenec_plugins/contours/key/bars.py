@@ -185,7 +185,10 @@ def _separate_entries(profile: Floats, gaps: Ints, background: Floats) -> tuple[
 
 
 def _snapped(positions: Floats, marks: Floats, height: float) -> Floats:
-    """Snaps the positions of a colour bar's numbers to its borders or entries, if most of the numbers are near one."""
+    """Snaps the positions of a colour bar's labels to `marks`, if most of the labels are near one.
+
+    `marks` are the borders between the bar's blocks of colour, or else the centres of its swatches.
+    """
     nearest = marks[abs(positions[:, None] - marks).argmin(axis=1)]
     is_close = abs(nearest - positions) < min(0.5 * height, 0.3 * np.median(np.diff(marks)))
     return np.where(is_close, nearest, positions) if is_close.mean() > 0.7 else positions
@@ -194,7 +197,7 @@ def _snapped(positions: Floats, marks: Floats, height: float) -> Floats:
 def _with_pointed_ends(
     image: Bytes, strip: _Strip, colors: Floats, borders: Floats, paper: Floats
 ) -> tuple[Floats, Floats]:
-    """Adds a class for each triangular end of a colour bar, which shows the colour of the values beyond that end."""
+    """Adds the colour and the border of each triangular end of a colour bar, which stands for out-of-range values."""
     width = strip.right - strip.left
     for end, outward in ((0, -1), (-1, 1)):
         row = int(strip.top + borders[end] + outward * max(4, 0.3 * width))

@@ -77,7 +77,10 @@ def _uniform_blend(cells: Bytes, key: ColorKey) -> float:
 
 
 def _match_fills(view: View, key: ColorKey, shades: tuple[float, ...], is_hidden: Mask, is_key: Mask) -> Fills | None:
-    """Matches the map to the key, allowing each of the blends in `shades`. Returns None if too little matches."""
+    """Converts a map's fill colours to values with its colour key, or returns None if too little of the map matches.
+
+    `shades` lists the amounts by which a colour may be blended toward black (negative) or white (positive).
+    """
     cells = view.cells
     size = math.sqrt(is_hidden.size)
     from_paper = np.linalg.norm(cells - key.paper.astype(np.float32), axis=2)
@@ -144,7 +147,10 @@ def _missing_fraction(cells: Bytes, key: ColorKey, is_map: Mask, is_blank: Mask)
 
 
 def _map_area(is_colored: Mask, matches: Matches, key: ColorKey, size: float) -> Mask:
-    """Returns the large connected areas that show a range of the key's colours, with thin overlays closed."""
+    """Returns a mask of the large connected areas that contain several of the colour key's colours.
+
+    Thin gaps, where lines or text are drawn over the colours, are included.
+    """
     is_solid = opened(is_colored, 1)
     labels, count = ndimage.label(opened(closed(is_solid, _WIDEST_OVERLAY * size / 2), _MIN_THICKNESS * size))
     areas = np.bincount(labels[is_solid], minlength=count + 1)

@@ -123,7 +123,7 @@ def _swatches(pixels: Bytes, anchors: Floats, direction: tuple[int, int], height
 
 
 def _class_edges(classes: Sequence[_LegendClass]) -> Floats:
-    """Returns the values that separate the classes of a legend, with the two outer limits.
+    """Returns the boundary values of a legend's classes, including the lowest and the highest limit.
 
     Where two classes leave a gap, as 100-199 and 200-299 do, the rounder number is their boundary.
     """

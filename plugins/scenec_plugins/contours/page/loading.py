@@ -25,7 +25,7 @@ _POINTS_PER_INCH = 72
 
 @dataclass(frozen=True)
 class Page:
-    """Stores the map image that picks, edits and `crop` refer to, with any extra information from a PDF."""
+    """Stores the full map image, to which the user's pixel coordinates refer, with a PDF's text and pixel size."""
 
     picture: MapImage
     texts: tuple[Text, ...] = ()

@@ -23,7 +23,7 @@ _JOIN_RADIUS = 12  # The greatest distance from each end of a join to a loose en
 
 
 def apply_edits(lines: LineSet, edits: Sequence[Edit], view: View) -> LineSet:
-    """Returns the traced lines after applying each of the user's edits in order."""
+    """Returns the traced contour lines after applying the user's join, cut, wipe and erase strokes in order."""
     for kind, run in groupby((edit for edit in edits if edit[0] != "ignore"), key=lambda edit: edit[0]):
         strokes = [view.to_cells(np.array([(y1, x1), (y2, x2)])) for _, x1, y1, x2, y2 in run]
         if kind == "wipe":  # A freehand stroke is saved as many short segments, so they are applied together.
@@ -39,13 +39,19 @@ def apply_edits(lines: LineSet, edits: Sequence[Edit], view: View) -> LineSet:
 
 
 def without_ignored_numbers(sheet: Sheet, edits: Sequence[Edit]) -> Sheet:
-    """Returns the sheet without the printed numbers on which an `ignore` edit starts."""
+    """Returns the map's detected content without the printed numbers that the user marked with an `ignore` edit.
+
+    An edit marks the numbers whose boxes contain its first point.
+    """
     starts = [np.array([y, x]) for kind, x, y, *_ in edits if kind == "ignore"]
     return replace(sheet, numbers=[number for number in sheet.numbers if not any(map(number.box.contains, starts))])
 
 
 def _wiped(lines: LineSet, strokes: list[Floats]) -> LineSet:
-    """Removes the parts of lines that the strokes run along. A line that a stroke only crosses or ends at is kept."""
+    """Removes the parts of contour lines that the user's eraser strokes run along.
+
+    A line that a stroke only crosses or ends at is kept.
+    """
     is_covered = np.zeros(len(lines.points), bool)
     for ends in strokes:
         is_covered |= _distances_to_segment(lines.points, ends) < WIPE_RADIUS
@@ -67,7 +73,7 @@ def _distances_to_segment(points: Positions, ends: Floats) -> Floats:
 
 
 def _with_join(lines: LineSet, ends: Floats) -> LineSet:
-    """Joins the two loose line ends that are nearest to the ends of a stroke.
+    """Joins the two loose contour ends that are nearest to the ends of a stroke that the user drew.
 
     If the stroke does not connect two loose ends, the gap is assumed to be closed already and nothing changes.
     """

@@ -86,7 +86,10 @@ def is_at_outline(lines: LineSet, spacing: float) -> Mask:
 
 
 def join_ends(lines: LineSet, pairs: Ints, certainty: float | None = None) -> LineSet:
-    """Joins each pair of `lines.ends` with a curve. By default, a longer curve gets a lower certainty."""
+    """Joins pairs of contour line ends with curves. `pairs` contains indices into `lines.ends`.
+
+    Unless `certainty` is given, a longer curve is recorded as less certain to be part of the contour.
+    """
     ends = lines.ends
     bridges = _bridges(lines.points[ends][pairs], _outward(lines)[pairs], certainty)
     every = LineSet.concatenate([lines, bridges])
@@ -143,7 +146,7 @@ def _bridges(positions: Positions, outward: Floats, certainty: float | None) -> 
 
 
 def _likely_pairs(lines: LineSet, ends: Ints, near: float, reach: float) -> tuple[Ints, Floats, Floats, Floats]:
-    """Returns the pairs of line ends that could be joined, with the best first.
+    """Returns the pairs of contour line ends that could be joined across a gap, with the most plausible first.
 
     Also returns the length of each gap, the sharper of its two bends, and its cost.
     """
@@ -167,7 +170,7 @@ def _likely_pairs(lines: LineSet, ends: Ints, near: float, reach: float) -> tupl
 
 
 def _crosses(bridges: LineSet, lines: LineSet, shape: tuple[int, ...]) -> Mask:
-    """Tests whether each bridge crosses an existing line."""
+    """Tests whether each curve that would close a gap in a contour crosses an existing line."""
     is_inked = np.zeros(shape[:2], bool)
     rows, columns = lines.cells(shape)
     is_inked[rows, columns] = True

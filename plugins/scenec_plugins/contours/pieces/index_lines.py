@@ -32,9 +32,9 @@ class IndexLines:
 
 
 def find_bold_pieces(network: LineNetwork, marks: Bytes, cells: Bytes) -> Mask:
-    """Tests which pieces of line are bold, given the segmenter's output at each point.
+    """Tests which contour segments are drawn in bold. `marks` is the neural network's boldness score at each point.
 
-    No piece counts as bold if the bold fraction is implausibly small or large.
+    No segment counts as bold if the bold fraction is implausibly small or large.
     """
     lines = network.lines
 
@@ -57,7 +57,7 @@ def find_bold_pieces(network: LineNetwork, marks: Bytes, cells: Bytes) -> Mask:
 
 
 def find_index_lines(network: LineNetwork, is_bold: Mask) -> IndexLines | None:
-    """Returns the index contours, or None unless the bold pieces of line recur at a regular period."""
+    """Returns the index contours, or None unless the bold contour segments recur at a regular period."""
     points = np.flatnonzero(is_bold[network.pieces]).astype(np.int32)
     if not len(points):
         return None

@@ -21,12 +21,15 @@ class NoiseModel:
 
     @property
     def exactness(self) -> float:
-        """The probability that a count of lines is exact. It is 1 for a clean drawing and near 0 for a scan."""
+        """The probability that counting the contours between two places gives the true number.
+
+        It is 1 for a clean drawing and near 0 for a scan.
+        """
         return 1 / (1 + self.miss_rate / _HALF_EXACT)
 
     @property
     def wholeness(self) -> float:
-        """The probability that a line with no loose end is really one line, and not two that were joined wrongly."""
+        """The probability that a traced line with no loose end is one contour, and not two joined by mistake."""
         return 1 / (1 + (self.miss_rate / _HALF_WHOLE) ** 2)
 
     def count_error(self, steps: ArrayLike) -> Floats:

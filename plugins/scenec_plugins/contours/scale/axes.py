@@ -144,7 +144,10 @@ def _numbered_axis(
 
 
 def _map_edges(ticks: Ticks, corners: Floats) -> Floats | None:
-    """Returns the pixels at which the map begins and ends along an axis, or None unless the numbers lie beside it."""
+    """Returns the pixel coordinates at which the map begins and ends along a numbered axis.
+
+    Returns None unless the axis labels lie beside the map.
+    """
     across = corners[:, 1 - ticks.axis]
     low, high = ticks.span
     gap = max(across.min() - high, low - across.max())

@@ -194,7 +194,10 @@ def _plain_bar(pixels: Bytes, text: Text) -> Iterator[ScaleBar]:
 
 
 def _is_on_blank_paper(ink: Mask, rule: tuple[int, int, int, int], reach: int) -> bool:
-    """Tests whether few strokes touch a line. Many would touch a road or a contour that is next to a printed height."""
+    """Tests whether the paper just above and below a candidate scale bar is mostly blank.
+
+    This rejects a road or a contour beside a printed height, since many other strokes touch those.
+    """
     top, bottom, left, right = rule
     beside = np.vstack([ink[max(0, top - reach - 1) : max(0, top - 1)], ink[bottom + 1 : bottom + reach + 1]])
     return bool(beside[:, left:right].mean() < 0.2)
@@ -232,7 +235,7 @@ def _strokes_near(pixels: Bytes, box: Box, height: float) -> tuple[list[_Stroke]
 
 
 def _has_upright_axis(pixels: Bytes, rule: _Stroke, height: float) -> bool:
-    """Tests whether a long vertical line rises from a stroke's left end, which makes the stroke the axis of a plot."""
+    """Tests whether a long vertical line rises from a candidate scale bar's left end, as from a plot's x axis."""
     rows = np.s_[max(0, rule.top - round(4 * height)) : rule.top]
     window = pixels[rows, max(0, rule.left - 4) : rule.left + round(1.5 * height)].astype(int)
     is_edge = abs(np.diff(window, axis=1)).max(axis=2, initial=0) > _CONTRAST

@@ -96,5 +96,8 @@ def _log_colors(view: View, positions: Positions) -> Floats:
 
 
 def _in_long_stretches(is_odd: Mask) -> Mask:
-    """Removes the short runs from a mask, since a contour changes colour briefly wherever another mark crosses it."""
+    """Removes the short runs from a mask of the points along contour lines that have the wrong colour.
+
+    A contour changes colour briefly wherever another mark crosses it.
+    """
     return np.asarray(ndimage.median_filter(is_odd, _STRETCH))

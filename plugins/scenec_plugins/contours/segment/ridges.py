@@ -18,9 +18,9 @@ _MIN_LENGTH = 5  # A line with fewer samples than this is a spur left by skeleto
 
 
 def trace_ridges(log_odds: Singles, core: tuple[slice, ...]) -> LineSet:
-    """Traces the ridges of the segmenter's output within `core`, and returns them as lines split at every junction.
+    """Traces the centre lines of contours in the neural network's output, and splits them at every junction.
 
-    `log_odds` has `OVERSAMPLING` samples along each side of a cell.
+    Only the window `core` is traced. `log_odds` has `OVERSAMPLING` samples along each side of a cell.
     """
     lines = skeleton_lines(_is_ridge(log_odds), core)
     lines = replace(lines, certainty=expit(log_odds[lines.cells(log_odds.shape)]))
@@ -30,9 +30,10 @@ def trace_ridges(log_odds: Singles, core: tuple[slice, ...]) -> LineSet:
 
 
 def _is_ridge(log_odds: Singles) -> Mask:
-    """Returns a mask of the samples that are likely to be on a line, and are not lower than their surroundings.
+    """Returns a mask of the ridges in the neural network's log odds that each sample is on a contour line.
 
-    Between dense lines the odds stay high, but they are still lower than on the lines to either side.
+    A ridge sample has high odds, which are not lower than those around it. Between dense lines the odds stay high, but
+    they are still lower than on the lines to either side.
     """
     is_ridge = log_odds > _MIN_LOG_ODDS
     padded = np.pad(log_odds.clip(-3, 1), 2, "edge")
@@ -45,7 +46,10 @@ def _is_ridge(log_odds: Singles) -> Mask:
 
 
 def skeleton_lines(mask: Mask, core: tuple[slice, ...] = np.s_[:, :]) -> LineSet:
-    """Returns the skeleton of a mask within `core` as lines, split at every junction, with one point per sample."""
+    """Thins a mask to its skeleton, and returns the part in the window `core` as lines that are split at junctions.
+
+    Each pixel of the skeleton becomes one point.
+    """
     skeleton = np.zeros(mask.shape, bool)
     skeleton[core] = skeletonise(mask)[core]
     samples, first, second = _neighbours(skeleton)
@@ -77,7 +81,10 @@ def _neighbours(skeleton: Mask) -> tuple[Ints, Ints, Ints]:
 
 
 def _centred_on_ridges(lines: LineSet, log_odds: Singles) -> Singles:
-    """Returns the points of the lines, each moved along its normal to the centroid of the segmenter's probability."""
+    """Returns the traced points, each moved along its normal to the centre of the contour line.
+
+    The centre is the centroid of the probabilities that the neural network gives across the line.
+    """
     offsets = np.arange(-2, 3, dtype=np.float32)
     across = lines.points[:, None] + offsets[:, None] * lines.normals[:, None]
     weights = expit(ndimage.map_coordinates(log_odds, across.transpose(2, 0, 1), order=1, mode="nearest"))

@@ -19,7 +19,7 @@ _MAX_RUNS = 12
 
 
 def without_rulings(lines: LineSet) -> LineSet:
-    """Returns the traced lines without the straight ruled lines that cross contours, such as a section line.
+    """Returns the traced lines without the straight lines that cross contours, such as the line of a cross-section.
 
     The longest straight runs are tested, each together with all the points that are collinear with it.
     """

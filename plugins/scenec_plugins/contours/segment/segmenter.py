@@ -74,7 +74,7 @@ def segment(cells: Bytes, advance: Callable[[float], None]) -> tuple[LineSet, Ma
 
 
 def _tile_slices(length: int, longest: int) -> list[slice]:
-    """Divides a length into slices of about equal size, which start at multiples of the stride."""
+    """Divides one side of an image into tiles of about equal size, which start at multiples of the network's stride."""
     count = -(-length // longest)
     starts = [length * number // count // _STRIDE * _STRIDE for number in range(count)]
     return [slice(*ends) for ends in pairwise([*starts, length])]

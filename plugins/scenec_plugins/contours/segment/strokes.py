@@ -67,7 +67,7 @@ def complete_strokes(log_odds: Singles, cells: Bytes, is_number: Mask) -> None:
 
 
 def _ink(cells: Bytes, is_sure: Mask) -> Mask | None:
-    """Returns a mask of the cells that contrast with the background as the confidently detected lines do.
+    """Returns a mask of the pixels that stand out from the background about as much as the clearly detected contours.
 
     Returns None if those lines are only borders between fills.
     """

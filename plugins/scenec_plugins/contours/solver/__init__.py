@@ -1,1 +1,1 @@
-"""Solves jointly for the level of every piece of contour line, and for which side of each piece is higher."""
+"""Solves jointly for the level of every contour segment, and for which side of each segment is higher."""

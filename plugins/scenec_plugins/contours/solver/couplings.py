@@ -20,7 +20,7 @@ SHAPE_WEIGHTS = np.array([4.5, -2.7, 1.8])
 """
 
 # Log odds
-_SAME_LINE_ODDS = 8.0  # In favour of two pieces of one line having the same higher side.
+_SAME_LINE_ODDS = 8.0  # In favour of two segments of one contour having the same higher side.
 _CREST_ODDS = 0.1  # In favour of a square of band being on a crest, where the evidence for a slope is at most 1.
 _PICKED_ODDS = 5.0  # For each square of band between two picked lines.
 _MISPLACED_BOLD_ODDS = 4.0  # Against a line that is bold at the wrong level.
@@ -30,9 +30,9 @@ _MIN_PERIODIC_FRACTION = 0.7  # The fraction of the bold lines that must fit a p
 
 
 def couplings_of(linked: LinkedLines, observations: Sequence[Observation]) -> sparse.csr_array:
-    """Returns the matrix B for which `s @ B @ s` is the log probability of the signs s of the pieces of line.
+    """Returns the matrix B for which `s @ B @ s` is the log probability of the contour segments' uphill directions s.
 
-    A sign is 1 if the front of a piece is its higher side, and -1 otherwise.
+    A direction, or sign, is 1 if the segment's normal points uphill, and -1 otherwise.
     """
     network = linked.network
     along, certainty = network.along
@@ -71,9 +71,10 @@ def index_line_cost(responses: Floats, is_bold: Mask, signs: Floats, zero: float
 
 
 def _between_picks(linked: LinkedLines, observations: Sequence[Observation]) -> Floats:
-    """Returns the log odds that two adjacent contours differ in height, where the user has given both heights.
+    """Returns the log odds that each pair of adjacent contours differs in height, or 0 unless the user gave both.
 
-    The equations imply these too, but patches are formed from the couplings alone and must not contradict the picks.
+    The equations imply these too. However, segments are grouped into patches by the pairwise terms alone, and the
+    patches must not contradict the user's heights.
     """
     network = linked.network
     heights = np.full(len(network.lines.sizes), np.nan)
@@ -92,10 +93,11 @@ def _between_picks(linked: LinkedLines, observations: Sequence[Observation]) -> 
 
 
 def shape_features(network: LineNetwork) -> tuple[Ints, Floats, Floats]:
-    """Measures how much the band between each pair of contour lines resembles a slope rather than a crest or saddle.
+    """Measures how much the ground between each pair of adjacent contours resembles a slope, not a crest or a saddle.
 
-    The band of a slope has parallel sides, and is about as wide as the next band. Returns the pair of lines that each
-    link belongs to, the features of each pair for `SHAPE_WEIGHTS`, and each link's resemblance to a slope from 0 to 1.
+    On a slope, the band between two contours has parallel sides and is about as wide as the next band. Returns the pair
+    of lines that each link (two facing segments) belongs to, the features of each pair for `SHAPE_WEIGHTS`, and each
+    link's resemblance to a slope from 0 to 1.
     """
     across = network.across
     far_sides = 2 * across.pieces + (across.sides < 0)
@@ -132,9 +134,9 @@ def _slope_odds(linked: LinkedLines) -> Floats:
 
 
 def _level_bands(linked: LinkedLines) -> tuple[Ints, Floats]:
-    """Returns pairwise costs that penalise a region whose surrounding contours all have the same height.
+    """Returns pairs of contour segments, with log odds against all the contours around a region having one height.
 
-    Only bands that are bounded by two or three unbroken lines count.
+    Only regions that are bounded by two or three unbroken lines count.
     """
     network = linked.network
     bands = network.bands.ravel()

@@ -1,7 +1,8 @@
-"""Builds the linear equations for the levels h and the signs s of the pieces of contour line.
+"""Builds the linear equations for the levels h and the signs s of the contour segments.
 
-A level is a height in intervals. A sign is 1 if the piece's front is its higher side. The middle of the band on
-side f of a piece is then h + s f / 2. Two pieces that face one band agree on that, both on a slope and over a crest.
+A level is a height in intervals. A sign is 1 if the segment's normal points uphill. A band is the ground between
+adjacent contours, and the middle of the band on side f (±1) of a segment has the level h + s f / 2. Two segments that
+face one band agree on that, both on a slope and over a crest.
 """
 
 from collections.abc import Sequence
@@ -45,7 +46,7 @@ class Equations(NamedTuple):
 
 class _Rows(NamedTuple):
     pieces: Ints
-    """The two pieces of each equation, with the shape (2, rows)."""
+    """The two contour segments of each equation, with the shape (2, rows)."""
     on_signs: Floats
     base_weights: Floats
 
@@ -73,7 +74,7 @@ def equations_of(linked: LinkedLines, observations: Sequence[Observation], level
         np.array([_observation_equation(item, linked, levels) for item in observations]).reshape(-1, 3).T
     )
     count = len(network.sizes)
-    # A label lies in a gap of its line, so its height goes to the best linked piece at the gap or on either side.
+    # A label lies in a gap of its line, so its height goes to the best linked segment at or beside the gap.
     reach = np.array(
         [min(_LABEL_REACH, 2 * network.spacing) * (item.source == HeightSource.LABEL) for item in observations], int
     )
@@ -99,7 +100,7 @@ def _stiffening(linked: LinkedLines) -> float:
 def _band_equations(
     links: Links, cliff: Floats, period: int, base_weights: Floats | float, linked: LinkedLines
 ) -> _Rows:
-    """Returns the equations that relate the levels of two pieces of line that face each other across a band.
+    """Returns the equations that relate the levels of two contour segments that face each other.
 
     On a cliff the lines have merged, so the number of lines is estimated from the width of the cliff.
     """
@@ -111,7 +112,7 @@ def _band_equations(
 
 
 def _observation_equation(item: Observation, linked: LinkedLines, levels: ContourLevels) -> tuple[float, float, float]:
-    """Returns the terms of the equation for a known height: its offset, its level and its weight.
+    """Returns the offset, the target level and the weight of the least-squares equation for one known height.
 
     The offset is how far the height lies from its nearest line toward the next line in front, as a fraction.
     """

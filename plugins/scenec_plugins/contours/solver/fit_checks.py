@@ -26,7 +26,7 @@ _MAX_DEVIATIONS = 4  # standard deviations
 
 
 def reported_heights(fit: Fit, linked: LinkedLines) -> tuple[Mask, Mask]:
-    """Returns two masks of the known heights: those to show to the user, and those that match the solved lines."""
+    """Returns two masks over the known heights: which to report to the user, and which match the solved contours."""
     is_spot = np.array([not item.is_on_line for item in fit.observations])
     exactness = linked.noise.exactness
     tolerances = _MAX_RESIDUALS[0] * (1 + is_spot) * exactness + _MAX_RESIDUALS[1] * (1 - exactness)
@@ -93,7 +93,10 @@ def check_fit(
 
 
 def _mistyped_picks(fit: Fit) -> list[InputError]:
-    """Returns an error for the pick that the other known heights predict worst, if the difference is very large."""
+    """Returns a list with an error for the user's height that the other known heights predict worst.
+
+    The list is empty unless the difference is so large that the height is probably mistyped.
+    """
     assessment = fit.assessment
     misses = abs(assessment.held_out) * [bool(item.pick) for item in fit.observations]
     is_gross = (

@@ -1,4 +1,4 @@
-"""Solves for the level and the higher side of every piece of line, in a way that tolerates wrong links and labels."""
+"""Solves for the level and the uphill side of every contour segment, tolerating wrong adjacencies and labels."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -25,8 +25,8 @@ _ROUNDS = ((np.inf, np.inf), (0.3, 4.0), (0.2, 2.0), (0.15, 1.0))
 _FINAL_OUTLIER = 0.25
 _CONVERGED = 0.05  # levels
 _PATCHES = (200, 1000)  # The fewest and the most.
-_MAX_WORK = 2.5e7  # The limit on patches times pieces, since each patch takes one linear solve.
-_PATCH_SIZE = 40  # The number of pieces in a patch.
+_MAX_WORK = 2.5e7  # The limit on patches times contour segments, since each patch takes one linear solve.
+_PATCH_SIZE = 40  # The number of contour segments in a patch, which is a group whose signs flip together.
 _NEIGHBOURS = 21
 _BATCH_SIZE = 32  # The number of right-hand sides in one solve.
 
@@ -37,10 +37,10 @@ class Solution(NamedTuple):
     """Stores the solved level and uphill direction of each contour segment, with data for estimating the error."""
 
     levels: Floats
-    """The contour level of each piece of line, in intervals."""
+    """The contour level of each contour segment, in intervals."""
     signs: Floats
     margins: Floats
-    """The log odds that the higher side of each piece of line was chosen correctly."""
+    """The log odds that the higher side of each contour segment was chosen correctly."""
     equations: Equations
     weights: Floats
     """The final weight of each equation."""
@@ -58,7 +58,7 @@ class Solution(NamedTuple):
 
 
 class Probes(NamedTuple):
-    """Lists the sample locations at which the solver records the effect of alternative solutions."""
+    """Lists the contour segments, spread over the map, at which the solver compares its alternative solutions."""
 
     pieces: Ints
     neighbours: Ints
@@ -66,14 +66,14 @@ class Probes(NamedTuple):
 
     @classmethod
     def at(cls, positions: Floats, network: LineNetwork) -> "Probes":
-        """Finds the contour segment nearest to each position, so that its solved height can be looked up there."""
+        """Creates probes, at which solutions are compared, on the contour segments nearest to the given positions."""
         points = network.points_near(positions)
         neighbours = KDTree(positions).query(positions, range(1, min(_NEIGHBOURS, len(positions)) + 1))[1]
         return cls(network.pieces[points], neighbours)
 
 
 def trial_levels(linked: LinkedLines, priors: Floats) -> Floats:
-    """Returns the level of each piece of line, solved without any known heights.
+    """Returns the height of each contour segment in intervals, solved from the lines alone, without known heights.
 
     The result has an unknown offset, and may be inverted.
     """
@@ -90,7 +90,7 @@ def solve_levels(
     priors: Floats,
     probes: Probes,
 ) -> Solution:
-    """Solves for the levels of the pieces of line, given the known heights that `is_used` selects.
+    """Solves for the height of each contour segment in intervals, given the known heights that `is_used` selects.
 
     The other known heights get a residual, but have no weight.
     """
@@ -119,7 +119,7 @@ def _solve_reweighted(
 ) -> Solution:
     """Solves for the levels and uphill directions of the contour segments by iteratively reweighted least squares.
 
-    Each round groups the pieces into a few hundred patches, and chooses the signs of all the patches together.
+    Each round groups the segments into a few hundred patches, and chooses the signs of all the patches together.
     """
     network = linked.network
     count = len(network.sizes)
@@ -175,10 +175,10 @@ def _solve_reweighted(
 def _sign_costs(
     equations: Equations, weights: Floats, solve: Solve, members: sparse.csr_array, samples: Ints
 ) -> tuple[Floats, Floats]:
-    """Eliminates the levels from the least-squares problem, and returns the quadratic cost of the patches' signs.
+    """Reduces the least-squares problem to a quadratic cost in the uphill directions, by eliminating the heights.
 
-    The cost applies to the signs followed by a constant 1. Also returns the matrix from those signs to the levels of
-    the pieces in `samples`.
+    There is one direction, or sign, for each patch of contour segments. The cost applies to the signs followed by a
+    constant 1. Also returns the matrix from those signs to the levels of the segments in `samples`.
     """
     loads = sparse.hstack([equations.on_signs @ members, sparse.csr_array(-equations.targets[:, None])], format="csc")
     weighted = sparse.diags_array(weights) @ loads
@@ -193,7 +193,7 @@ def _sign_costs(
 
 
 def _best_levels(equations: Equations, weights: Floats, solve: Solve, signs: Floats) -> tuple[Floats, Floats]:
-    """Returns the least-squares levels and each equation's residual."""
+    """Returns the least-squares contour levels for the given uphill directions, and each equation's residual."""
     wanted = equations.targets - equations.on_signs @ signs
     levels = solve(equations.on_levels.T @ (weights * wanted))
     return levels, equations.on_levels @ levels - wanted
@@ -206,7 +206,7 @@ def _factorised(equations: Equations, weights: Floats) -> Solve:
 
 
 def _aligned_with_index_lines(levels: Floats, linked: LinkedLines) -> Floats:
-    """Shifts all the levels so that the bold index contours fall on multiples of their period.
+    """Shifts the solved contour levels so that the bold index contours fall on round ones, such as every fifth.
 
     Among crowded lines a label may be assigned to the wrong line, but index contours are always at round heights.
     """
@@ -220,7 +220,7 @@ def _aligned_with_index_lines(levels: Floats, linked: LinkedLines) -> Floats:
 
 
 def _toward_whole_levels(levels: Floats, sizes: Ints) -> Floats:
-    """Moves the levels smoothly toward whole numbers, if nearly all of them are already close to whole numbers."""
+    """Moves solved contour levels, in intervals, smoothly toward whole numbers if nearly all are already close."""
     if np.average(np.cos(2 * np.pi * levels), weights=sizes) > 0.5:
         for _ in range(2):
             levels = levels - np.sin(2 * np.pi * levels) / (2 * np.pi)

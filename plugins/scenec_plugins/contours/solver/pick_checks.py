@@ -22,7 +22,11 @@ _MAX_STEP_RATIO = 10  # Charts widen their steps with depth, but a step of this 
 def check_pick_positions(
     picked: Sequence[Observation], levels: ContourLevels | None, linked: LinkedLines, radius: float
 ) -> None:
-    """Checks each pick on a clean drawing, and raises an error if it is off its line or contradicts another."""
+    """Checks the heights that the user gave on a cleanly drawn map against the contour lines at their positions.
+
+    Raises an error if a contour's height is given where there is no line, if a height on a line is not a contour level,
+    or if one line has two heights.
+    """
     lines = linked.network.lines
     are_levels = levels.contains([item.height for item in picked]) if levels else np.ones(len(picked), bool)
     are_spots = 2 * are_levels.sum() < len(picked)
@@ -45,8 +49,8 @@ def check_pick_positions(
             )
         elif levels and not is_level and item.distance < ON_LINE_DISTANCE:
             raise item.pick.error(
-                f"the pick {item.pick} is on a line, but the other heights imply lines at intervals of "
-                f"{levels.interval:g} from {levels.base:g}; check their heights"
+                f"the pick {item.pick} is on a contour line, but the other heights put the lines at "
+                f"{levels.base:g} plus multiples of {levels.interval:g}; check their heights"
             )
 
 
@@ -58,7 +62,7 @@ def _is_blank(position: Floats, linked: LinkedLines, radius: float) -> bool:
 
 
 def check_rises(consensus: Consensus, linked: LinkedLines) -> None:
-    """Raises an error if a pick differs from the other known heights by more than the lines between them allow.
+    """Raises an error if a height that the user gave differs from the others by more than the contours between allow.
 
     On a map whose lines may be missing, only a very large difference is an error.
     """
@@ -111,7 +115,7 @@ def check_picks_against_labels(
 
 
 def check_uneven_steps(network: LineNetwork, on_lines: Sequence[Observation]) -> None:
-    """Raises an error if adjacent lines on a map with uneven intervals have implausible heights.
+    """Raises an error if adjacent contours have implausible heights, on a map whose contour interval varies.
 
     `on_lines` has the known height of each line.
     """
@@ -133,7 +137,7 @@ def check_uneven_steps(network: LineNetwork, on_lines: Sequence[Observation]) ->
 
 
 def find_uneven_pick(network: LineNetwork, on_lines: Sequence[Observation]) -> list[InputError]:
-    """Returns an error for the one pick that makes otherwise even contour intervals uneven, or an empty list."""
+    """Returns a list with an error if just one height from the user makes the contour intervals uneven, or else []."""
     heights = np.array([item.height for item in on_lines])
     pairs = network.owners[network.across.pieces]
     rises = abs(heights[pairs[0]] - heights[pairs[1]])

@@ -19,7 +19,7 @@ from scenec_plugins.contours.solver.uncertainty import Assessment, assess
 _STATED_ODDS = 8  # The prior log odds in favour of the interval that the map states.
 _SCORE_MARGIN = 6  # A choice is solved if its score is within this of the best.
 _MAX_CANDIDATES = 3
-_MAX_WORK = 30_000  # The limit on pieces times solves. A larger map is solved only once.
+_MAX_WORK = 30_000  # The limit on contour segments times solves. A larger map is solved only once.
 
 
 class Fit(NamedTuple):
@@ -36,7 +36,10 @@ class Fit(NamedTuple):
 def ranked_choices(
     evidence: HeightEvidence, linked: LinkedLines, given: float | None, stated: float | None
 ) -> list[tuple[float, Consensus]]:
-    """Returns the prior log odds and the consensus of each candidate set of contour levels, most probable first."""
+    """Returns the candidate choices of contour interval and base height, with the most probable first.
+
+    Each is a pair of its prior log odds and the known heights that agree under it.
+    """
     period = linked.index_lines.period if linked.index_lines else 1
     intervals = {given: 0.0} if given else possible_intervals(evidence.observations, period)
     if stated and not given:
@@ -63,7 +66,7 @@ def better_interval(
 def best_fits(
     choices: Sequence[tuple[float, Consensus]], linked: LinkedLines, priors: Floats, probes: Probes
 ) -> list[Fit]:
-    """Solves the line heights for the most probable choices of contour levels, and returns the fits, best first."""
+    """Solves the contour heights for the likeliest intervals and base heights, and returns the results, best first."""
     solves = _MAX_WORK // len(linked.network.sizes)
     scores = [prior + consensus.score for prior, consensus in choices]
     count = min(_MAX_CANDIDATES, max(1, solves - 1), sum(score > scores[0] - _SCORE_MARGIN for score in scores))

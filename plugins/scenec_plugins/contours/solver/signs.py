@@ -28,7 +28,7 @@ def merge_patches(
     max_patches: int,
     random: np.random.Generator | None,
 ) -> sparse.csr_array:
-    """Merges the most strongly coupled patches of variables, until at most `max_patches` patches remain.
+    """Merges the most strongly coupled groups (patches) of ±1 variables, until at most `max_patches` remain.
 
     `members` has the shape (variables, patches), and contains each variable's sign within its patch. If `random` is
     given, those signs are preserved.
@@ -57,7 +57,7 @@ def merge_patches(
 
 
 def _groups(count: int, first: Ints, second: Ints, opposed: Mask) -> tuple[Ints, Floats]:
-    """Returns each variable's connected group, and its sign within that group.
+    """Groups ±1 variables that are linked as equal or `opposed`, and returns each one's group and sign within it.
 
     Each variable has two nodes in the graph, one for each sign.
     """
@@ -67,7 +67,7 @@ def _groups(count: int, first: Ints, second: Ints, opposed: Mask) -> tuple[Ints,
 
 
 class SignSolution(NamedTuple):
-    """Stores the signs with the lowest cost that the search found, and the alternatives that it considered."""
+    """Stores the lowest-cost values that a search found for some ±1 variables, and the alternatives that it tried."""
 
     best: Floats
     alternatives: Floats
@@ -77,12 +77,12 @@ class SignSolution(NamedTuple):
 
     @property
     def margins(self) -> Floats:
-        """The additional cost, for each sign, of the cheapest alternative in which that sign is flipped."""
+        """The additional cost of the cheapest alternative that gives each ±1 variable the opposite sign."""
         return np.asarray(np.where(self.alternatives != self.best, self.added_costs[:, None], np.inf).min(axis=0))
 
 
 def cheapest_signs(costs: Floats, random: np.random.Generator, extra: ExtraCost | None = None) -> SignSolution:
-    """Searches for the signs x that minimise `x @ costs @ x`, with the last sign fixed at 1.
+    """Searches for the vector x of ±1 values that minimises `x @ costs @ x`, with its last element fixed at 1.
 
     `extra` returns an additional, non-quadratic cost for each row of signs. It is used to compare candidates, but not
     to generate them.
@@ -111,7 +111,7 @@ def cheapest_signs(costs: Floats, random: np.random.Generator, extra: ExtraCost 
 
 
 def _relax_and_round(costs: Floats, random: np.random.Generator) -> Floats:
-    """Returns candidate rows of signs, by the method of Goemans and Williamson.
+    """Returns rows of ±1 values x that make `x @ costs @ x` small, by the method of Goemans and Williamson.
 
     The signs are relaxed to unit vectors, which random hyperplanes then separate. Greedy single flips refine the
     result.
@@ -131,9 +131,10 @@ def _relax_and_round(costs: Floats, random: np.random.Generator) -> Floats:
 
 
 def _after_forced_flips(signs: Floats, costs: Floats) -> Floats:
-    """Returns one candidate set of signs for each variable: the best result of a chain of flips that starts with it.
+    """Returns one variant of the ±1 vector `signs` for each variable, by flipping that variable and then others.
 
-    Each further flip is of the variable whose cost of flipping the earlier flips have reduced the most.
+    Each further flip is of the variable whose cost of flipping the earlier flips have reduced the most. The variant is
+    the cheapest point in that sequence.
     """
     count = len(signs)
     trials = np.arange(count)

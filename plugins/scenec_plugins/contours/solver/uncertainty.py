@@ -44,9 +44,9 @@ class Assessment(NamedTuple):
     score: float
     """The log probability of the solution, up to a constant that is the same for every interval."""
     misfits: Floats
-    """The mean residual of the links of each piece of line."""
+    """The mean residual of the equations between each contour segment and its neighbours."""
     is_connected: Mask
-    """Whether a path of links connects each piece of line to a known height."""
+    """Whether a chain of neighbours connects each contour segment to a known height."""
     count_variances: Floats
     """The variance at each probe that is due to miscounted lines."""
     sign_variances: Floats
@@ -56,7 +56,7 @@ class Assessment(NamedTuple):
 def assess(
     solution: Solution, observations: Sequence[Observation], levels: ContourLevels, linked: LinkedLines, probes: Probes
 ) -> Assessment:
-    """Cross-validates a solution on its known heights, and propagates the resulting error over the map."""
+    """Cross-validates the solved contour heights against the known ones, and estimates their error across the map."""
     network = linked.network
     equations = solution.equations
     link_count = len(equations.base_weights) - len(observations)
@@ -139,12 +139,18 @@ def _checked_variance(held_out: Floats, influences: Floats, is_used: Mask) -> fl
 
 
 def temperature(linked: LinkedLines) -> float:
-    """Returns the factor by which the solver's costs overstate log odds, as a broken map's links are correlated."""
+    """Returns the factor by which the solver's costs overstate log odds, which grows with the breaks in the contours.
+
+    Where lines are broken, the errors of the equations between adjacent contours are correlated.
+    """
     return 1 + 30 * linked.noise.miss_rate
 
 
 def _prediction_variances(rows: sparse.csr_array, solution: Solution) -> Floats:
-    """Returns the variance of each equation's prediction, on a scale where a link of weight 1 has a variance of 1."""
+    """Returns the variance of the least-squares prediction for each equation in `rows`.
+
+    The unit is the variance of an equation of weight 1 between two contour segments.
+    """
     parts = []
     for start in range(0, rows.shape[0], _BATCH_SIZE):
         loads = rows[start : start + _BATCH_SIZE].T.toarray(order="F")

@@ -12,7 +12,7 @@ from scenec_plugins.contours.linking import LinkedLines
 
 
 def fits_picks(consensus: Consensus, linked: LinkedLines) -> bool:
-    """Tests whether the contour levels give a separate level to each height that was picked on a line.
+    """Tests whether the candidate contour levels have a separate level for each height that the user gave on a line.
 
     The result is always true unless the map is a clean drawing and most picks are on lines.
     """
@@ -27,8 +27,9 @@ def fits_picks(consensus: Consensus, linked: LinkedLines) -> bool:
 
 
 def has_uneven_labels(consensus: Consensus, as_given: Sequence[Observation], linked: LinkedLines) -> bool:
-    """Tests whether most lines are labelled, and more labels miss the even levels than could have been misread.
+    """Tests whether a map's labels show that its contour interval varies.
 
+    Most lines must be labelled, and more labels must miss the evenly spaced levels than could have been misread.
     `as_given` has the known heights before they were classified as line heights or spot heights.
     """
     is_explained = consensus.is_kept & [item.is_on_line for item in consensus.observations]

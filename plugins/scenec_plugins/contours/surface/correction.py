@@ -30,7 +30,7 @@ def kriging_corrected(
     *,
     spread: bool = True,
 ) -> Singles:
-    """Returns the surface plus a smooth correction, found by kriging, that equals `misses` at `positions`.
+    """Returns the surface plus a smooth correction, found by kriging the height residuals `misses` at `positions`.
 
     A missing contour line leaves a whole area too low or too high, so the correction spreads over `reach` cells.
     `slack` is the variance of each height relative to that of the correction, and is near 0 for a height that must be

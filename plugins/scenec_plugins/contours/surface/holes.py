@@ -43,7 +43,7 @@ def under_panels(linked: LinkedLines, rows: Floats, columns: Floats) -> Mask:
 
 
 def _panel_behind(box: Box, linked: LinkedLines) -> Box | None:
-    """Returns the single-coloured rectangle around a box, or None if there is none or contour lines cross it."""
+    """Returns the plain background panel behind a legend or a note, or None if there is none or contours cross it."""
     stride = 1 + max(linked.view.cells.shape) // (4 * _COARSE_SIDE)
     cells = linked.view.cells[::stride, ::stride]
     rim = np.linspace(box.corners(0.1), np.roll(box.corners(0.1), 1, axis=0), 12).reshape(-1, 2)

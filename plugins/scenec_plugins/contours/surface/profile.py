@@ -26,7 +26,7 @@ class _Estimate(NamedTuple):
 
 
 def crossings_of(contours: ContourLines, spots: Sequence[SpotHeight], view: View, area: SampleGrid) -> Floats:
-    """Returns the height of the contour line or spot height in each pixel of the terrain, or else NaN."""
+    """Rasterises the contour lines and spot heights, and returns their height in each pixel, with NaN elsewhere."""
     lines, pieces = contours.network.lines, contours.network.pieces
     points = np.flatnonzero(contours.confidence[pieces] > 0.5)
     fractions = np.linspace(0, 1, int(3 * view.scale), endpoint=False, dtype=np.float32)[:, None, None]
@@ -55,7 +55,10 @@ def profile_surface(crossings: Floats, step: tuple[int, int]) -> Singles:
 
 
 def _combined(by_row: _Estimate, transposed: _Estimate) -> tuple[Floats, Floats]:
-    """Averages the estimates along rows and along columns, and returns the result with the nearest crossing heights."""
+    """Averages the heights that were interpolated along rows and along columns.
+
+    Also returns the lowest height among the nearest contour crossings of each sample, as a fallback.
+    """
     by_column = _Estimate(transposed.heights.T, transposed.between_equals.T, transposed.nearest.T)
     results = []
     for primary, secondary in ((by_row, by_column), (by_column, by_row)):
@@ -65,7 +68,7 @@ def _combined(by_row: _Estimate, transposed: _Estimate) -> tuple[Floats, Floats]
 
 
 def _along_rows(crossings: Floats, step: int) -> _Estimate:
-    """Estimates the heights at every `step` columns, using only the crossings in the same row."""
+    """Estimates the height at every `step`-th column of each row, using only the contours that cross that row."""
     rows, width = crossings.shape
     # The rows are concatenated with a NaN crossing between them, so that no search leaves its row.
     flat = np.pad(crossings, ((0, 1), (1, 0)), constant_values=np.nan).ravel()

@@ -21,9 +21,10 @@ class SampleGrid(NamedTuple):
 
     @classmethod
     def around(cls, corners: Positions, view: View, step: tuple[int, int]) -> "SampleGrid":
-        """Returns the sampling grid that covers the bounding box of `corners`, which are in cells.
+        """Returns the grid of terrain samples that covers the bounding box of `corners`.
 
-        `step` is the number of image pixels between samples, as (across, down).
+        `corners` are in the pixels (cells) of the downscaled image `view`. `step` is the number of pixels of the full
+        image between samples, as (across, down).
         """
         pixels = view.to_pixels(corners)
         first, last = pixels.min(axis=0), pixels.max(axis=0)
@@ -39,8 +40,7 @@ class SampleGrid(NamedTuple):
         return cls(rows, columns)
 
     def in_cells(self, view: View) -> tuple[Floats, Floats]:
-        """Returns the rows and the columns of the terrain's samples, converted from image pixels to the cells of a
-        view."""
+        """Returns the rows and the columns of the terrain's samples, in the pixels of the downscaled image `view`."""
         rows, columns = (
             (np.array(axis) - start) / view.scale - 0.5 for axis, start in zip(self, view.corner, strict=True)
         )

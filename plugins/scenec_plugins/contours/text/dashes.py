@@ -18,7 +18,7 @@ _LONGEST_MINUS = 30
 
 
 def with_line_end_marked(pixels: Bytes, text: Text) -> Text:
-    """Replaces a leading dash with `LINE_END` if the stroke that was read as one is too long for a minus sign."""
+    """Marks a number's leading dash as the end of a contour line (`LINE_END`) if it is too long for a minus sign."""
     if not re.match(r"-\d", text.string):
         return text
     box = text.box

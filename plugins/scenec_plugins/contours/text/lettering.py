@@ -46,7 +46,10 @@ class Lettering(NamedTuple):
 
 
 def read_marked_numbers(pixels: Bytes, view: View, marks: Bytes) -> dict[Box, Text | None]:
-    """Returns the box of each number that the segmenter marked, with the digit reader's result or None."""
+    """Finds the numbers in the neural network's probability map `marks`, and reads each with the digit recogniser.
+
+    Returns the text for each number's box, or None where it is illegible.
+    """
     blobs, _ = ndimage.label(marks > _MARK_THRESHOLD)
     windows = ndimage.find_objects(blobs)
     sizes = np.bincount(blobs[blobs > 0], minlength=1)
@@ -62,7 +65,10 @@ def read_marked_numbers(pixels: Bytes, view: View, marks: Bytes) -> dict[Box, Te
 
 
 def read_lettering(pixels: Bytes, marked: dict[Box, Text | None], embedded: Sequence[Text]) -> Lettering:
-    """Reads an image's text. `marked` comes from `read_marked_numbers`, and `embedded` is a PDF's text layer."""
+    """Reads all the text and the numbers in a map image, combining text recognition with a PDF's text layer.
+
+    `marked` has the numbers that `read_marked_numbers` has already read, and `embedded` is the text layer.
+    """
     boxes = _uncovered(_detected_boxes(pixels), embedded)[:_MAX_BOXES]
     found = _read_both_ways(pixels, boxes)
     confident = [*embedded, *(text for text in found if text.confidence > _CONFIDENT and len(text.string) > 1)]
@@ -88,7 +94,10 @@ def _is_not_one_number(text: Text) -> bool:
 
 
 def _detected_boxes(pixels: Bytes) -> list[Box]:
-    """Returns the boxes that the detector finds at two zooms, with horizontal ones first since notes are among them."""
+    """Returns the boxes of text that are detected at two image scales.
+
+    Horizontal boxes come first, since the map's notes are among them.
+    """
     count = pixels.shape[0] * pixels.shape[1]
     usual, most = _DETECTED_PIXELS
     zoom = min(_MAX_ZOOM, math.sqrt(min(most, max(usual, math.sqrt(usual * count))) / count))
@@ -105,7 +114,7 @@ def _detected_boxes(pixels: Bytes) -> list[Box]:
 
 
 def _direction_near(box: Box, lines: Sequence[Box]) -> Floats:
-    """Returns the reading direction for a box that is too short to show one.
+    """Returns the reading direction for a text box that is too short for its shape to show the direction.
 
     This is the direction of a line of text that the box continues, or else horizontal.
     """

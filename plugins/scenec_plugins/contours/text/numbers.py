@@ -99,7 +99,10 @@ def readings_in(text: Text, reliability: float = _MAX_CERTAINTY, *, confuses_das
 
 
 def merge_readings(readings: Sequence[Reading]) -> list[Number]:
-    """Returns one number for each group of readings that overlap. Readers that agree make a value more certain."""
+    """Merges the text recognisers' overlapping results, and returns one number for each place on the map.
+
+    A value is more certain if several recognisers agree on it.
+    """
     ordered = sorted(readings, key=lambda reading: -max(reading.odds.values()))
     centres = np.array([reading.box.centre for reading in ordered]).reshape(-1, 2)
     is_inside = np.array([reading.box.contains(centres, 0.1) for reading in ordered])

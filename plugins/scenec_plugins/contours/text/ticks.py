@@ -55,7 +55,7 @@ class Ticks(NamedTuple):
 
 
 def find_ticks(numbers: Sequence[Number]) -> list[Ticks]:
-    """Returns every sequence of at least two aligned numbers that could label a scale, with the longest first."""
+    """Returns every row or column of two or more numbers that could label an axis or a bar, with the longest first."""
     # A zero looks the same at any angle.
     aligned = [
         candidate for candidate in numbers if abs(candidate.box.direction).max() > _AXIS_COSINE or not candidate.value
