@@ -104,7 +104,7 @@ def read_lines(path: Path, attribute: str | None, layer: str | None, context: Co
 def _survey(
     faces: Floats | None, parts: list[Part], contours: list[Part], feature_count: int, path: Path, context: Context
 ) -> Floats | None:
-    """Returns the (n, 3, 3) triangles of a drawing's survey, or None if its contours describe the ground better."""
+    """Returns (n, 3, 3) ground triangles from a CAD drawing's faces or points, or None if its contours are better."""
     points = surveyed_points(parts)
     breaklines = find_breaklines(parts, points)
     # A short piece of a breakline is nearly level, but is not a contour.
@@ -137,7 +137,7 @@ def _z_range(line_parts: list[Part]) -> float:
 
 
 def _ignored_attributes(line_parts: list[Part], z_range: float) -> frozenset[str]:
-    """Returns the attributes that should not be used as heights, provided that there is another source of heights.
+    """Returns the feature attributes to skip when looking for heights, unless nothing else could give the heights.
 
     These are the attributes that are the same for every line. If the Z coordinates vary they include `Level`, which is
     the name for a layer in CAD.

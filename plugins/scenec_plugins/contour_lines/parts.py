@@ -42,7 +42,7 @@ def without_flat_layers(parts: list[Part]) -> list[Part]:
 
 
 def without_2d_lines(parts: list[Part]) -> list[Part]:
-    """Removes the lines and polygons at Z = 0 if the other levels are far from it, since CAD gives that to 2D lines."""
+    """Removes the lines and polygons at Z = 0, where CAD puts 2D linework, if the other lines are far from Z = 0."""
     levels = _levels(parts)
     if len(levels) < 3 or np.abs(levels).min() <= 2 * np.diff(levels).max():
         return parts
@@ -55,7 +55,7 @@ def _levels(parts: list[Part]) -> Floats:
 
 
 def symbols_as_points(parts: list[Part]) -> list[Part]:
-    """Replaces each copy of a small, flat and repeated block, such as a tree symbol, with its insertion point.
+    """Replaces each copy of a small, flat and repeated CAD block, such as a tree symbol, with its insertion point.
 
     The lines of such a symbol are level, but they are not contours.
     """

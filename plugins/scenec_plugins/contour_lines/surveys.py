@@ -31,7 +31,10 @@ def surveyed_points(parts: list[Part]) -> Floats:
 
 
 def find_breaklines(parts: list[Part], points: Floats) -> list[Part]:
-    """Returns the lines that start and end on surveyed points, as the edges of a ditch do and a roof's do not."""
+    """Returns the breaklines, which are the lines that start and end on surveyed points.
+
+    The edge of a ditch does so, for example, but the edge of a roof does not.
+    """
     lines = [part for part in parts if part.kind == "LineString" and len(part.points) > 1]
     if not (lines and len(points)):
         return []
@@ -54,7 +57,7 @@ def preferred_source(
 
 
 def point_triangles(points: Floats, breaklines: list[Part], path: Path) -> Floats:
-    """Triangulates a survey, without the triangles that span its gaps.
+    """Triangulates surveyed points, and omits the triangles that span areas with no points.
 
     Breaklines are divided so finely that the Delaunay triangulation follows them.
     """
