@@ -29,7 +29,7 @@ class Bands:
 
 
 def choose_bands(dataset: DatasetReader, options: DemOptions, path: Path) -> Bands:
-    """Returns the requested band, the only band, or the colour bands in which heights are encoded."""
+    """Returns the raster bands that contain the heights: the requested one, the only one, or encoded colours."""
     kinds = dataset.colorinterp
     data_bands = [index for index, kind in enumerate(kinds, 1) if kind != ColorInterp.alpha]
     if options.band and options.band > dataset.count:

@@ -43,7 +43,7 @@ def cell_size(grid: DemGrid) -> float:
 
 
 def _corners(grid: DemGrid, lattice: Place, margin: float = 0) -> Floats:
-    """Returns the grid's corner samples, moved outward by `margin` cells, as columns and rows of `lattice`."""
+    """Returns a DEM's corner samples, moved outward by `margin` cells, as columns and rows of the grid `lattice`."""
     right, bottom = grid.shape[1] - 1 + margin, grid.shape[0] - 1 + margin
     corners = [(-margin, -margin), (right, -margin), (-margin, bottom), (right, bottom)]
     return _transform_samples(lattice, (0, 0), corners, _place(grid))

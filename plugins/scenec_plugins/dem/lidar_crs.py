@@ -36,7 +36,7 @@ _USER_DEFINED = 32767
 
 
 class LidarSystem(NamedTuple):
-    """What the coordinates of a lidar file mean."""
+    """Describes the coordinate system and the units of a lidar file."""
 
     wkt: str | None = None
     factor: float = 1.0
@@ -45,9 +45,10 @@ class LidarSystem(NamedTuple):
 
 
 def find_system(header: Any, path: Path, options: DemOptions, context: Context) -> LidarSystem:
-    """Returns the first system that places the file on the Earth, trying the records that the header selects first.
+    """Returns a LAS file's coordinate system, from its WKT record, its GeoTIFF keys or else its `.prj` file.
 
-    A record that cannot be interpreted is skipped with a warning.
+    The first that places the file on the Earth is used, and the header says which of the two records to try first. A
+    record that cannot be interpreted is skipped with a warning.
     """
     stored = [*header.vlrs, *(header.evlrs or ())]
     records = {r.record_id: bytes(r.record_data_bytes()) for owner in _OWNERS for r in stored if r.user_id == owner}
@@ -85,7 +86,7 @@ def _from_wkt(records: Mapping[int, bytes]) -> LidarSystem:
 
 def _from_keys(records: Mapping[int, bytes]) -> LidarSystem:
     if len(records[_KEYS]) < 8 or not records[_KEYS].startswith(b"\1\0"):
-        raise ValueError("the key directory has no valid header")
+        raise ValueError("the GeoTIFF key directory has no valid header")
     keys = _keys(records)
     if _states_a_projection(records):
         keys.setdefault(_PROJECTED_SYSTEM, (_PROJECTED_SYSTEM, 0, 1, _USER_DEFINED))

@@ -31,7 +31,7 @@ class MosaicTile:
 
 @dataclass(frozen=True)
 class Mosaic:
-    """A set of tiles that share a lattice, and are read as a single grid."""
+    """A set of DEM tiles whose cells are aligned with each other, and which are read as a single grid."""
 
     tiles: Sequence[MosaicTile]
     """The tiles in order of precedence: where they overlap, the first that has a height is used."""
@@ -64,7 +64,10 @@ class Mosaic:
 
 
 def _intersect(wanted: range, covered: range) -> tuple[range, slice]:
-    """Returns the wanted indices that a tile covers, both relative to the tile and as a slice of `wanted`."""
+    """Intersects the requested rows or columns of a mosaic with those that one tile covers.
+
+    Returns the result both as indices within the tile and as a slice of `wanted`.
+    """
     part = slice(bisect_left(wanted, covered.start), bisect_left(wanted, covered.stop))
     found = wanted[part]
     return range(found.start - covered.start, found.stop - covered.start, found.step), part

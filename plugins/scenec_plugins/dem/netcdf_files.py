@@ -34,7 +34,7 @@ class Variable(NamedTuple):
 
 
 class _GuardedFile(io.FileIO):
-    """A file that protects SciPy and HDF5 from corrupt length fields, which they would otherwise trust."""
+    """A file object that protects the NetCDF readers (SciPy and HDF5) from corrupt length fields, which they trust."""
 
     def read(self, size: int | None = -1) -> bytes:
         """Reads at most the size of the file, because SciPy requests as many bytes as a header declares."""

@@ -77,7 +77,10 @@ def _round_number(size: float, upward: bool = False) -> float:
 
 
 class _Gridder:
-    """Computes blocks of a grid. The first TIN has the heights, and a cell is ground if it is so in any TIN."""
+    """Interpolates surveyed points onto a grid, one block of cells at a time.
+
+    The heights come from the first TIN. A cell gets a height if any of the TINs covers it, and is otherwise a hole.
+    """
 
     def __init__(self, tins: list[SurveyTin], border: Floats, cell: float, shape: tuple[int, int]) -> None:
         self._tins = tins
@@ -117,7 +120,7 @@ class _Gridder:
         return self._from_tin(rows, columns, np.ones((len(rows), len(columns)), bool))[0]
 
     def fit(self, rows: range, columns: range, points: "_BinnedPoints") -> Heights:
-        """Fits a block to the points by distributing each height bilinearly to the four samples around it.
+        """Fits a block of the grid to the surveyed points, by spreading each height bilinearly over four samples.
 
         Each further iteration distributes the residuals in the same way. Cells far from any point come from the TIN.
         """
@@ -148,7 +151,11 @@ class _Gridder:
         return result[rows.start - wide_rows.start :, columns.start - wide_columns.start :][: len(rows), : len(columns)]
 
     def _from_tin(self, rows: range, columns: range, is_wanted: Mask) -> tuple[Heights, Mask]:
-        """Returns the TIN's heights at the wanted cells that are ground, and which of them lie in its dense parts."""
+        """Returns the TIN's heights at the cells in `is_wanted`, with NaN where the survey does not cover them.
+
+        Also returns a mask of the cells where the points were too dense to triangulate, so that the TIN is inexact
+        there.
+        """
         (west, _), (_, north) = self._border
         down, across = np.nonzero(is_wanted)
         positions = np.column_stack([across + columns.start, -down - rows.start]) * self._cell + (west, north)
@@ -179,7 +186,7 @@ class _BinnedPoints:
         self._keys: Integers = keys[self._order]
 
     def within(self, rows: range, columns: range) -> tuple[Floats, Floats, Floats]:
-        """Returns the rows, columns and heights of the points in a window, counted from the window's corner."""
+        """Returns the row and column within a window of the grid, and the height, of each point in that window."""
         firsts = np.arange(rows.start // _OVERLAP, rows[-1] // _OVERLAP + 1)[:, None] * self._stride
         spans = np.searchsorted(self._keys, firsts + np.array([columns.start // _OVERLAP, columns[-1] // _OVERLAP + 1]))
         points = self._points.take(np.concatenate([self._order[start:stop] for start, stop in spans]), axis=0)

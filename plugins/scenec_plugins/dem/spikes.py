@@ -61,7 +61,10 @@ def _jumps(values: Values, limit: float) -> np.ndarray:
 
 
 def _remove_spikes(values: Values, jumps: np.ndarray, limit: float) -> bool:
-    """Replaces the spikes at or beside the jumps with NaN in place, and returns whether there were any."""
+    """Replaces isolated extreme heights with NaN in place, and returns whether there were any.
+
+    It looks only at and beside `jumps`, the flat indices of cells that differ from a neighbour by more than `limit`.
+    """
     steps = np.arange(-_RADIUS - 1, _RADIUS + 2)
     rows, columns = (axis[:, None] + steps for axis in np.divmod(jumps, values.shape[1]))
     inner_rows, inner_columns = rows.clip(0, values.shape[0] - 1), columns.clip(0, values.shape[1] - 1)

@@ -81,7 +81,7 @@ def grid_surveys(files: Sequence[DemGrid | Survey], cell: float | None, context:
 
 
 def _neighbours(surveys: list[Survey]) -> Iterator[list[Survey]]:
-    """Yields groups of surveys that lie beside each other, and whose numbers mean the same."""
+    """Yields groups of point files that lie beside each other, and have the same coordinate system and height unit."""
     while surveys:
         alike = [survey for survey in surveys if _are_alike(survey, surveys[0])]
         surveys = [survey for survey in surveys if survey not in alike]
@@ -111,7 +111,7 @@ class _Coverage:
         self._tree = KDTree(np.random.default_rng(0).choice(survey.points, count, replace=False)[:, :2])
 
     def fraction_of(self, other: "_Coverage") -> float:
-        """Returns the fraction of another survey's points that lie among this one's."""
+        """Returns the fraction of another survey's points that lie within the area that this survey covers."""
         distances, nearest = self._tree.query(other._tree.data[:_PROBES])
         reach, _ = self._tree.query(self._tree.data[nearest], [min(_NEIGHBOURS + 1, self._tree.n)])
         return float(np.mean(distances <= reach[:, 0]))
