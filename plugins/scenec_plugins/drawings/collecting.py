@@ -80,5 +80,5 @@ def _new_lines(terrain: PlacedTerrain, interval: float, closed: bool, path: Path
 
 
 def _rounded_height(height: float, factor: float) -> float:
-    """Rounds a height to the precision of contour lines, which is four decimal places before scaling by `factor`."""
+    """Rounds a contour's height to the equivalent of four decimal places before it was multiplied by `factor`."""
     return round(float(height), 4 - int(np.ceil(np.log10(factor)))) + 0.0

@@ -42,7 +42,7 @@ def write_dxf(scene: Scene, path: Path, options: IsolineOptions, context: Contex
 
 
 def _drawing(levels: LinesByHeight, metres: float) -> str:
-    """Returns the text of a drawing whose unit is `metres` long."""
+    """Returns the text of a DXF file with the contour lines. `metres` is the length of the drawing's unit."""
     from ezdxf.filemanagement import new
 
     code = next((code for code, unit in DXF_UNITS.items() if math.isclose(METRES[unit], metres, rel_tol=1e-8)), 0)

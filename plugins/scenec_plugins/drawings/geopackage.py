@@ -95,4 +95,4 @@ def _add_layer(file: Path, table: str, levels: LinesByHeight, system: str | None
     finally:
         pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": None})
     if written["features"] != len(lines) or not written["capabilities"]["fast_spatial_filter"]:
-        raise OSError("the layer is incomplete")
+        raise OSError("the contour layer was only partly written")

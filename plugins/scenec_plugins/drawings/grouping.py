@@ -25,7 +25,7 @@ def in_scene_coordinates(contours: TerrainLines) -> LinesByHeight:
 
 
 def in_map_coordinates(contours: TerrainLines, path: Path, context: Context) -> tuple[LinesByHeight, str | None]:
-    """Returns the contour lines grouped by height, in map coordinates, and the coordinate system of that map.
+    """Returns the contour lines grouped by height, in the first terrain's coordinate system, and that system.
 
     If any terrain has no georeference, all the lines are in scene coordinates in metres, and the system is None.
     """

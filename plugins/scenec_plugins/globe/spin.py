@@ -47,7 +47,10 @@ def _nodes_named(scene: Scene, name: str) -> list[Node]:
 
 
 def _add_pivot(scene: Scene) -> Node:
-    """Moves all root nodes under a new pivot node, except those that have content but no shapes, and returns it."""
+    """Moves the scene's root nodes under a new pivot node, and returns the pivot.
+
+    A root stays where it is if it contains only things other than shapes, such as cameras and lights.
+    """
 
     def is_view_only(root: Node) -> bool:
         items = [item for node in Scene([root]).nodes() for item in node.content]

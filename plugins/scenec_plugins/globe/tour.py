@@ -26,7 +26,10 @@ _UP = (0, 0, 1)
 
 
 def add_tour(scene: Scene, options: TourOptions, context: Context) -> Scene:
-    """Adds the tour's camera and its animation. The camera is a child of the globe's node, so it rotates with it."""
+    """Adds a camera that flies between the stops of the `tour` pass.
+
+    The camera is a child of the globe's node, so it rotates with the globe.
+    """
     times, stop_longitudes, stop_latitudes, altitudes = np.array(
         [(s.time, s.lon, s.lat, s.altitude) for s in options.stops]
     ).T

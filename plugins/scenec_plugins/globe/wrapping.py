@@ -75,7 +75,7 @@ def _ellipsoid(options: GlobeOptions) -> Ellipsoid | None:
 
 
 def _default_view(field: HeightField, surfaces: list[CurvedSurface]) -> Node:
-    """Creates the default camera, with lights if the terrain is only a patch.
+    """Creates the default camera for a globe, and adds lights if the terrain covers only a small part of the planet.
 
     A whole planet gets no lights, because they would leave one side dark and viewers supply a headlight.
     """

@@ -125,7 +125,10 @@ def _lines_on(terrain: PlacedTerrain) -> list[Polylines]:
 
 
 def _clip_lines(lines: Polylines, whole: HeightField, part: _ClippedField) -> Shape | None:
-    """Cuts polylines to the clipped field and moves them with it. Returns None if no segment remains."""
+    """Cuts the polylines on a terrain to its clipped height field, or returns None if no segment remains.
+
+    The vertices are converted to the coordinates of the clipped height field.
+    """
     samples = affine.apply(np.linalg.inv(whole.grid_to_ground), lines.points[:, ::2]) - part.corner
     last = np.subtract(part.field.shape[::-1], 1)
     columns, rows = np.rint(samples).clip(0, last).astype(int).T

@@ -46,7 +46,10 @@ def write_heights(scene: Scene, path: Path, options: Options, context: Context) 
 
 
 def _output_georeference(terrain: PlacedTerrain, path: Path, context: Context) -> Place:
-    """Returns the terrain's georeference, or the scene's coordinates if the terrain was scaled or rotated."""
+    """Returns the GeoTIFF's georeference: the terrain's own, or scene coordinates if it was scaled or rotated.
+
+    Scene coordinates are also used if the terrain has no georeference.
+    """
     field = terrain.field
     in_scene = terrain.ground @ field.grid_to_ground
     if place := terrain.place:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 
 def overriding_sidecars(path: Path) -> list[Path]:
-    """Returns the sidecars that GDAL prefers to a raster's own georeference, pixels and mask.
+    """Returns the paths of the sidecar files that override a raster's georeference, overviews and mask in GDAL.
 
     They must be deleted when the raster is replaced.
     """

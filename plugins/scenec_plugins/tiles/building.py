@@ -40,7 +40,7 @@ class TileTask(NamedTuple):
 
 
 class Tile(NamedTuple):
-    """The bounds and error of a tile that has been built, in the scene's frame and units."""
+    """The bounding box and the geometric error of a terrain tile that has been built, in scene coordinates."""
 
     key: TileKey
     box: Floats | None
@@ -98,7 +98,10 @@ def _axes(surface: Surface, key: TileKey) -> Floats:
 
 
 def _measure(surface: Surface, heights: HeightGrid, tin: Tin, key: TileKey, axes: Floats) -> tuple[float, Floats]:
-    """Returns a tile's maximum error over all its samples, and points whose box along `axes` contains the samples."""
+    """Returns the largest distance from a tile's height samples to its mesh, and points that bound the samples.
+
+    A box around those points that is aligned with `axes` contains all the samples.
+    """
     error = 0.0
     ends = [np.empty((0, 3))]
     nearest = None

@@ -58,7 +58,7 @@ def write_tiles(scene: Scene, path: Path, options: TilesOptions, context: Contex
 
 
 def _surface(terrain: PlacedTerrain, *, on_a_planet: bool) -> tuple[Surface, Floats]:
-    """Returns the surface to tile, and the 4 x 4 matrix from that surface's frame to the scene's.
+    """Returns the plane or the planet's surface that a terrain lies on, and its 4 x 4 matrix to scene coordinates.
 
     If `on_a_planet` is set, georeferenced terrain is put on its planet.
     """

@@ -40,7 +40,7 @@ class FileGrid:
 
 
 class StoredGrid(NamedTuple):
-    """A file-backed grid, with its lowest and highest heights."""
+    """A grid of heights in a temporary file, with its lowest and highest heights."""
 
     grid: FileGrid
     low: float
@@ -48,7 +48,7 @@ class StoredGrid(NamedTuple):
 
 
 def store(grid: HeightGrid, surface: Surface, output: Path, context: Context) -> StoredGrid:
-    """Copies the surface's heights to a file that the worker processes for this output can read."""
+    """Copies a terrain's heights to a temporary file, which the worker processes that build its tiles can read."""
     rows, columns = surface.shape
     path = context.shared_folder(output) / "heights"
     count = max(1, _CELLS_AT_ONCE // columns)

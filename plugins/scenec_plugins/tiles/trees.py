@@ -41,7 +41,7 @@ def tile_tree(key: TileKey, tiles: Mapping[TileKey, Tile]) -> TileNode | None:
 
 
 def merge_trees(nodes: list[TileNode]) -> TileNode:
-    """Merges the trees of several height fields under one root."""
+    """Merges the tile trees of several height fields under one root tile."""
     if len(nodes) == 1:
         return nodes[0]
     signs = np.array([(1, *signs) for signs in product((-1, 1), repeat=3)])
