@@ -24,7 +24,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 @dataclass
 class _Frames:
-    """The data of a clip, rounded and arranged by frame for writing. Times are in milliseconds."""
+    """An animation clip's data, rounded and arranged by frame for a CAS file. Times are in milliseconds."""
 
     bones: list[str]
     times: list[float]
@@ -58,7 +58,11 @@ def write_cas(scene: Scene, path: Path, options: ClipOptions, context: Context) 
 
 
 def _collect_frames(motion: Motion, clip: Clip, path: Path) -> _Frames:
-    """Arranges a clip for writing. The original durations and sign boundaries are reused if its times are unchanged."""
+    """Arranges an animation clip by frame, for writing as CAS.
+
+    If the clip was read from CAS and its times are unchanged, the file's frame durations and the first frame of each
+    sign are reused.
+    """
     if invalid := [name for name, count in Counter(motion.names).items() if count > 1 or not 0 < len(name) <= 4]:
         advice = "first retarget the motion to a signing avatar"
         raise OutputError(f"CAS needs unique bone names of 1 to 4 characters, not {quoted(invalid[0])}; {advice}", path)

@@ -105,7 +105,10 @@ def _times(stream: Stream) -> Floats:
 
 
 def _positions(stream: Stream, parents: list[int]) -> Floats:
-    """Returns the (bones, frames, 3) local positions. If XML 2.0 gives only lengths, a child is at its parent's end."""
+    """Returns each bone's position relative to its parent, as (bones, frames, 3).
+
+    A CAS XML 2.0 file may give only bone lengths. Each bone is then placed at the end of its parent.
+    """
     ends = np.array([(stream.lengths.get(parent, 0), 0, 0) for parent in parents], float)
     return _fill_forward(stream, _checked_rows(stream, stream.positions, 3, "position"), ends)
 

@@ -29,5 +29,5 @@ class Timing(Native):
 
     @property
     def features(self) -> tuple[str, ...]:
-        """Names the avatar and camera elements, which only CAS supports."""
+        """Lists the CAS elements that change the avatar or the camera, which other formats would lose."""
         return tuple(f"<{tag}>" for _, tag, _ in self.directives)
