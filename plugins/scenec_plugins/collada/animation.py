@@ -32,7 +32,7 @@ _NOISE = 1e-7
 
 
 class _Track(NamedTuple):
-    """A curve, and the numbers of an element that it animates."""
+    """An animation curve, with the COLLADA element that it animates and which of that element's numbers it sets."""
 
     element: Element
     columns: slice
@@ -40,7 +40,7 @@ class _Track(NamedTuple):
 
 
 def clips_of(document: Document, graph: Graph) -> list[Clip]:
-    """Returns the file's animation clips. The animation that belongs to none of them forms one more clip."""
+    """Returns the file's animation clips. Channels that no <animation_clip> uses form one more clip."""
     tracks = {
         channel: track
         for animation in document.root.iterfind("library_animations//animation")
@@ -129,7 +129,7 @@ def _key_times(document: Document, track: _Track) -> Floats:
 
 
 def _animated(rest: Stack, tracks: list[_Track], times: Floats) -> Stack:
-    """Returns the numbers of the elements at each of the times."""
+    """Returns the values of a node's transform elements, such as <rotate>, with the tracks applied at each time."""
     stack = dict(rest) | {track.element: np.tile(rest[track.element], (len(times), 1)) for track in tracks}
     for element, columns, curve in tracks:
         stack[element][:, columns] = curve.at(times, is_matrix=element.tag == "matrix" and columns == slice(0, 16))
@@ -166,7 +166,7 @@ def _transform_channels(
 
 
 def _refined(sample: Callable[[Floats], list[Channel]], times: Floats) -> list[Channel]:
-    """Samples channels at the times, and halves each interval until linear interpolation within it is accurate."""
+    """Calls `sample` at the times, and adds midpoints until linear interpolation between the samples is accurate."""
     channels = sample(times)
     for _ in range(_MAX_HALVINGS if len(times) > 1 else 0):
         gaps = np.diff(times)

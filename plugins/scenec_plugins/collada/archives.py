@@ -25,7 +25,7 @@ class Archive(ZipArchive):
         self.model = self._find_model()
 
     def read_linked(self, reference: str) -> bytes | None:
-        """Returns the contents of a member that the model refers to, or None if there is no such member."""
+        """Returns the bytes of an archived file, given its path relative to the COLLADA file, or None if absent."""
         name = posixpath.join(posixpath.dirname(self.model), reference)
         return self.read(name) if name in self else None
 

@@ -23,7 +23,7 @@ class Binding(NamedTuple):
 
 
 class Model(NamedTuple):
-    """The shapes of a <geometry> or a <controller>."""
+    """A COLLADA <geometry> converted to shapes, with the skin and morph weights of its <controller>s, if any."""
 
     geometry: Element
     parts: list[Part]
@@ -51,7 +51,7 @@ def model_of(document: Document, element: Element) -> Model:
 
 
 def _with_morphs(document: Document, morph: Element, vertices: Vertices) -> tuple[Vertices, Element | None]:
-    """Returns the vertices with a <morph>'s targets, and the <source> of their weights."""
+    """Adds the targets of a <morph> to the vertices. Returns the result, and the <source> of the targets' weights."""
     sources = document.inputs(morph.find("targets"), morph)
     if not sources.keys() >= {"MORPH_TARGET", "MORPH_WEIGHT"}:
         raise document.error("<morph> needs the inputs MORPH_TARGET and MORPH_WEIGHT", morph)

@@ -81,7 +81,7 @@ class Document:
         return found
 
     def source(self, user: Element, *tags: str, within: Element | None = None) -> Element:
-        """Returns the element that the attribute `source` names, preferring a child of `within`."""
+        """Returns the element that the `source` attribute of `user` refers to, preferring a child of `within`."""
         reference = user.get("source", "")
         siblings = () if within is None else within
         near = (part for part in siblings if part.tag in tags and part.get("id") == reference.removeprefix("#"))
@@ -90,7 +90,7 @@ class Document:
         return found
 
     def inputs(self, element: Element | None, within: Element) -> dict[str, Element]:
-        """Returns the <source> of each of an element's inputs, by semantic."""
+        """Maps the `semantic` of each <input> of an element to the <source> that the input refers to."""
         found = [] if element is None else element.findall("input")
         return {entry.get("semantic", ""): self.source(entry, "source", within=within) for entry in found}
 
@@ -109,7 +109,7 @@ class Document:
         return numbers
 
     def finite(self, numbers: Floats, element: Element) -> Floats:
-        """Returns numbers from an element. Raises InputError if any is not finite."""
+        """Returns `numbers` unchanged, or raises InputError at `element` if any is not finite or is too large."""
         if not (np.abs(numbers) < LARGEST_NUMBER).all():
             raise self.error(f"a number in <{element.tag}> is not finite, or is too large", element)
         return numbers
@@ -125,14 +125,14 @@ class Document:
             raise self.error(f"<{element.tag}> has an index or a count that is not an integer", element) from None
 
     def count(self, element: Element, name: str, default: int) -> int:
-        """Returns an attribute that is a count or an offset."""
+        """Parses an XML attribute, such as `count` or `offset`, as a non-negative integer."""
         text = element.get(name, str(default)).strip()
         if not (text.isdecimal() and len(text) < 10):
             raise self.error(f"the `{name}` of <{element.tag}> must be a whole number, not {quoted(text)}", element)
         return int(text)
 
     def number(self, element: Element, name: str, default: float) -> float:
-        """Returns an attribute that is a finite number."""
+        """Parses an XML attribute as a finite number."""
         try:
             value = float(_with_decimal_points(element.get(name, str(default))))
         except ValueError:
@@ -160,7 +160,7 @@ class Document:
         return rows[:, named] if 0 < len(named) < len(params) else rows  # A parameter with no name is skipped.
 
     def names(self, source: Element) -> list[str]:
-        """Returns the names or ids in a <source>."""
+        """Returns the strings in the array of a <source>, such as joint names or the ids of morph targets."""
         return next(((part.text or "").split() for part in source if part.tag.endswith("_array")), [])
 
 

@@ -42,7 +42,7 @@ def positions_of(document: Document, geometry: Element) -> Floats:
 
 
 def parts_of(document: Document, geometry: Element, vertices: Vertices) -> Iterator[Part]:
-    """Yields a part for each primitive of a <geometry> that is not empty."""
+    """Converts each non-empty primitive of a <geometry>, such as <triangles>, to a shape with its material symbol."""
     mesh = geometry.find("mesh")
     if mesh is None:
         document.left_out.update(f"<{part.tag}> geometry" for part in geometry if part.tag not in ("asset", "extra"))
@@ -84,7 +84,7 @@ def _corners(document: Document, primitive: Element, inputs: list[_Input], indic
             if entry.semantic == semantic:
                 table, rows = document.table(entry.source), indices[:, entry.offset]
                 if rows.min() < -1 or rows.max() >= max(len(table), 1):
-                    raise document.error(f"a {semantic} index is outside its source", primitive)
+                    raise document.error(f"a {semantic} index is out of range for its <source>", primitive)
                 table = _columns(table, width or (4 if table.shape[1] > 3 else 3))
                 with np.errstate(over="ignore"):  # The added row is for the index -1, which means no value.
                     table = np.concatenate([table, np.zeros((1, table.shape[1]))], dtype=np.float32)

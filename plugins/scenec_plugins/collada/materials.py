@@ -133,7 +133,7 @@ class Materials:
         return opacity if opacity > 0 or (mode == "A_ONE" and factor > 0) else 1.0
 
     def _value(self, shader: Element, slot: str, params: Params) -> Floats | None:
-        """Returns the colour or the number in one of a shader's slots, or None if it has none."""
+        """Returns the colour or number of a shader's property, such as <diffuse>, or None if it has none."""
         holder = shader.find(slot)
         if holder is not None and (reference := holder.find("param")) is not None:
             holder = params.get(reference.get("ref", ""))

@@ -17,7 +17,7 @@ Stack = Mapping[Element, Floats]
 
 
 def stack_of(document: Document, node: Element) -> Stack:
-    """Returns a node's transform elements, with their numbers at rest."""
+    """Returns a node's transform elements, such as <translate> and <rotate>, with their values before animation."""
     return {part: document.vector(part, _SIZES[part.tag]) for part in node if part.tag in _SIZES}
 
 
