@@ -216,7 +216,10 @@ def _take(scene: Any, stack: Any) -> Record | None:
 
 
 def _limit_memory(max_bytes: int) -> None:
-    """Stops a small file from decompressing without bound, where the system can. The binding has no such limit."""
+    """Limits this process's memory where the system allows it, since ufbx's Python binding has no such limit.
+
+    A small file could otherwise decompress without bound.
+    """
     with suppress(ImportError, OSError, OverflowError, ValueError):
         import resource
 

@@ -58,7 +58,7 @@ def add_mesh(
 
 
 def checked_points(data: bytes, name: str, path: Path) -> Floats:
-    """Returns packed positions as an (n, 3) array. Raises InputError if any is not finite."""
+    """Converts the bytes of vertex positions to an (n, 3) array. Raises InputError for a non-finite or huge value."""
     points = floats(data, 3)
     if not (np.abs(points) < LARGEST_NUMBER).all():
         raise InputError(f"a vertex of the geometry {quoted(name)} is not finite, or is too large", path)
@@ -66,7 +66,7 @@ def checked_points(data: bytes, name: str, path: Path) -> Floats:
 
 
 def shape_weights(channel: Record, values: Floats) -> Floats:
-    """Returns the (values, shapes) weights of a blend channel's shapes, for each of the channel's values.
+    """Returns the weight of each shape of an FBX blend channel at each of `values`, as (values, shapes).
 
     A channel with in-between shapes passes through each in turn. Beyond the first and last, it is extrapolated.
     """

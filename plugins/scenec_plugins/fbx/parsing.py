@@ -66,7 +66,7 @@ def _time_error(seconds: int, path: Path) -> InputError:
 
 
 def floats(data: bytes, width: int) -> Floats:
-    """Returns packed double-precision numbers as a table with `width` columns."""
+    """Converts the bytes of double-precision numbers to an array with `width` columns."""
     return np.frombuffer(data).reshape(-1, width)
 
 

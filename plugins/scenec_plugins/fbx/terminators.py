@@ -12,7 +12,10 @@ _FIRST_64_BIT_VERSION = 7500
 
 
 def with_terminators(data: bytes) -> bytes:
-    """Returns a file with a terminator after the children of each top-level record, if it has no terminators."""
+    """Returns a binary FBX file's bytes with an empty record added to end the children of each top-level record.
+
+    A file that already has such terminators is returned unchanged.
+    """
     if not data.startswith(_MAGIC):
         return data
     version = int.from_bytes(data[len(_MAGIC) : _FIRST_RECORD], "little")
