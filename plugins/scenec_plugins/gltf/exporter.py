@@ -18,7 +18,7 @@ _TRIANGULATION_FRACTION = 0.9
 
 
 def prepare_gltf(scene: Scene, path: Path, options: GltfOptions, context: Context) -> Scene:
-    """Records the heights and georeference of terrain, which is about to be converted to triangles.
+    """Stores the heights and georeference of each terrain in its node's properties, before it is triangulated.
 
     If the terrain will be compressed, its error bound is tightened to leave room for the error of quantisation.
     """

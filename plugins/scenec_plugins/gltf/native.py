@@ -32,14 +32,17 @@ EXTENSION_LISTS = {"variants": "KHR_materials_variants", "packets": "KHR_xmp_jso
 
 
 class _Gltf(Native):
-    """The base class of all glTF native data."""
+    """The base class of the glTF-specific data that is kept on scene objects for the exporter to write back."""
 
     format = "gltf"
 
 
 @dataclass(frozen=True)
 class EncodedImage:
-    """A WebP or AVIF image as it was read. `replace_everywhere` does not look inside it."""
+    """The original bytes of a WebP or AVIF image, with the texture that was decoded from them.
+
+    `replace_everywhere` does not look inside this object, so it does not replace that texture.
+    """
 
     data: bytes
     decoded: Texture
@@ -76,13 +79,13 @@ def _opacity_textures(material: Json) -> list[Texture]:
 
 @dataclass(eq=False)
 class GltfData(_Gltf):
-    """The JSON properties of an object that the scene model does not represent."""
+    """The JSON properties of a glTF object that scenec's scene model has no fields for."""
 
     entry: Json
 
     @property
     def features(self) -> tuple[str, ...]:
-        """Names the object's extras and extensions."""
+        """Lists the glTF object's extras and extensions, which other formats would lose."""
         extensions = tuple(name for name in self.entry.get("extensions", ()) if name != VISIBILITY)
         extras = self.entry.get("extras")
         is_only_terrain = isinstance(extras, dict) and extras.keys() == {TERRAIN}
@@ -90,13 +93,13 @@ class GltfData(_Gltf):
 
     @property
     def settings(self) -> Hashable:
-        """None, since an object with extras or extensions is already kept apart by its `features`."""
+        """None, so as not to prevent a merge. `features` already prevents one if there are extras or extensions."""
         return None
 
 
 @dataclass(eq=False)
 class NodeData(GltfData):
-    """The native data of a node."""
+    """The glTF-specific data of a scene node, which is kept for the exporter to write back."""
 
     matrix: tuple[Transform, list[float]] | None = None
     """For a node that was given as a matrix: the transform that it was read as, and the original numbers."""
@@ -104,7 +107,7 @@ class NodeData(GltfData):
 
 @dataclass(eq=False)
 class NodeLink(_Gltf):
-    """Replaces the index of a node in the JSON."""
+    """A reference to a scene node, which takes the place of a node index in preserved glTF JSON."""
 
     data: NodeData
     """The node's native data, which identifies the node in every copy of the scene."""
@@ -112,7 +115,7 @@ class NodeLink(_Gltf):
 
 @dataclass(eq=False)
 class MeshLink(_Gltf):
-    """Replaces the index of a mesh in the JSON."""
+    """A reference to a mesh, which takes the place of a mesh index in preserved glTF JSON."""
 
     users: tuple[NodeData, ...]
     """The native data of the nodes that show the mesh."""
@@ -120,7 +123,7 @@ class MeshLink(_Gltf):
 
 @dataclass(eq=False)
 class PerMaterialList(_Gltf):
-    """Replaces a JSON list that has one entry for each of the document's materials, in the same order."""
+    """Takes the place of a list in preserved glTF JSON that has one entry for each material, in the same order."""
 
     entries: dict[Resource, Json]
     default: Json
@@ -129,17 +132,17 @@ class PerMaterialList(_Gltf):
 
 @dataclass(eq=False)
 class OtherScene(GltfData):
-    """The native data of a hidden node whose children are the roots of a glTF scene other than the default one."""
+    """Marks a hidden node whose children are the root nodes of a glTF scene other than the default scene."""
 
     @property
     def features(self) -> tuple[str, ...]:
-        """Names the additional scene, which other formats lose."""
+        """Lists the non-default glTF scene as something that other formats would lose."""
         return ("scene other than the default",)
 
 
 @dataclass(eq=False)
 class MaterialSnapshot(_Gltf):
-    """A material's fields as they were read, from which the writer finds out what has changed.
+    """The field values that a material had when it was read, by which the glTF exporter detects changes.
 
     It is not a `Material`, since `replace_everywhere` would then make the same changes to it, and hide them.
     """
@@ -149,18 +152,18 @@ class MaterialSnapshot(_Gltf):
 
     @classmethod
     def of(cls, material: Material) -> "MaterialSnapshot":
-        """Records a material's fields."""
+        """Creates a snapshot of a material's current field values."""
         return cls({item.name: getattr(material, item.name) for item in fields(material)})
 
     @property
     def material(self) -> Material:
-        """The material as it was read."""
+        """The material as it was when the glTF file was read, rebuilt from this snapshot."""
         return Material(**self.values)
 
 
 @dataclass(eq=False)
 class MaterialData(GltfData):
-    """The native data of a material. Its `entry` is the material's complete JSON from the file."""
+    """The glTF-specific data of a material. Its `entry` is the material's complete JSON from the file."""
 
     resource: Resource | None = None
     """The material's resource in the file, or None for glTF's default material."""
@@ -172,7 +175,7 @@ class MaterialData(GltfData):
 
     @property
     def settings(self) -> Hashable:
-        """A unique key if a VRM extension may refer to the material, so that it is never merged with another."""
+        """A key that stops passes from merging the material if a VRM extension may refer to it, or else None."""
         return id(self) if self.is_referenced else None
 
     @property
@@ -191,7 +194,7 @@ class MaterialData(GltfData):
 
 @dataclass(eq=False)
 class PrimitiveData(GltfData):
-    """The native data of a `Mesh`, which corresponds to one glTF primitive."""
+    """The glTF-specific data of a `Mesh`, which corresponds to one glTF primitive."""
 
     mesh: Json = field(default_factory=dict)
     """The extras, extensions and default weights of the glTF mesh that contains the primitive."""
@@ -204,13 +207,16 @@ class PrimitiveData(GltfData):
 
     @property
     def features(self) -> tuple[str, ...]:
-        """Names the primitive's extras and extensions, and the attributes that `Mesh` has no field for."""
+        """Lists what other formats would lose: extras, extensions, and attributes that `Mesh` has no field for."""
         morphing = dict.fromkeys(f"morph of {name}" for target in self.targets for name in target)
         return *super().features, *(f"attribute {name}" for name in self.attributes if name != "COLOR_0"), *morphing
 
     @property
     def settings(self) -> str | None:
-        """A key made of the containing glTF mesh's extras and extensions, or None if it has neither."""
+        """The extras and extensions of the primitive's glTF mesh as a key, or None if it has neither.
+
+        Passes merge only primitives whose keys are equal.
+        """
         values = [self.mesh[name] for name in ("extras", "extensions") if self.mesh.get(name)]
         return repr(values) if values else None
 
@@ -223,14 +229,14 @@ class PrimitiveData(GltfData):
 
     @property
     def point_tables(self) -> list[NDArray[Any]]:
-        """The arrays of the native vertex attributes and of their morph targets."""
+        """The per-vertex arrays that are kept for writing back to glTF, including those of morph targets."""
         return [
             *(rows for rows, _ in self.attributes.values()),
             *(rows for target in self.targets for rows in target.values()),
         ]
 
     def with_points(self, rows: NDArray[Any]) -> "PrimitiveData":
-        """Returns this data for a mesh that keeps only the vertices with the indices `rows`.
+        """Returns a copy whose per-vertex arrays have only the vertices with the indices `rows`.
 
         Arrays that are too short for those indices are dropped. So is COLOR_0, which is then written from
         `Mesh.colors`.
@@ -249,7 +255,7 @@ class PrimitiveData(GltfData):
 
 @dataclass(eq=False)
 class FileData(GltfData):
-    """The native data of a whole glTF input file."""
+    """The glTF-specific data that belongs to a whole input file, such as its copyright and top-level extensions."""
 
     asset: Json = field(default_factory=dict)
     """The copyright, extras and extensions of the file's `asset`."""
@@ -263,7 +269,10 @@ class FileData(GltfData):
     """The meshes, cameras and lights that no node uses."""
 
     def without_unused(self) -> "FileData":
-        """Returns this data without unused resources. Variants and XMP packets stay, since their order matters."""
+        """Returns a copy without the materials, meshes and other glTF objects that nothing refers to.
+
+        Material variants and XMP metadata packets stay, since their order matters.
+        """
         return replace(
             self,
             always_written=[resource for resource in self.always_written if resource.kind in EXTENSION_LISTS],

@@ -83,9 +83,10 @@ def _build_skeleton(body: Body, motion: Motion, rows: dict[str, int]) -> tuple[l
 
 
 def _expression_channels(face: Face) -> tuple[list[Channel], list[str]]:
-    """Returns a channel for each preset expression that a face drives, and the names of the morphs that drive none.
+    """Converts facial morph weights to a channel for each VRM preset expression that they activate.
 
-    The format stores each expression's weight as the X translation of a separate node.
+    Also returns the names of the morphs that map to no expression. The format stores each expression's weight as the X
+    translation of a separate node.
     """
     weights, lost = map_face_weights(face, _PRESETS, {})
     active = {name: curve.clip(0, 1) for name, curve in weights.items() if curve.any()}
@@ -96,7 +97,7 @@ def _expression_channels(face: Face) -> tuple[list[Channel], list[str]]:
 
 
 def _add_extension(builder: DocumentBuilder, bones: list[Node], expressions: list[Node]) -> None:
-    """Adds the extension that lists the bones and expressions. Each node is named after its bone or expression."""
+    """Adds the VRM animation extension, which maps humanoid bones and expressions to the nodes of the same names."""
     document = builder.document
     links = {entry["name"]: {"node": index} for index, entry in enumerate(document["nodes"])}
     extension: dict[str, Any] = {

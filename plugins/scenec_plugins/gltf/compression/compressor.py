@@ -20,7 +20,10 @@ _LARGE_VALUE = 1000
 
 @dataclass(eq=False)
 class Steps:
-    """The quantisation steps of a primitive, as exponents of two. Primitives with the same geometry share them."""
+    """The quantisation step sizes of a glTF primitive, as exponents of two.
+
+    Primitives that have the same geometry share one `Steps` object.
+    """
 
     positions: Array
     """The step of each vertex."""
@@ -60,7 +63,7 @@ class Compressor(ABC):
         self._shorten_transforms()
 
     def _choose_steps(self) -> list[tuple[Json, Steps]]:
-        """Returns each primitive of the document with its quantisation steps."""
+        """Returns each primitive of the glTF document with the step sizes that quantise its positions and UVs."""
         matrices = mesh_matrices(self._document)
         materials = self._document.get("materials", [])
         size_of = cache(longest_side)

@@ -103,7 +103,7 @@ class _DracoCompressor(Compressor):
         return extension, {"attributes": attributes, "indices": new_indices}
 
     def _add_accessor_without_view(self, entry: Json, count: int) -> int:
-        """Adds a copy of an accessor with a new count and no buffer view, and returns its index."""
+        """Adds a copy of a glTF accessor that has the given `count` and no buffer view, and returns its index."""
         fields = {key: value for key, value in entry.items() if key != "bufferView"}
         return append(self._document, "accessors", fields | {"count": count})
 

@@ -152,7 +152,7 @@ class _MeshoptCompressor(Compressor):
     def _add(
         self, target: int | None, array: _AccessorData, mode: meshopt.Mode = "ATTRIBUTES", *, is_bounded: bool = False
     ) -> int:
-        """Appends an accessor's rows to the matching stream, and returns the index of the new accessor."""
+        """Appends data to the buffer view for its target, mode, filter and stride. Returns its new accessor's index."""
         rows = array.rows
         accessor = array.fields | {"count": len(rows)}
         if is_bounded:

@@ -28,17 +28,20 @@ _LARGEST_EXPONENT = 106
 
 
 def finest_exponent(values: Array) -> Array:
-    """Returns, for each value, the smallest step to which both codecs can quantise it."""
+    """Returns, for each value, the exponent of the smallest quantisation step that Draco and meshopt both support."""
     return np.asarray(np.frexp(values)[1] - _SIGNIFICANT_BITS).clip(EXACT + 1, _LARGEST_EXPONENT)
 
 
 def rounded(values: Array, exponents: Array | int) -> Array:
-    """Rounds values to multiples of their steps, in double precision."""
+    """Rounds each value to a multiple of 2 to the power of its exponent, in double precision."""
     return np.asarray(np.ldexp(np.rint(np.ldexp(values.astype(float), -exponents)), exponents))
 
 
 def position_exponents(points: Array, indices: Array, usual: int, max_error: float | None) -> Array:
-    """Returns the step of each vertex, which is `usual` unless an error bound or a thin part needs a smaller one."""
+    """Returns each vertex's quantisation step, as an exponent of two.
+
+    It is `usual`, unless `max_error` or a thin part of the mesh needs a smaller step.
+    """
     if max_error:
         usual = min(usual, math.floor(math.log2(max_error / _STEPS_IN_ERROR)))
     finest = int(finest_exponent(np.abs(points).max()))
@@ -49,7 +52,7 @@ def position_exponents(points: Array, indices: Array, usual: int, max_error: flo
 
 
 def _refine_thin_parts(exponents: Array, points: Array, indices: Array, finest: int) -> None:
-    """Reduces the steps around each vertex whose triangles or lines would all collapse.
+    """Reduces the quantisation step around each vertex whose triangles or lines would all collapse when rounded.
 
     A sliver within a surface may collapse, because its vertices also belong to wider triangles, which cover the gap.
     """
@@ -85,7 +88,7 @@ def longest_side(texture: Texture) -> int:
 
 
 def uv_exponent(side: int, material: Json) -> int:
-    """Returns a step for texture coordinates that is at most half a pixel of a texture with `side` pixels."""
+    """Returns the exponent of a UV quantisation step that is at most half a pixel of a texture `side` pixels wide."""
     return -max(_MIN_UV_BITS, math.ceil(math.log2(2 * side))) - round(math.log2(_uv_scale(material)))
 
 

@@ -18,7 +18,7 @@ _MAX_COMPARED = 2_000_000  # With more instanced vertices, every border is treat
 
 
 class Patch(NamedTuple):
-    """A primitive's geometry, with the steps of its vertices and the world matrices of its instances."""
+    """A glTF primitive's geometry, with each vertex's quantisation exponent and each instance's world matrix."""
 
     points: Array
     indices: Array
@@ -45,7 +45,7 @@ def mesh_matrices(document: Json) -> dict[int, list[Floats]]:
 
 
 def close_seams(patches: Sequence[Patch]) -> None:
-    """Lowers the patches' exponents in place, wherever rounding would separate vertices on their borders.
+    """Reduces quantisation steps in place, wherever rounding would open a crack between primitives that meet.
 
     Vertices that coincide first take the smallest of their steps, which keeps them equal if their meshes have the same
     transform. Those that would still separate get the finest step that there is.
@@ -69,7 +69,7 @@ def close_seams(patches: Sequence[Patch]) -> None:
 
 
 def _border(patch: Patch) -> Array:
-    """Returns the indices of the vertices on a patch's open edges, or of all its vertices if it consists of lines."""
+    """Returns the indices of the vertices on a primitive's open edges, or of all its vertices if it has lines."""
     if patch.indices.shape[1] == 2:
         return np.arange(len(patch.points))
     count = len(patch.points)
@@ -81,7 +81,7 @@ def _border(patch: Patch) -> Array:
 
 
 class _Seams:
-    """The pairs of border vertices that coincide in world space."""
+    """The pairs of vertices, on the open edges of different mesh instances, that coincide in world space."""
 
     def __init__(self, borders: Sequence[tuple[Patch, Array]]) -> None:
         self._points = np.concatenate([patch.points[border] for patch, border in borders])
@@ -107,7 +107,7 @@ class _Seams:
         self._gaps = world[pairs[0]] - world[pairs[1]]
 
     def refine(self, exponents: Array, finest: Array) -> None:
-        """Lowers the exponents of the border vertices in place, until no pair that can be kept together separates."""
+        """Reduces quantisation exponents in place until rounding separates no pair, or they have reached `finest`."""
         while True:
             pairs = self._vertices[:, self._separates(exponents)]
             current = exponents[pairs]
@@ -117,7 +117,7 @@ class _Seams:
             np.minimum.at(exponents, pairs.ravel(), wanted.ravel())
 
     def _separates(self, exponents: Array) -> Array:
-        """Returns, for each pair, whether rounding to these steps would move its vertices apart."""
+        """Returns, for each pair of coincident vertices, whether quantising with these exponents separates them."""
         shifts = rounded(self._points, exponents[:, None]) - self._points
         first, second = map(self._to_world, shifts[self._vertices], self._instances)
         before, after = (np.abs(gaps).max(axis=1) for gaps in (self._gaps, self._gaps + first - second))

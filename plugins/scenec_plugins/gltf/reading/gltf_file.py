@@ -95,7 +95,7 @@ class GltfFile:
         return sum(len(self._buffer(index)) for index, entry in buffers if not _meshopt(entry).get("fallback"))
 
     def count_decompressed(self, size: int) -> None:
-        """Adds `size` to the number of decompressed bytes, and raises an error if the total exceeds the limit."""
+        """Adds `size` to the file's total of decompressed bytes, and raises an error if it exceeds the size limit."""
         self._decompressed_bytes += max(size, 0)
         limits.BYTES.check(self._decompressed_bytes, self.path)
 

@@ -116,7 +116,7 @@ class _SceneReader:
         return scene
 
     def _file_data(self, nodes: list[Node], default: Node) -> FileData:
-        """Collects the native data of the whole file, including the resources that no node uses."""
+        """Collects the file-level glTF data to write back, including the objects that no node uses."""
         file = self._file
         document = self._file.document
         used = {item for node in nodes for item in (*node.content, node.skin)}
@@ -265,7 +265,10 @@ class _SceneReader:
 
 
 def _without_size(asset: Json) -> tuple[Json, PhysicalSize]:
-    """Returns the asset's JSON without the entry by which scenec marks a print, and the size that it gives."""
+    """Returns glTF's `asset` without the extra in which scenec records a `PhysicalSize`, and that `PhysicalSize`.
+
+    The extra marks a model for 3D printing. Without it, the lengths are true sizes in metres.
+    """
     extras = asset.get("extras")
     for size in PhysicalSize:
         if isinstance(extras, dict) and extras.get(PHYSICAL_SIZE) == size.value:

@@ -69,7 +69,7 @@ class Resources:
         return material < len(entries) and entries[material].get("shader", PLAIN_SHADER) != PLAIN_SHADER
 
     def unused(self) -> list[Resource]:
-        """Returns the resources that nothing has referred to so far.
+        """Returns the materials, textures, images and samplers that nothing has referred to so far.
 
         All variants and XMP packets are included, since their order matters.
         """
@@ -80,7 +80,10 @@ class Resources:
         return found
 
     def native_fields(self, entry: Json, *names: str) -> Json:
-        """Returns an object's extras, its extensions and the properties in `names`, with references for indices."""
+        """Returns a glTF object's extras, extensions and the properties in `names`, to be kept for writing back.
+
+        Each index of a material, texture or other resource is replaced by a reference to that resource.
+        """
         linked: Json = self._with_references(
             {name: entry[name] for name in (*names, "extras", "extensions") if name in entry}
         )

@@ -68,13 +68,13 @@ class VrmReader:
         return {name: self._with_references(extensions[name]) for name in VRM_EXTENSIONS if name in extensions}
 
     def _pin(self, index: int) -> Node:
-        """Returns the node at an index, after pinning it so that passes leave it in place."""
+        """Returns the scene node for a glTF node index, and marks it as one that passes must not change."""
         node = self._node(index)
         node.pinned = "named by a VRM"
         return node
 
     def _node_data(self, index: int) -> NodeData:
-        """Pins the node at an index, and returns the native data by which a `NodeLink` identifies it."""
+        """Returns the `NodeData` by which a `NodeLink` refers to a glTF node, and stops passes from changing it."""
         node = self._pin(index)
         if not isinstance(node.native, NodeData):
             node.native = NodeData({})

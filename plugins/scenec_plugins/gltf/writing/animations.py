@@ -23,7 +23,11 @@ _INTERPOLATIONS = {"step": "STEP", "cubic": "CUBICSPLINE"}
 
 
 class AnimationWriter:
-    """Adds animations and skins to a document. `skin` returns the index of a skin for one copy of its joints."""
+    """Adds animations and skins to a glTF document.
+
+    A joint with several parents is written several times. `skin(skin, copy)` returns the index of the glTF skin that
+    uses the given copy of each joint.
+    """
 
     def __init__(self, builder: DocumentBuilder, targets: Targets) -> None:
         self._builder = builder

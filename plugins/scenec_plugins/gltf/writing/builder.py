@@ -49,7 +49,10 @@ class DocumentBuilder:
         return entry
 
     def indexed(self, value: Any) -> Any:
-        """Returns a copy of a JSON value with an index in place of each `Resource`, which is added if necessary."""
+        """Returns a copy of a JSON value with each `Resource` replaced by its index in the glTF document.
+
+        A resource that is not in the document yet is added.
+        """
         if isinstance(value, Resource):
             versions = self.versions.get(value, [value])
             return self.index_of(value if value in versions else versions[0])
@@ -61,7 +64,7 @@ class DocumentBuilder:
         return {name: item if name == "extras" else self.indexed(item) for name, item in value.items()}
 
     def material_indices(self, material: Resource) -> list[int]:
-        """Returns the indices of the versions of an input file's material that have been added."""
+        """Returns the output's indices of an input material, and of the edited copies that passes made of it."""
         versions = (material, *self.versions.get(material, ()))
         return [self._resource_indices[version] for version in versions if version in self._resource_indices]
 

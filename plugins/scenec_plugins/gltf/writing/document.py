@@ -29,7 +29,7 @@ def build_document(scene: Scene) -> DocumentBuilder:
 
 
 class _DocumentWriter:
-    """Adds the nodes of one scene to a document, with everything that they use."""
+    """Builds a glTF document from a scene's nodes and everything that they use."""
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
@@ -88,7 +88,7 @@ class _DocumentWriter:
         return builder
 
     def _add_file_data(self, file: FileData) -> None:
-        """Adds the native data of an input file's asset and scene, and the resources that none of its nodes use."""
+        """Adds what was kept of an input file's glTF `asset` and scene, and the objects that none of its nodes use."""
         builder = self._builder
         builder.with_native(builder.document["asset"], file.asset)
         builder.with_native(builder.document["scenes"][0], file.scene)
@@ -127,7 +127,7 @@ class _DocumentWriter:
         return entry
 
     def _add_node(self, node: Node, parent: Json) -> Json:
-        """Adds a node and its content, and returns the glTF node that has its frame, to which its children belong."""
+        """Adds a scene node and its content as nested glTF nodes, and returns the one to add its children to."""
         chain = chain_of(node, is_animated=node in self._animated)
         first = len(self._nodes)
         chain.entries[0] |= named(node.name)

@@ -31,7 +31,7 @@ _Properties = dict[tuple[str, ...], Any]
 
 
 def baked_map(material: Material) -> TextureMap | None:
-    """Returns a map whose transform can be applied to the texture coordinates, or None.
+    """Returns a texture map whose UV transform can be baked into the texture coordinates, or None.
 
     This is possible if all of the material's maps share the transform, and it avoids the need for an extension.
     """
@@ -62,7 +62,7 @@ class MaterialWriter:
         return None if resource is None else self._builder.index_of(resource)
 
     def register_versions(self, materials: Iterable[Material]) -> None:
-        """Records the current version of each material that was read from glTF.
+        """Records, for each material that was read from glTF, what it has become after the passes.
 
         Native references to a material, such as those of a VRM, then follow the changes that passes made.
         """
@@ -152,7 +152,7 @@ def _with_property(entry: Json, path: tuple[str, ...], value: Any) -> Json:
 
 
 def _metallic_roughness_map(roughness: TextureMap | None, metallic: TextureMap | None) -> TextureMap | None:
-    """Combines roughness and metalness maps into the green and blue channels of one image, as glTF requires."""
+    """Packs roughness and metalness maps into the green and blue channels of one image, as glTF requires."""
     if roughness and metallic and (roughness.channel, replace(roughness, channel="B")) == ("G", metallic):
         return roughness
     maps: dict[ImageChannel, TextureMap | None] = {"G": roughness, "B": metallic}

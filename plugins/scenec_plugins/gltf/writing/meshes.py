@@ -21,7 +21,7 @@ _NO_NATIVE = PrimitiveData({})
 
 
 class MeshWriter:
-    """Adds meshes to one document."""
+    """Converts the scene's meshes to glTF meshes, and adds them to the document that is being built."""
 
     def __init__(self, builder: DocumentBuilder, materials: MaterialWriter) -> None:
         self._builder = builder

@@ -19,9 +19,10 @@ class NodeChain(NamedTuple):
 
 
 def chain_of(node: Node, *, is_animated: bool) -> NodeChain:
-    """Returns the glTF nodes for a node's transform, T C R Q S Q^-1 C^-1.
+    """Returns the nested glTF nodes that together have a scene node's transform.
 
-    A static transform needs one node, or two if it has shear. An animated transform also needs a separate node for its
+    The transform is T C R Q S Q^-1 C^-1, for translation T, centre C, rotation R, scale orientation Q and scale S. A
+    static transform needs one node, or two if it has shear. An animated transform also needs a separate node for its
     centre.
     """
     transform = node.transform

@@ -24,7 +24,10 @@ _LISTS_OF_MESH_NODES = ("meshAnnotations", "morphTargetBinds")
 
 
 class VrmWriter:
-    """Removes the VRM entries whose subjects are not in a document. Its nodes and materials must have been added."""
+    """Removes the VRM entries that refer to nodes, meshes or materials which are not in the output.
+
+    The glTF document's nodes and materials must already have been added.
+    """
 
     def __init__(self, builder: DocumentBuilder, nodes: list[Json]) -> None:
         self._builder = builder
@@ -32,7 +35,7 @@ class VrmWriter:
         self._has_avatar = False
 
     def file_entry(self, entry: Json) -> Json:
-        """Returns an input file's top-level native data, with only the valid parts of its VRM extensions."""
+        """Returns an input file's top-level JSON without the VRM entries that refer to removed objects."""
         extensions = entry.get("extensions", {})
         vrm = {name: extensions[name] for name in VRM_EXTENSIONS if name in extensions}
         if not vrm:
@@ -119,7 +122,7 @@ class VrmWriter:
 
 
 def _filtered(owner: Any, name: str, is_kept: Callable[[Json], bool], users: str = "") -> Any:
-    """Filters the list `name` of an object, and renumbers the indices into it that the entries of `users` have.
+    """Filters the JSON list `owner[name]`, and renumbers the indices into it in the entries of `owner[users]`.
 
     The importer does not validate these lists, so one that is malformed is left as it was read.
     """
