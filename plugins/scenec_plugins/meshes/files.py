@@ -32,7 +32,7 @@ def read_mesh_file(
 def write_print_file(
     write: Callable[[Scene, Path, Context], None], scene: Scene, path: Path, options: Options, context: Context
 ) -> None:
-    """Writes a scene that is already in the file's unit and axes with `write`. An empty scene is an error."""
+    """Calls `write` on a scene that is already in the output's unit and axes. Raises an error if it has no geometry."""
     _require_geometry(scene, path)
     write(scene, path, context)
 
@@ -44,7 +44,10 @@ def write_mesh_file(
     options: FrameOptions,
     context: Context,
 ) -> None:
-    """Writes a scene and a header comment with `write`, in the options' unit and axes. An empty scene is an error."""
+    """Converts a scene to the options' unit and axes, and calls `write` with it and a comment for the file's header.
+
+    A scene with no geometry is an error.
+    """
     _require_geometry(scene, path)
     write(options.to_file(scene), path, size_comment(scene, options), context)
 

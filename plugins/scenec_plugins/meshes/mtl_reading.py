@@ -204,7 +204,7 @@ class MaterialLibrary:
         return replace(parsed.texture_map, texture=self._brightness(parsed.image.texture))
 
     def _with_maps(self, material: Material, numbers: dict[str, list[float]], found: dict[str, _Map]) -> Material:
-        """Returns a material with its maps, and with factors that suit them.
+        """Returns a material with the texture maps of its MTL statements, and its factors adjusted for those maps.
 
         Programs write `Kd` beside `map_Kd` only as a fallback, so it is ignored. Other factors multiply their maps.
         """

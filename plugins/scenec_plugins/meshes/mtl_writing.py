@@ -23,7 +23,7 @@ def escape_name(name: str) -> str:
 
 
 def baked_map(material: Material) -> TextureMap | None:
-    """Returns a map whose transform can be applied to the texture coordinates, or None.
+    """Returns a texture map whose UV transform can be baked into the texture coordinates, or None.
 
     This is possible if all of the material's maps share the transform. Few readers support MTL's transform options.
     """

@@ -19,7 +19,7 @@ class Statement(NamedTuple):
 
 @dataclass(eq=False)
 class MtlData(Native):
-    """The native data of a material from an MTL file. Its statements are written back unless the material changes."""
+    """The original MTL statements of a material, which are written back unless the material changes."""
 
     format = "obj"
     statements: tuple[Statement, ...]
@@ -38,7 +38,10 @@ class MtlData(Native):
 
     @property
     def settings(self) -> Hashable:
-        """A key made of the statements, since materials may differ only in one that the model lacks, such as `Ni`."""
+        """The MTL statements, as a key that must be equal for passes to merge two materials.
+
+        Materials may differ only in a statement that `Material` has no field for, such as `Ni`.
+        """
         return self.statements
 
 
@@ -70,7 +73,7 @@ def without_maps(material: Material) -> Material:
 
 @dataclass(eq=False)
 class PlyData(Native):
-    """The native data of a shape from a PLY file."""
+    """The PLY-specific data of a shape, which is kept for the exporter."""
 
     format = "ply"
     is_double: bool
@@ -80,5 +83,8 @@ class PlyData(Native):
 
     @property
     def settings(self) -> Hashable:
-        """A unique key for Gaussian splats, whose scales depend on their frame. None for a mesh, which may merge."""
+        """A unique key that stops passes from merging Gaussian splats, or None for any other shape.
+
+        The splats' scales are valid only in their original coordinate system.
+        """
         return None if self.splat_centres is None else id(self)

@@ -51,7 +51,10 @@ def _block(text: str, spans: Spans) -> bytes:
 
 
 def regular_numbers(text: str, spans: Spans, keyword: bytes, count: int) -> Floats | None:
-    """Returns a row for each of `count` vertex statements, or None unless they all have equally many plain numbers."""
+    """Parses `count` OBJ statements, such as `v`, into rows. Returns None unless all have equally many numbers.
+
+    The numbers must also be plain decimals.
+    """
     rows = None
     done = 0
     for group in _divided(text, spans):
@@ -77,7 +80,7 @@ def regular_numbers(text: str, spans: Spans, keyword: bytes, count: int) -> Floa
 
 
 def regular_indices(text: str, spans: Spans, keyword: bytes) -> Integers | None:
-    """Returns the indices of faces, lines or points as they are written, or None if a block is not regular.
+    """Parses the indices of `f`, `l` or `p` statements as written, or returns None if they need the general parser.
 
     The result has a row for each vertex, with 0 for a missing index, and a row of zeros before each statement.
     """
@@ -92,7 +95,10 @@ def regular_indices(text: str, spans: Spans, keyword: bytes) -> Integers | None:
 
 
 def _block_indices(block: bytes, keyword: bytes) -> Integers | None:
-    """Returns the (3, n) indices of one block, or None unless all its vertices have the same kinds of index."""
+    """Parses a block of OBJ statements into (3, n) position, UV and normal indices.
+
+    Returns None unless all its vertices have the same form, such as `v/vt` or `v//vn`.
+    """
     words = block[: block.index(b"\n")].split(maxsplit=2)
     slots = words[1].split(b"/") if len(words) > 1 else []
     columns = [column for column, slot in enumerate(slots) if slot]

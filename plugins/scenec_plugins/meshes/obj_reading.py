@@ -67,7 +67,7 @@ def read_obj(path: Path, context: Context) -> list[Node]:
 
 
 class _ObjFile:
-    """The statements of an OBJ file, sorted into vertex lists and the elements of each shape."""
+    """The statements of an OBJ file, sorted into vertex lists and each shape's faces, lines and points."""
 
     def __init__(self, path: Path, context: Context) -> None:
         self._path = path

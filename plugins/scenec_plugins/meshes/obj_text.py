@@ -56,7 +56,7 @@ class Statements:
         self.count = 0
 
     def add(self, run: re.Match[str]) -> None:
-        """Adds the statements in a match of `RUN`."""
+        """Adds consecutive lines that start with this keyword, as matched by the pattern `RUN`."""
         size = self._text.count("\n", *run.span()) + 1
         self._runs.append(run)
         self._sizes.append(size)
@@ -116,7 +116,10 @@ class Statements:
         return [run.span() for run in self._runs]
 
     def _irregular_indices(self) -> Integers:
-        """Parses indices of any layout into the form that `regular_indices` returns, and reports any error in them."""
+        """Parses face, line or point indices in any form, such as a mix of `v` and `v/vt`, and reports errors.
+
+        This is the slow path. Its result has the same layout as that of `regular_indices`.
+        """
         text, width = _with_uniform_indices(self._joined(), self._keyword)
         numbers = parse_numbers(text.replace(self._keyword, " 0" * width).replace("/", " "), self._path, self.line_of)
         if width > 3 or len(numbers) % width or not ((np.abs(numbers) < 2**31) & (numbers == numbers.round())).all():

@@ -1,4 +1,4 @@
-"""Groups the meshes of a print by the piece that they belong to."""
+"""Groups the meshes of a model for 3D printing by the tile (piece) that they belong to."""
 
 import re
 from collections import defaultdict
@@ -13,9 +13,10 @@ _PIECE = re.compile(r"piece (\d+-\d+)")
 
 
 def pieces_of(shapes: Sequence[tuple[Node, Mesh]]) -> dict[str, list[tuple[Node, Mesh]]]:
-    """Returns the shapes of each piece of a tiled print by `ROW-COLUMN`, or nothing if the scene has no pieces.
+    """Groups the meshes of a model that was cut into tiles for 3D printing, by each tile's `ROW-COLUMN`.
 
-    Any other mesh, such as a building on the terrain, goes with the piece that is nearest to its centre.
+    The result is empty if the scene has no tiles. Any other mesh, such as a building on the terrain, goes with the
+    piece that is nearest to its centre.
     """
     pieces = defaultdict(list)
     others = []

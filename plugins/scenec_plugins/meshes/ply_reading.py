@@ -94,7 +94,7 @@ def read_ply(path: Path, context: Context) -> list[Node]:
 
 
 def _substitute_indices(elements: dict[str, _Element], count: int) -> Integers:
-    """Returns each vertex's index, or the index of a used vertex if no face uses it.
+    """Returns indices that map each vertex that a face uses to itself, and every other vertex to a used one.
 
     Programs leave NaN positions and zero normals on unused vertices, so these are replaced.
     """
@@ -106,7 +106,7 @@ def _substitute_indices(elements: dict[str, _Element], count: int) -> Integers:
 
 
 def _cloud(points: Rows, vertices: _Element, substitutes: Integers) -> Mesh:
-    """Returns a point cloud with all the properties of a PLY file's vertices."""
+    """Converts a PLY file's `vertex` element to a point cloud that keeps its colours, normals and other properties."""
     if not np.isfinite(points).all():
         points = points[substitutes]
     cloud = Mesh(points, np.arange(len(points))[:, None], colors=vertices.take_colors())
@@ -154,7 +154,7 @@ def _strips(cloud: Mesh, strips: _Element) -> Iterator[tuple[int, Mesh]]:
 
 
 def _faces(cloud: Mesh, faces: _Element, image_count: int) -> Iterator[tuple[int, Mesh | Polygons]]:
-    """Yields a shape for each texture, with the texture's number.
+    """Splits a PLY file's faces by texture, and yields each texture's number with the shape that uses it.
 
     If only some faces have texture coordinates, the others get the number -1.
     """

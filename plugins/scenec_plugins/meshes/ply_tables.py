@@ -51,7 +51,7 @@ class ElementTable(NamedTuple):
     path: Path
 
     def column(self, name: str, *, is_list: bool = False, is_index: bool = False) -> NDArray[Any]:
-        """Returns a property's values, after checking their range.
+        """Returns the values of a PLY property. Raises InputError if any is out of range for its type.
 
         Floats keep all the precision that the file gives, and integers get the type that the header declares.
         """

@@ -9,7 +9,10 @@ from scenec_plugins.meshes.options import StlOptions
 
 
 def prepare_stl(scene: Scene, path: Path, options: StlOptions, context: Context) -> Scene:
-    """Returns the scene in the STL file's unit and axes. Terrain becomes a print, unless the unit is a foot or more."""
+    """Returns the scene in the STL file's unit and axes.
+
+    Terrain becomes a scale model for 3D printing, unless the option `unit` is a foot or longer.
+    """
     is_map_unit = options.unit is not None and FrameOptions(unit=options.unit).metres >= METRES["ft"]
     if not is_map_unit:
         scene = _sized_for_printing(scene, path, context)
@@ -28,7 +31,7 @@ def prepare_3mf(scene: Scene, path: Path, options: Options, context: Context) ->
 
 
 def _sized_for_printing(scene: Scene, path: Path, context: Context) -> Scene:
-    """Converts terrain to a print and reports its size. Any other scene is returned unchanged."""
+    """Converts terrain to a scale model for 3D printing, and reports its size. Other scenes are returned unchanged."""
     if scene.size is PhysicalSize.UNKNOWN:
         return scene  # Conversions between mesh files then need not load the terrain library.
     from scenec.terrain import as_print

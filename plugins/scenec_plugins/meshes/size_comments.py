@@ -1,4 +1,4 @@
-"""Records in a comment of an OBJ or PLY file that it contains a print, since those formats state no unit."""
+"""Records in a comment that an OBJ or PLY file is a model for 3D printing, since those formats state no unit."""
 
 import re
 from pathlib import Path
@@ -14,14 +14,17 @@ _HEADER_BYTES = 200
 
 
 def size_comment(scene: Scene, frame: FrameOptions) -> str:
-    """Returns the comment that names scenec as the file's writer. For a print, it gives the unit and up axis too."""
+    """Returns a header comment that names scenec. For a model for 3D printing, it gives the unit and up axis too."""
     if not scene.size.is_for_printing:
         return "scenec"
     return f"scenec {scene.size.value}, unit={frame.metres:.9e} up={frame.up}"
 
 
 def recorded_size(path: Path, options: FrameOptions) -> tuple[PhysicalSize, FrameOptions]:
-    """Returns what a file's lengths measure, and its unit and axes. The user's options override the file's comment."""
+    """Reads scenec's header comment, and returns the file's `PhysicalSize` and the options for its unit and up axis.
+
+    Options that the user has set override the comment.
+    """
     with path.open("rb") as stream:
         comment = _COMMENT.search(stream.read(_HEADER_BYTES))
     if not comment:

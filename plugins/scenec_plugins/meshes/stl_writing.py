@@ -23,7 +23,7 @@ _BATCH_SIZE = 2**18
 
 
 def write_stl(scene: Scene, path: Path, context: Context) -> None:
-    """Writes all of the scene's triangles as one solid. Each piece of a print is also written to a separate file."""
+    """Writes all the scene's triangles as one STL solid. If it is cut into tiles, each also gets a file of its own."""
     shapes = list(world_meshes(scene))
     pieces = {path.with_stem(f"{path.stem}-{name}"): piece for name, piece in pieces_of(shapes).items()}
     # Listing the folder for every output would make a large batch slow.
@@ -38,14 +38,17 @@ def write_stl(scene: Scene, path: Path, context: Context) -> None:
 
 
 def _earlier_pieces(path: Path) -> list[Path]:
-    """Returns the files that scenec has written as pieces of this output."""
+    """Returns the STL files of separate tiles that an earlier run of scenec wrote beside this output."""
     name = re.compile(rf"{re.escape(path.stem)}-\d+-\d+{re.escape(path.suffix)}")
     similar = (file for file in path.parent.glob("*-*-*") if name.fullmatch(file.name))
     return [file for file in similar if _header_of(file) == _piece_header(file)]
 
 
 def _piece_header(path: Path) -> bytes:
-    """Returns the header that marks a piece. It depends on the file's name, so that a user's copy does not match."""
+    """Returns the STL header that marks a file as one tile of a model for 3D printing.
+
+    It depends on the file's name, so that a copy that the user has renamed does not match.
+    """
     return f"scenec, piece {zlib.crc32(os.fsencode(path.name)):08x}".encode().ljust(HEADER_BYTES)
 
 

@@ -40,7 +40,7 @@ _BATCH_SIZE = 2**15
 
 
 class _Object(NamedTuple):
-    """A 3MF object, which a slicer places as a whole."""
+    """A 3MF object: a mesh that a slicer places on the print bed as one unit."""
 
     name: str
     points: Rows
@@ -52,7 +52,7 @@ class _Object(NamedTuple):
 
 
 def write_3mf(scene: Scene, path: Path, context: Context) -> None:
-    """Writes a 3MF file with one object, or one for each piece. The scene must already be in millimetres with Z up.
+    """Writes a 3MF file with one object, or one for each tile. The scene must already be in millimetres with Z up.
 
     Parts are not written as components, because slicers split those into objects and lower each onto the bed. Their
     names are written in the file in which PrusaSlicer lists the parts of an object.
@@ -111,7 +111,7 @@ def _are_solids(points: Rows, triangles: Integers, parts: dict[str, range]) -> b
 
 
 def _parts_list(objects: list[_Object]) -> Iterator[str]:
-    """Yields the XML text that names the parts of the objects that have any."""
+    """Yields the XML of PrusaSlicer's settings file, which gives the name and triangle range of each object's parts."""
     yield f"{_HEAD}<config>\n"
     for number, item in enumerate(objects, 1):
         if item.parts:
