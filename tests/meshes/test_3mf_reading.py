@@ -159,7 +159,7 @@ def test_paint_codes_are_decoded(code, filaments):
         (model(mesh(), '<item objectid="1" transform="1 0 0"/>'), "3 numbers instead of 12"),
         (model('<object id="1"><components><component objectid="1"/></components></object>'), "its own ancestor"),
         (model(mesh(), header='xmlns:z="urn:secret" requiredextensions="z"'), "unsupported extension urn:secret"),
-        (model(mesh(), ""), "builds no triangles"),
+        (model(mesh(), ""), "<build> has no triangles"),
         (model(mesh())[:-9], "cut short"),
     ],
     ids=lambda value: value[-25:],

@@ -40,7 +40,10 @@ class Palettes:
         self.of = cache(self._palette)
 
     def _palette(self, group_id: int) -> Palette | None:
-        """Returns a group's palette, or None after a warning if the group or its image is not available."""
+        """Returns the colours or texture coordinates of a 3MF property group.
+
+        Warns and returns None if the group or its image is not available.
+        """
         group = self._model.groups.get(group_id)
         if group is None or group.kind == "texture2d":
             message = f"the property group {group_id} is missing or unsupported, so its triangles have no colour"
@@ -112,5 +115,5 @@ def _listed_colors(group: Group) -> Floats:
 
 
 def _table(group: Group, width: int) -> Floats:
-    """Returns a group's rows with `width` columns. As the specification says, missing numbers are 0."""
+    """Returns a 3MF property group's values with `width` columns. Missing numbers are 0, as the specification says."""
     return np.array([(*row, *[0] * width)[:width] for row in group.rows], float).reshape(-1, width)

@@ -26,7 +26,7 @@ def read_3mf(path: Path, options: Options, context: Context) -> Scene:
         raise InputError(f"the file is not a valid 3MF model: {error}", path)
     losses = "; ".join(f"{kind} ({count:,})" for kind, count in sorted(builder.left_out.items()) if count)
     if not scene.content():
-        raise InputError(f"the file builds no triangles{losses and f', and these are not read: {losses}'}", path)
+        raise InputError(f"the file's <build> has no triangles{losses and f', and these are not read: {losses}'}", path)
     if losses:
         context.warn(f"these are not printed surfaces or are not supported, so they are left out: {losses}", path)
     return FrameOptions(unit=builder.root.metres, up="z").from_file(scene)
@@ -61,7 +61,10 @@ class _SceneBuilder:
         return model
 
     def _instance(self, reference: Reference, origin: Model, part: Settings | None, filament: int) -> Node | None:
-        """Returns the node for an item or a component, which is filled later, or None if it is not printed."""
+        """Returns an empty node for a 3MF build item or component, or None if its object is not to be printed.
+
+        The node's children and shapes are added later.
+        """
         model = self._model(reference.file)
         if not (source := model.objects.get(reference.id)):
             raise InputError(f"there is no object with the id {reference.id}", origin.path, reference.line)
@@ -80,7 +83,7 @@ class _SceneBuilder:
     def _new_body(
         self, model: Model, source: Object, settings: Settings, filament: int
     ) -> tuple[list[Node], list[Content]]:
-        """Returns the children and the shapes of an object."""
+        """Builds the child nodes and the shapes of a 3MF object, from its components and its mesh."""
         children = [
             node
             for position, component in enumerate(source.components)

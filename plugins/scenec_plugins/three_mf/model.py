@@ -44,7 +44,7 @@ class Reference(NamedTuple):
 
 @dataclass(eq=False)
 class Object:
-    """An object, which consists of a mesh or of components."""
+    """A 3MF <object>, which consists of a mesh or of references to other objects."""
 
     name: str
     type: str

@@ -42,7 +42,7 @@ class ObjectMesh:
     def shapes(
         self, part: range, filament: int, filaments: dict[int, tuple[float, ...]], left_out: Counter[str]
     ) -> list[Content]:
-        """Returns the shapes of a range of triangles: one for each texture, and one for all the other triangles.
+        """Converts a range of triangles to shapes: one for each texture, and one for all untextured triangles.
 
         Colours do not split a mesh, so that a solid stays closed. The default colour is that of the filament.
         """
@@ -99,7 +99,10 @@ class ObjectMesh:
 
 
 def _colored(shape: Polygons, colors: Floats, names: list[str], rows: Integers) -> Polygons:
-    """Gives a shape the `colors` at (m, 3) rows: as a material if they are all equal, and otherwise as an attribute."""
+    """Returns a shape coloured by `colors[rows]`, where `rows` has an index for each corner of each triangle.
+
+    A single colour goes into the material, and differing colours become vertex colours.
+    """
     used = np.flatnonzero(np.bincount(rows.ravel()))
     is_opaque = colors[used, 3].min() == 1
     material = Material(WHITE, blending="opaque" if is_opaque else "blend")

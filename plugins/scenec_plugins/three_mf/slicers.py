@@ -42,7 +42,10 @@ class Settings:
         return "" if self.kind in _SOLID else _OTHER_KINDS.get(self.kind, "slicer modifier")
 
     def part_for(self, position: int, object_id: int) -> "Settings | None":
-        """Returns the settings of a component. Parts that share a mesh have one id, so the position is tried first."""
+        """Returns the slicer's settings for the component at `position` in this object, or None.
+
+        Parts that share a mesh have the same id, so the part at that position is tried before any other with the id.
+        """
         return next(
             (part for part in (*self.parts[position : position + 1], *self.parts) if part.id == object_id), None
         )
