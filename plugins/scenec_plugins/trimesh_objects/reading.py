@@ -48,7 +48,10 @@ def from_trimesh(source: Any, origin: Path, options: FrameOptions, context: Cont
 
 
 def _stated_unit(source: Any) -> float | None:
-    """Returns the length of an object's unit in metres, or None. Geometry with no unit shares that of its scene."""
+    """Returns the length in metres of a trimesh object's `units`, or None if it states none.
+
+    In a `trimesh.Scene`, geometry that has no unit takes that of the other geometry.
+    """
     items = source.geometry.values() if isinstance(source, trimesh.Scene) else [source]
     names = sorted({str(item.units) for item in items if item.units})
     lengths = set()

@@ -1,4 +1,4 @@
-"""Converts a lowered scene to a `trimesh.Scene`."""
+"""Converts a scene, already reduced to the features that trimesh supports, to a `trimesh.Scene`."""
 
 from functools import cache
 from typing import Any
@@ -33,7 +33,7 @@ class _UniqueNames:
         self._counts: dict[str | None, int] = {}
 
     def own(self, name: str, default: str) -> str:
-        """Returns a reserved name the first time that it is asked for, and a new name otherwise."""
+        """Returns `name` if it is reserved and not yet used, or else a unique name made from it or `default`."""
         if name in self._unused:
             self._unused.remove(name)
             return name
