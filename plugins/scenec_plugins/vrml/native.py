@@ -14,14 +14,14 @@ LOCAL_LIGHT = "restriction of a light to its own group"
 
 
 class VrmlNative(Native):
-    """The base class of all native data from VRML and X3D files."""
+    """The base class of the VRML and X3D data that is kept on scene objects for the exporter to write back."""
 
     __slots__ = ()
     format = "vrml"
 
 
 class Snapshot(dict[str, Any]):
-    """A record of an object's fields as they were read.
+    """The field values that a scene object had when it was read, by which the exporter detects changes.
 
     It is not a plain dictionary, so `replace_everywhere` does not update it.
     """
@@ -29,7 +29,7 @@ class Snapshot(dict[str, Any]):
 
 @dataclass(eq=False, slots=True)
 class NodeSource(VrmlNative):
-    """The element that a scene node was read from, and the node's original state, which reveals later changes."""
+    """The VRML node that a scene node was read from, and the scene node's original state, for detecting changes."""
 
     element: Element
     transform: Transform | None = None
@@ -48,7 +48,7 @@ class NodeSource(VrmlNative):
 
     @property
     def features(self) -> tuple[str, ...]:
-        """Names the things in this node that other formats lose."""
+        """Lists the VRML and X3D features of this node that other formats would lose."""
         return self.losses
 
 
@@ -62,7 +62,7 @@ class PhongFields(VrmlNative):
 
     @property
     def settings(self) -> Hashable:
-        """Returns the Material node's fields, so that passes merge only materials that agree in them."""
+        """The VRML Material node's fields, as a key that must be equal for passes to merge two materials."""
         return self.fields
 
 
@@ -82,7 +82,7 @@ class KeyframeSource(VrmlNative):
 
 @dataclass(eq=False)
 class TriggeredSensor(VrmlNative):
-    """The TimeSensor of a clip that is started by an event, such as a click or the opening of the world."""
+    """The TimeSensor of an animation clip, if an event such as a click or the loading of the world starts it."""
 
     sensor: Element
     playback: tuple[bool, bool]
@@ -107,7 +107,7 @@ def rule_of(element: Element) -> Switch | LevelOfDetail | Billboard | None:
 
 
 def name_of(element: Element) -> str:
-    """Returns an element's name in the scene.
+    """Returns the name for the scene node that a VRML node becomes.
 
     H-Anim joints and CAD parts have a `name` field, which takes precedence over the DEF name.
     """
@@ -146,7 +146,7 @@ class BackgroundSource(NamedTuple):
 
 @dataclass(eq=False)
 class FileSource(VrmlNative):
-    """The native data of an input file that the user named."""
+    """The data that is kept for writing back a top-level VRML or X3D input file, with the files that it refers to."""
 
     document: Document
     attachments: dict[int, tuple[Strings, Attachment]] = field(default_factory=dict)
@@ -164,17 +164,20 @@ class FileSource(VrmlNative):
     script_files: ScriptFiles = field(default_factory=lambda: ScriptFiles({}, {}))
 
     def without_unused(self) -> "FileSource":
-        """Returns this data, marked so that only the PROTOs and default nodes that an instance uses are written."""
+        """Returns a copy that makes the exporter omit the PROTOs and default field nodes that no instance uses."""
         return replace(self, keeps_unused_protos=False)
 
     @property
     def features(self) -> tuple[str, ...]:
-        """Names the things that other formats lose and that no scene node accounts for."""
+        """Lists the file's features that other formats would lose, except those that a scene node already lists."""
         return self.losses
 
     @property
     def behaviour_suffix(self) -> str:
-        """Gives ".wrl" for a world with behaviour that consists only of VRML, and ".x3d" for any other such world."""
+        """The suffix of a format that keeps the world's behaviour, such as its Scripts, or "" if it has none.
+
+        It is ".wrl" if the world and the files that it refers to are all VRML, and otherwise ".x3d".
+        """
         if not self.has_behaviour:
             return ""
         linked = (self.attachments | self.script_files.attachments).values()

@@ -53,7 +53,7 @@ _UNSUPPORTED_FIELDS = (
 
 
 class ConvertedAppearance(NamedTuple):
-    """The material that an Appearance gives a shape, and the names of the features that the material lacks."""
+    """The scene material for a VRML Appearance, and the names of the features that the conversion loses."""
 
     material: Material
     hides_colors: bool
@@ -66,7 +66,7 @@ class ConvertedAppearance(NamedTuple):
 
 
 class _AppearanceParts(NamedTuple):
-    """The nodes and settings of an Appearance. Appearances that have equal parts share one material."""
+    """The child nodes and settings of a VRML Appearance. Appearances that agree in all of them share one material."""
 
     material_node: Element | None = None
     texture_node: Element | None = None

@@ -15,7 +15,7 @@ from scenec_plugins.vrml.syntax.elements import Element
 def read_background(
     sources: list[NodeSource], library: FileLibrary
 ) -> tuple[Background, BackgroundSource] | tuple[None, None]:
-    """Returns the scene's background and its source, given all the Background nodes in the order of the file.
+    """Returns the scene's background and a record of its Background node, given all such nodes in file order.
 
     The first one in the main file is used, as in a browser. One in an Inline is used only if there is no other.
     """
@@ -27,7 +27,7 @@ def read_background(
         return main_elements is not None and not source.element.generation and source.element not in main_elements
 
     source = min(sources, key=is_inlined)
-    source.losses = ()  # The scene model now carries it.
+    source.losses = ()  # It becomes the scene's background, so it is not lost.
     background = _background_of(source.element, library)
     as_read = Snapshot((name, copy(value)) for name, value in background._asdict().items())
     is_editable = not (source.element.generation or is_inlined(source))

@@ -83,7 +83,7 @@ class Behaviour:
         return bool(self._routes or types & _ACTIVE_NODES) or any(kind.endswith("Sensor") for kind in types)
 
     def pin(self) -> None:
-        """Pins each node that a ROUTE or a Script depends on, and records the reason."""
+        """Marks each node that a ROUTE or a Script depends on, with the reason, so that passes do not change it."""
         scripts = self._library.scripts
         reasons = dict.fromkeys(self._graph.referenced_by_descendants, "used by a Script")
         reasons |= {
@@ -110,7 +110,7 @@ class Behaviour:
         self._keep_instances_whole()
 
     def _keep_instances_whole(self) -> None:
-        """Pins the contents of each PROTO instance that has behaviour, or has undisplayed nodes in its body.
+        """Stops passes from changing the inside of a PROTO instance that has behaviour or undisplayed body nodes.
 
         Such an instance would lose these if it were written as plain nodes.
         """
@@ -223,14 +223,14 @@ class Behaviour:
         return channels
 
     def _mark_converted(self, element: Element, channels: list[Channel]) -> None:
-        """Records that a sensor or an interpolator is represented by channels, so that it is not counted as lost."""
+        """Records that a sensor or an interpolator has become animation channels, so it is not reported as lost."""
         if channels:
             self._in_clips.add(element)
             if element in self._nodes:
                 _source(self._nodes[element]).losses = ()
 
     def losses_inside_protos(self) -> tuple[str, ...]:
-        """Returns the types of the Scripts, routed sensors and interpolators that have no scene node and no clip."""
+        """Returns the type of each Script, routed sensor or interpolator that has become no scene node or clip."""
         ends = dict.fromkeys([*(end for route in self._routes for end in route[::2]), *self._expander.scripts])
         uncounted = (end.type for end in ends if end not in self._nodes and end not in self._in_clips and not end.proto)
         return tuple(kind for kind in uncounted if kind.endswith(("Script", "Sensor", "Interpolator")))

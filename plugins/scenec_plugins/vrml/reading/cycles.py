@@ -42,7 +42,7 @@ def _from_0_to_1(channel: Channel) -> Channel:
 
 
 def combined_loops(running: dict[Element, list[Channel]]) -> Iterator[Clip]:
-    """Yields as few clips as possible for the channels of several looping sensors.
+    """Combines the animation channels of several looping TimeSensors into as few clips as possible.
 
     A loop gets a separate clip if it is so slow that the keyframes of the others would be repeated too often.
     """
@@ -63,7 +63,7 @@ def combined_loops(running: dict[Element, list[Channel]]) -> Iterator[Clip]:
 
 
 def _repeated(running: dict[Element, list[Channel]]) -> Clip:
-    """Returns one clip that repeats each sensor's channels until all the cycles end together."""
+    """Returns one clip that repeats the animation of each looping TimeSensor until all their cycles end together."""
     cycles = np.array([sensor["cycleInterval"] for sensor in running])
     lengths = cycles.max() * np.arange(1, _MAX_CYCLES + 1)
     repeats = lengths[:, None] / cycles

@@ -22,7 +22,7 @@ class Extrusion(Form):
     element: Element
 
     def surface(self) -> Polygons:
-        """Returns the sides and the caps, as VRML 97, clause 6.18 defines them."""
+        """Returns the Extrusion's side faces and end caps, as VRML 97, clause 6.18 defines them."""
         node = self.element
         spine = node["spine"]
         section = node["crossSection"]
@@ -65,7 +65,7 @@ class Extrusion(Form):
 
 
 def _per_spine_point(values: Floats, spine: Floats, default: tuple[float, ...]) -> Floats:
-    """Returns one value for each spine point. If there are too few values, the last is repeated."""
+    """Returns one value for each point of an Extrusion's spine. If there are too few values, the last is repeated."""
     return values[np.arange(len(spine)).clip(max=len(values) - 1)] if len(values) else np.tile(default, (len(spine), 1))
 
 

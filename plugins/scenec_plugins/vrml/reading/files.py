@@ -68,7 +68,10 @@ class FileLibrary:
         self._link_all()
 
     def load_if_present(self, url: str, origins: Iterable[Path], kind: str, element: Element) -> Attachment | None:
-        """Loads a file as a node of type `kind` would, relative to the first of `origins` that leads to one."""
+        """Loads a URL as a node of type `kind`, such as Inline, would load it, or returns None if it is not found.
+
+        The URL is resolved against the first path in `origins` for which the file exists.
+        """
         urls = Strings([url])
         urls.origin = next((origin for origin in origins if self._find(url, origin, exact=True)), None)
         self._attach(urls, element, kind)

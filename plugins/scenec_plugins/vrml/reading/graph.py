@@ -64,7 +64,10 @@ class GraphBuilder:
         return [nodes[root] for root in roots]
 
     def _break_cycle(self, start: Element, stack: list[_Visit], path: set[Element]) -> None:
-        """Breaks a cycle at a node that is referenced but not displayed, or raises an error if it has no such node."""
+        """Breaks a cycle of VRML nodes at a reference to a node that is not displayed as a child.
+
+        Raises an error if the cycle has no such reference.
+        """
         entered = [number for number, (_, children, _) in enumerate(stack) if children is not None]
         for outer, inner in reversed(list(pairwise(entered))):
             owner, children, held = stack[outer]
@@ -82,7 +85,7 @@ class GraphBuilder:
         raise stack[entered[-1]][0].error(message)
 
     def _children_and_references(self, element: Element) -> tuple[Sequence[Element], Sequence[Element]]:
-        """Returns an element's children, and the nodes in its fields that those children may or may not display."""
+        """Returns a VRML node's children, and the other nodes that it refers to, such as a Collision's `proxy`."""
         kind = element.type
         if element.proto:
             first = self._expander.first_node(element)
@@ -142,7 +145,7 @@ class GraphBuilder:
         return node
 
     def _keep_unused_fields(self, instance: Element, node: Node, source: NodeSource) -> None:
-        """Adds the values that a PROTO's body ignores to a node's properties."""
+        """Adds to a scene node's `properties` the field values of a PROTO instance that the PROTO's body ignores."""
         if properties := self._expander.unused_fields(instance):
             node.properties = {**(node.properties or {}), **properties}
             source.properties = deepcopy(node.properties)
@@ -176,7 +179,7 @@ class GraphBuilder:
 
 
 def _is_plain_structure(source: NodeSource) -> bool:
-    """Checks whether plain nodes could replace an element without any loss, as they can for most Inlines."""
+    """Checks whether ordinary scene nodes can replace a VRML node without loss, as they can for most Inlines."""
     element = source.element
     shows = element.is_group or element.type in ("Shape", "Inline") or element.proto
     is_missing = element.type == "Inline" and not source.expansion
@@ -194,7 +197,7 @@ def _unsupported_parts(group: Element) -> tuple[str, ...]:
 
 
 def set_content(node: Node, source: NodeSource, item: Content | None) -> None:
-    """Sets a node's content, and records its attributes so that the writer can detect changes."""
+    """Gives a scene node its shape, camera or light, and records its fields so the exporter can detect changes."""
     if item is None:
         return
     # Validation would replace a writeable array, and the writer would then treat it as changed.

@@ -10,7 +10,7 @@ _UV_TOLERANCE = 1e-5
 
 
 def grid_of(element: Element, attributes: dict[str, Attribute]) -> HeightField | Polygons:
-    """Returns an ElevationGrid as a height field whose first sample is at X = Z = 0.
+    """Converts an ElevationGrid to a height field whose first sample is at X = Z = 0.
 
     A grid that has no cells, or whose spacing is not positive, is returned as polygons.
     """

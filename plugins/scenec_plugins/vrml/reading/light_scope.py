@@ -8,7 +8,10 @@ from scenec_plugins.vrml.syntax.elements import Element
 
 
 def mark_local_lights(nodes: Mapping[Element, Node], roots: Sequence[Node]) -> None:
-    """Records a loss on each light whose group lacks some of the scene's shapes. `nodes` has children first."""
+    """Records a lost feature on each light that lights only its own group, if the scene has shapes outside that group.
+
+    In `nodes`, children must come before their parents.
+    """
     local = {node for element, node in nodes.items() if element.type.endswith("Light") and _is_local(element, node)}
     if not local:
         return

@@ -34,11 +34,11 @@ class Expander:
 
     @property
     def instances(self) -> list[Element]:
-        """The PROTO instances that have been expanded so far."""
+        """The PROTO instances that have been expanded into standard VRML nodes so far."""
         return list(self._first)
 
     def resolved(self, element: Element | None) -> Element | None:
-        """Returns the standard node that a PROTO instance expands to. Any other element is returned unchanged."""
+        """Returns the standard VRML node that a PROTO instance expands to. Any other node is returned unchanged."""
         for _ in range(_MAX_DEPTH):
             if element is None or element.proto is None:
                 return element

@@ -40,7 +40,7 @@ def load_script_files(path: Path, library: FileLibrary, expander: Expander, cont
 
 
 class _Loader:
-    """Loads files into a library of their own, so that their ROUTEs and nodes do not count as the scene's."""
+    """Loads the files that Scripts name into a separate `FileLibrary`, so their contents stay out of the scene."""
 
     def __init__(self, main_path: Path, context: Context) -> None:
         self.library = FileLibrary(context)
@@ -50,7 +50,7 @@ class _Loader:
         self._tried: set[tuple[str, Path]] = set()
 
     def search(self, library: FileLibrary, expander: Expander) -> bool:
-        """Loads the files that the Scripts of a library name, and returns whether any name was new."""
+        """Loads the files named by the Scripts in `library`, and returns whether any name had not been tried yet."""
         count = len(self._tried)
         for script in (*library.scripts, *expander.scripts):
             for text, origin in _strings_of(script, library):

@@ -17,7 +17,10 @@ SETS = {
 
 
 def indices_of_set(element: Element, point_count: int) -> Integers:
-    """Returns a set's vertex indices in the form of a `coordIndex` field. Leftover vertices form no face."""
+    """Returns the vertex indices of an X3D set, such as a TriangleStripSet, in the form of a `coordIndex` field.
+
+    Vertices that are left over after the last whole face are ignored.
+    """
     kind = element.type.removeprefix("Indexed")
     is_indexed = kind != element.type
     order = element["index"] if is_indexed else np.arange(point_count)
@@ -38,7 +41,7 @@ def indices_of_set(element: Element, point_count: int) -> Integers:
 
 
 def _triangles(counts: Integers, *, is_a_fan: bool) -> Integers:
-    """(triangles, 3) places in the runs of these lengths, end to end."""
+    """Returns the (triangles, 3) vertex indices of consecutive fans or strips that have `counts` vertices each."""
     if not is_a_fan:
         return strip_triangles(counts)
     per_run = (counts - 2).clip(0)

@@ -257,7 +257,7 @@ class ShapeReader:
         return item
 
     def _new_with_uv_sets(self, element: Element, hides_colors: bool, mappings: tuple[str, ...]) -> Mesh | None:
-        """Returns faces as a mesh, which is the only shape that has several sets of texture coordinates.
+        """Converts faces that have several UV sets to a `Mesh`, the only type of shape that supports more than one.
 
         Returns None for a grid, and if a ROUTE or a skin may refer to the vertices, because a mesh renumbers them.
         """
@@ -287,7 +287,7 @@ def _on_first_uv_set(material: Material, usable: tuple[bool, ...]) -> Material:
 
 
 def _padded(attribute: Attribute, corners: np.ndarray) -> Attribute:
-    """Returns an attribute that covers the whole shape, by repeating its last index or value."""
+    """Extends colours, normals or UVs that are too few for a shape, by repeating the last index or value."""
     count = np.count_nonzero(corners < 0) + 1 if attribute.by_face else len(corners)
     given = attribute.indices if attribute.indices is not None else np.arange(count) if attribute.by_face else corners
     indices = given[np.arange(count).clip(max=len(given) - 1)].clip(0, len(attribute.values) - 1)

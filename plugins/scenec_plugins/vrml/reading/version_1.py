@@ -131,7 +131,7 @@ class _Upgrade:
             self._into = into
 
     def _alternatives(self, old: Element, new: Element, field: str) -> None:
-        """Converts a Switch or an LOD. Each child becomes one node, and starts from the same state."""
+        """Converts a VRML 1.0 Switch or LOD. Each child becomes one node, and inherits the same traversal state."""
 
         def start(into: list[Element]) -> None:
             self._into = into

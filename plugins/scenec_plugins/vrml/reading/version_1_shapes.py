@@ -40,7 +40,7 @@ class State(NamedTuple):
     """The product of all the texture transforms so far, as the six numbers of a 2 x 3 matrix."""
 
     def after(self, node: Element) -> "State":
-        """Returns the state after a property node has been applied."""
+        """Returns the VRML 1.0 traversal state after a property node, such as a Material, has been applied."""
         if node.type != "Texture2Transform":
             return self._replace(**{node.type: node})  # type: ignore[arg-type]
         cosine = math.cos(node["rotation"])
@@ -73,7 +73,7 @@ class Version1Shapes:
         self.textures: list[Element] = []
 
     def shape(self, old: Element, state: State) -> Element:
-        """Returns the Shape, or the Group of Shapes, that draws a VRML 1.0 geometry node in a state."""
+        """Converts a VRML 1.0 geometry node, with its traversal state, to a Shape or a Group of Shapes."""
         binding = state.MaterialBinding["value"].upper()
         by_part = binding.startswith("PER_PART") and len(state.Material["diffuseColor"]) > 1
         if old.type in _PARTS and by_part:

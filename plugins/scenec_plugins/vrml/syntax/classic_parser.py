@@ -160,7 +160,7 @@ class _ClassicParser(ParserBase):
         )
 
     def _resolved_forward_reference(self, node: Element) -> Element:
-        """Returns the placeholder that awaits a new node, filled in with it, or the node itself if there is none."""
+        """Returns a newly parsed node, or, if a USE preceded its DEF, that USE's placeholder filled in from it."""
         placeholder = self._forward_references[len(self._scopes)].pop(node.name, None)
         if placeholder is None:
             return node
@@ -186,7 +186,7 @@ class _ClassicParser(ParserBase):
                     element.fields[name] = None
 
     def _node(self, token: str, closer: str = END) -> Element | None:
-        """Parses the start of a node, and pushes a frame that will parse its fields."""
+        """Parses a VRML node up to its opening brace, and pushes the parsing of its fields onto the stack."""
         start = self._position - 1
         name = ""
         known = self._scopes[-1]
@@ -375,7 +375,7 @@ class _ClassicParser(ParserBase):
             self._value(node, name, kind)
 
     def _statement(self, token: str) -> bool:
-        """Parses a PROTO, EXTERNPROTO, ROUTE or X3D statement. Returns False if the token starts none of these."""
+        """Parses a PROTO, EXTERNPROTO, ROUTE, IMPORT, EXPORT or X3D header statement, or returns False if not one."""
         start = self._position - 1
         is_a_node = self._tokens[self._position] == "{"
         if token in _HEADER_STATEMENTS and len(self._stack) == 1 and not is_a_node:

@@ -102,7 +102,10 @@ def conforming(node: Element, version: int, left_out: Counter[str]) -> Element:
 
 
 def _standard_form(kind: str, name: str, field_type: str, value: Any) -> Any:
-    """Returns a value in the only form that the schema allows for its meaning, or itself if it has that form."""
+    """Rewrites a rotation, or a FontStyle's `style` or `justify`, in the form that X3D's schema requires.
+
+    Any other value is returned unchanged.
+    """
     if field_type == "SFRotation" and (longest := max(map(abs, value[:3]))) > 1:
         return (*(part / longest for part in value[:3]), value[3])
     if field_type == "MFRotation" and np.abs(value[:, :3]).max(initial=0) > 1:
@@ -116,7 +119,7 @@ def _standard_form(kind: str, name: str, field_type: str, value: Any) -> Any:
 
 
 def standard_children(nodes: list[Element], left_out: Counter[str]) -> list[Element]:
-    """Replaces each node of a VRML browser's own type with an empty Group, so that a Switch keeps its numbering."""
+    """Replaces each node of a browser-specific type with an empty Group, so that a Switch's indices stay valid."""
     left_out["non-standard node"] += sum(map(_is_extension, nodes))
     return [make("Group") if _is_extension(node) else node for node in nodes]
 
@@ -134,7 +137,10 @@ def _bounds(kind: str, name: str, field_type: str, version: int) -> tuple[float,
 
 
 def covering_head(head: Head, added_types: set[str]) -> Head:
-    """Returns a header whose profile and components also cover the node types that did not come from an X3D file."""
+    """Returns an X3D header whose profile and components are extended to cover the node types in `added_types`.
+
+    Those are the types of the output's nodes that did not come from an X3D file.
+    """
     if head.profile == "Full" or not added_types:
         return head
     if head.profile not in SUBSETS_OF_IMMERSIVE or added_types - _IMMERSIVE_NODES - _BEYOND_IMMERSIVE.keys():

@@ -45,9 +45,10 @@ class Connection(NamedTuple):
 
 
 def connect(head: Element | None, connections: Sequence[Connection]) -> Iterator[tuple[str, int]]:
-    """Adds a scope's connections to their nodes, and yields a warning and its token for each repair.
+    """Adds the IS connections of a PROTO or a file to their nodes, and repairs or drops the invalid ones.
 
-    `head` is the interface of the scope's PROTO, or None for the top level of a file.
+    Yields a warning for each of those, with the index of its token. `head` is the interface of the scope's PROTO, or
+    None for the top level of a file.
     """
     by_field: defaultdict[str, list[Connection]] = defaultdict(list)
     for connection in connections:
@@ -89,7 +90,7 @@ def _redeclare(head: Element, outer: str, uses: list[Connection]) -> Iterator[tu
 
 
 def _fault(head: Element | None, connection: Connection) -> str:
-    """Returns the reason why a connection cannot work, or an empty string."""
+    """Returns the reason why an IS connection is invalid, or an empty string if it is valid."""
     if head is None:
         return "IS is allowed only inside a PROTO"
     node, name, outer, _ = connection

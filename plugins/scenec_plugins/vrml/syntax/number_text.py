@@ -31,7 +31,7 @@ def single(value: tuple[float, ...] | str | bool | float) -> bytes:
 
 
 def short_list(array: NDArray[Any]) -> bytes | None:
-    """Returns an array as one line of text that ends with a space, or None if the array is too long."""
+    """Formats an array of numbers as one line that ends with a space, or returns None if it has too many numbers."""
     if array.size > _MAX_ON_ONE_LINE:
         return None
     text = _numbers(array)

@@ -28,7 +28,10 @@ _INDENTS = [b"  " * depth for depth in range(41)]
 
 @dataclass
 class _PrintedScope:
-    """The nodes printed in one scope, and the text pieces that receive their names when all have been printed."""
+    """The nodes printed in one file or PROTO body, and the places in the output where their DEF names belong.
+
+    The names are final only when all the nodes have been printed.
+    """
 
     defined: dict[Element, int] = field(default_factory=dict)
     names: dict[Element, str] = field(default_factory=dict)
@@ -93,7 +96,7 @@ class Printer(ABC):
 
     @abstractmethod
     def _encoded_name(self, name: str) -> bytes:
-        """Encodes a name that `_name_of` returned for this syntax."""
+        """Encodes a DEF name from `_name_of` as bytes in this printer's syntax."""
 
     @abstractmethod
     def _node(self, node: Element, depth: int) -> None: ...
@@ -169,7 +172,7 @@ class Printer(ABC):
         return [*tasks, partial(self._last_routes, last, waiting, depth), self._end_scope]
 
     def _route_end(self, node: Element) -> Element:
-        """Returns the node to write at one end of a ROUTE.
+        """Returns the node to write as a ROUTE's source or target, which is its replacement if it has one.
 
         A PROTO instance that has become plain nodes has lost its fields, so it is treated as removed.
         """
@@ -184,7 +187,7 @@ class Printer(ABC):
         self._ended.append(self._scopes.pop())
 
     def _name_nodes(self, scopes: list[_PrintedScope]) -> None:
-        """Writes the final names of the nodes in scopes that share a namespace. Earlier scopes have precedence."""
+        """Fills in the final DEF and USE names for scopes that share a namespace. Earlier scopes have precedence."""
         taken = {name for known in scopes for name in known.latest}
         claimed: set[str] = set()
         numbers = count(2)
@@ -208,11 +211,17 @@ class Printer(ABC):
                 self._pieces[piece] = self._encoded_name(known.names[node])
 
     def _precedence(self, node: Element) -> tuple[bool, bool]:
-        """Ranks the nodes that compete for a name. Links refer to viewpoints, and a valid name should not change."""
+        """Returns a sort key for nodes that have the same DEF name, of which the first keeps the name.
+
+        Viewpoints come first, since URLs refer to them by name. So do nodes whose names are valid without changes.
+        """
         return not node.type.endswith("Viewpoint"), self._name_of(node) != node.name
 
     def _follow_renaming(self, scopes: list[_PrintedScope]) -> None:
-        """Records the names from an input that have changed, and updates the links to them. The top scope is first."""
+        """Records which of the input's DEF names have changed, and updates the Anchor URLs that use them.
+
+        The first of `scopes` must be the top level of the file.
+        """
         pairs = ((node.name, name) for known in scopes for node, name in known.names.items() if node.text)
         changes = {(old, new): None for old, new in pairs if old and old != new}
         self.renaming = Renaming(changes)
@@ -229,7 +238,7 @@ class Printer(ABC):
                     self._relinked[anchor] = new
 
     def _define(self, node: Element) -> None:
-        """Appends the text piece that contains a node's DEF name, or that may receive one later."""
+        """Appends a node's DEF name to the output, or an empty placeholder in case it needs a name later."""
         known = self._scopes[-1]
         known.defined[node] = len(self._pieces)
         if not node.name:
@@ -243,7 +252,7 @@ class Printer(ABC):
         return b"" if node.type == IMPORT else self._DEFINITION % self._encoded_name(name)
 
     def _in_this_version(self, node: Element) -> Element:
-        """Returns the equivalent of a node that is valid in the version being written."""
+        """Returns a node adapted to the VRML or X3D version that is being written."""
         node = self._relinked.get(node, node)
         if node.type in VERSION_DEPENDENT_NODES:
             node = in_version(node, self._version)
@@ -278,7 +287,10 @@ class Printer(ABC):
             self._import_or_export(statement, other)
 
     def _routes_so_far(self, waiting: defaultdict[Element, list[Route]], depth: int) -> None:
-        """Prints the ROUTEs whose two nodes have been written. Each other ROUTE waits under an unwritten node."""
+        """Prints the ROUTEs whose source and target have both been written.
+
+        Every other ROUTE stays in `waiting`, under one of its nodes that has not been written yet.
+        """
         known = self._scopes[-1]
         newly_defined = list(islice(reversed(known.defined), len(known.defined) - known.routed_up_to))
         known.routed_up_to = len(known.defined)
@@ -320,7 +332,7 @@ class Printer(ABC):
         return self._comments(node.comments, indent)
 
     def _field_nodes(self, node: Element, name: str) -> list[Element]:
-        """Returns the nodes to write for a field, with replacements applied.
+        """Returns the nodes to write in an SFNode or MFNode field, with each edited node in place of its original.
 
         The children of a standard node have already been replaced.
         """

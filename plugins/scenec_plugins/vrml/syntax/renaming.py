@@ -18,7 +18,7 @@ _NAME_IN_TEXT = re.compile(r"""["'#]([^\s"'#\\]+)""")
 
 @dataclass
 class Renaming:
-    """The DEF names of an input that are different in an output."""
+    """The DEF names of a VRML or X3D input that had to be changed in the output."""
 
     changes: dict[tuple[str, str], None] = field(default_factory=dict)
     """Each old name with its new one."""
@@ -26,7 +26,7 @@ class Renaming:
     """The old names that occur in text which cannot be updated safely, such as a Script's code."""
 
     def report(self, path: Path, context: Context) -> None:
-        """Lists the changes, and warns of those that may break a script or a link."""
+        """Reports the changed DEF names, and warns of those that a Script or a PROTO instance mentions."""
         if self.changes:
             changes = _listed([f"{quoted(old)} to {quoted(new)}" for old, new in self.changes])
             context.report(f"{path.name}: DEF names are changed to be valid and unambiguous: {changes}")

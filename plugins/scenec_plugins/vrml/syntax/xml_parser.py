@@ -275,7 +275,10 @@ class _XmlParser(ParserBase):
             node.fields[name] = value
 
     def _value(self, node: Element, name: str, kind: str, text: str) -> Any:
-        """Parses a field's value. Returns None for a node field, and for a single value that is blank."""
+        """Parses an XML attribute as a field's value. Returns None for SFNode and MFNode, and for a blank SF value.
+
+        A blank SFString is returned as it is.
+        """
         if kind == "SFString":
             return text
         is_blank = not text or text.isspace()

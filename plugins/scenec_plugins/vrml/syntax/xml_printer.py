@@ -104,7 +104,7 @@ class XmlPrinter(Printer):
         self._tasks += [container_attribute, *attributes, *ending][::-1]
 
     def _fields(self, node: Element, depth: int) -> tuple[list[Task], list[Task]]:
-        """Returns the tasks that print a node's XML attributes, and the tasks that print its child elements."""
+        """Returns the entries for the printer's work stack that write a node's XML attributes and child elements."""
         attributes: list[Task] = []
         links = node.links or {}
         content = self._declared(node, depth) + _connections(links, depth)
@@ -138,7 +138,7 @@ class XmlPrinter(Printer):
     def _field_element(
         self, tag: bytes, attributes_of_field: dict[str, str], node: Element, name: str, depth: int
     ) -> list[Task]:
-        """Returns the tasks that print a `field` or `fieldValue` element, with its value or its nodes."""
+        """Returns the entries for the printer's work stack that write a <field> or <fieldValue> and its value."""
         indent = indent_of(depth)
         start = b"%s<%s%s" % (indent, tag, _attributes(attributes_of_field))
         value = None if name in (node.links or ()) else node.fields.get(name)

@@ -38,7 +38,7 @@ class _Track(NamedTuple):
 def clip_elements(
     scene: Scene, elements: ElementBuilder, baked_skins: list[BakedSkin]
 ) -> tuple[list[Element], list[Route], Counter[str]]:
-    """Returns the nodes and ROUTEs for all the keyframes that are new or have changed, and counts what is lost.
+    """Returns the TimeSensors, interpolators and ROUTEs for new or changed animation, and counts of lost features.
 
     A clip starts when the world opens if it has `autoplay`, unless an earlier clip animates the same field.
     """
@@ -118,7 +118,7 @@ def _single_precision(values: NDArray[np.floating]) -> NDArray[np.float32]:
 
 
 def _tracks(channel: Channel, elements: ElementBuilder) -> Iterator[_Track]:
-    """Yields the interpolators for a channel. A channel that was read from VRML keeps the target of its ROUTE."""
+    """Yields the interpolators for an animation channel. One that was read from VRML keeps its ROUTE's target."""
     node = channel.node
     times = channel.times.astype(float)
     values = channel.values.astype(float)

@@ -28,7 +28,7 @@ from scenec_plugins.vrml.writing.assets import AssetFolder
 
 
 class AppearanceWriter:
-    """Builds the VRML 97 Appearance nodes of one output.
+    """Converts materials to VRML 97 Appearance nodes for the file that is being written.
 
     `element(material, is_surface, has_colors)` returns the Appearance for a material on a shape.
     """
@@ -53,7 +53,7 @@ class AppearanceWriter:
         return source.texture_multiplies in (None, self.textures_multiply)
 
     def nearest_material(self, item: Shape) -> Material:
-        """Returns the closest material that VRML can display with a shape's vertex colours, and counts what is lost."""
+        """Returns the closest material that VRML can combine with a shape's vertex colours, and counts the losses."""
         material = item.material
         given = getattr(item.shading if isinstance(item, HeightField) else item, "colors", None)
         colors = given.values if isinstance(given, Attribute) else given

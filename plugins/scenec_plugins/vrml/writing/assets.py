@@ -45,7 +45,7 @@ class AssetFolder:
         return urls
 
     def add_script_files(self, inputs: list[ScriptFiles]) -> None:
-        """Registers the files that Scripts name in strings, and writes the index from each string to its copy."""
+        """Registers for copying the files that Scripts name, and writes a JSON map from each name to its copy."""
         named = {url: found for files in reversed(inputs) for url, found in files.named.items()}
         if not named:
             return
@@ -58,7 +58,7 @@ class AssetFolder:
             stream.write(json.dumps(index, indent=2).encode())
 
     def urls(self, given: Strings, *, from_within: bool = False) -> list[str]:
-        """Returns a list of URLs in which the one that was loaded is replaced by the URL of its copy."""
+        """Returns a `url` field's list, with the URL that was loaded replaced by that of the copy beside the output."""
         _, found = self._attachments.get(id(given), (None, None))
         # An inlined model of another format is written as nodes, so it has no copy.
         if not (found and found.name) or isinstance(found.content, Scene):
@@ -69,7 +69,7 @@ class AssetFolder:
     def write_files(
         self, pruner: ProtoPruner, printer_for: Callable[[Head | None, Mapping[Element, Element]], Printer]
     ) -> Counter[str]:
-        """Writes every file that the output has referred to, and returns the counts of what those files lose."""
+        """Writes every file that the output refers to, and returns the counts of the features left out of them."""
         left_out = Counter[str]()
         while self._unwritten:
             content = self._unwritten.pop()

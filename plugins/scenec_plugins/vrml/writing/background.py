@@ -15,7 +15,7 @@ _MODELLED_FIELDS = {"skyAngle", "skyColor", "groundAngle", "groundColor", *URL_F
 def background_changes(
     scene: Scene, origins: list[FileSource], assets: AssetFolder
 ) -> tuple[list[Element], dict[Element, Element | None]]:
-    """Returns the Background nodes to put first in the file, and the substitutes for those that were read.
+    """Returns the new Background nodes to put first in the file, and the replacements for the input's Backgrounds.
 
     Browsers use a file's first Background. A background that was removed therefore becomes a default, black one, so
     that a later Background in the file does not take its place.

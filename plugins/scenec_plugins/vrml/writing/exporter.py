@@ -112,7 +112,10 @@ def _depends_on_version(node: Node) -> bool:
 
 
 def _loses_properties(node: Node, element: Element | None) -> bool:
-    """Checks whether a node has properties other than the unchanged fields of PROTO instances that are written."""
+    """Checks whether writing VRML or X3D would lose a scene node's `properties`.
+
+    They survive only if they are the unchanged fields of a PROTO instance that is written.
+    """
     source = node.native
     if element and isinstance(source, NodeSource) and node.properties == source.properties:
         owners = element.inner() if element.type == "Shape" else [element]

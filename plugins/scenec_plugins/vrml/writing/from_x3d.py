@@ -94,7 +94,7 @@ def _is_valid_in_vrml(element: Element) -> bool:
 
 
 def _without_native_nodes(scene: Scene, origins: list[FileSource]) -> tuple[Scene, Counter[str]]:
-    """Returns a copy of a scene without its native X3D nodes, and the counts of what is lost with them."""
+    """Returns a copy of a scene without the X3D nodes that it kept for writing back, and counts of lost features."""
     scene = scene.copy(lambda item: item)
     losses = Counter(kind for origin in origins for kind in origin.features)
     for node in scene.nodes():

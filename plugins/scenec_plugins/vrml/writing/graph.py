@@ -23,7 +23,7 @@ _BOUNDING_BOX_FIELDS = ("bboxCenter", "bboxSize")
 
 
 class ElementBuilder:
-    """Builds the elements of one output. `of` maps each scene node to its element.
+    """Converts scene nodes to the VRML nodes (`Element`) to write. `of` maps each scene node to its VRML node.
 
     `deforming` is the content whose vertices are animated by a baked skin.
     """
@@ -119,7 +119,10 @@ class ElementBuilder:
         return [element or make("Group") for element in elements] if node.rule else list(filter(None, elements))
 
     def _new(self, node: Node, content: list[Element] | None = None) -> Element | None:
-        """Builds new elements for a node. `content` gives the elements of its content if they already exist."""
+        """Builds a new VRML node, usually a Transform or a Group, for a scene node.
+
+        `content` gives the VRML nodes for its shapes, cameras and lights, if those have already been built.
+        """
         if content is None:
             content = [element for item in node.content if (element := self._content(item, node))]
         children = self._children(node)
@@ -145,7 +148,7 @@ class ElementBuilder:
 
 
 def _child_fields(old: Element, children: list[Element]) -> dict[str, Any] | None:
-    """Assigns a group's new children to its fields, or returns None if that is not possible.
+    """Distributes new children among a VRML grouping node's child fields, or returns None if that is impossible.
 
     It is not possible if the group hides some children, or if the number of children has changed and the group has
     several child fields or a single-node field.
@@ -165,7 +168,7 @@ def _child_fields(old: Element, children: list[Element]) -> dict[str, Any] | Non
 
 
 def has_original_content(node: Node, source: NodeSource) -> bool:
-    """Checks whether a node still has exactly the content that it was read with."""
+    """Checks whether a scene node's shape, camera or light is unchanged since it was read."""
     if source.content is None or len(node.content) != 1:
         return source.content is None and not node.content
     parts = vars(node.content[0])

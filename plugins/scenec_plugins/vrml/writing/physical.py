@@ -96,7 +96,7 @@ class PhysicalAppearanceWriter(AppearanceWriter):
         return self._image_texture(self._in_channels(G=roughness, B=metal), first.wrap, first.filter) if first else None
 
     def _in_channels(self, **wanted: TextureMap | None) -> Texture:
-        """Returns a texture that has each map in the given channel.
+        """Packs texture maps into one texture. Each keyword names the colour channel, such as `G`, for its map.
 
         The maps' own texture is reused if it already does.
         """

@@ -13,7 +13,10 @@ from scenec_plugins.vrml.syntax.elements import Element, Proto, Scope
 
 
 class ProtoPruner:
-    """Removes unused PROTOs and default nodes from the files of one output, if a pass has asked for that."""
+    """Removes unused PROTOs, and unused default nodes of PROTO fields, from the files that are being written.
+
+    It does so only if a pass has asked for unused data to be removed.
+    """
 
     def __init__(
         self, scene: Scene, origins: list[FileSource], replaced: Mapping[Element, Element], context: Context
@@ -27,7 +30,7 @@ class ProtoPruner:
             self._removed -= {node.native.element for node in scene.bottom_up() if isinstance(node.native, NodeSource)}
 
     def pruned(self, scope: Scope, path: Path) -> tuple[Scope, Mapping[Element, Element]]:
-        """Returns a file's scope without unused PROTOs, and the replacements to print it with.
+        """Returns a file's top-level scope without unused PROTOs, and a map from nodes to their replacements.
 
         The replacements include each PROTO's interface, without the default nodes that no instance uses.
         """
@@ -47,7 +50,11 @@ class ProtoPruner:
 def _usage(
     scope: Scope, replaced: Mapping[Element, Element]
 ) -> tuple[Mapping[Proto, Set[str]], dict[Element, Proto | None]]:
-    """Returns the fields whose defaults are used, for each PROTO with an instance, and the PROTO of each element."""
+    """Finds the PROTOs that have instances, and returns two maps.
+
+    The first gives each such PROTO's fields whose default values are used. The second gives the PROTO that contains
+    each VRML node, or None for a node outside any PROTO.
+    """
     defaults: defaultdict[Proto, set[str]] = defaultdict(set)
     owners: dict[Element, Proto | None] = {}
     stack: list[tuple[Element, Proto | None]] = [(scope.root, None)]
@@ -73,7 +80,7 @@ def _given_fields(instance: Element, owner: Proto | None) -> set[str]:
 
 
 def _with_defaults(head: Element, names: Set[str]) -> Element:
-    """Returns a PROTO's interface in which only the named fields keep their default nodes."""
+    """Returns a PROTO's interface with the default of each SFNode and MFNode field emptied, except those in `names`."""
     unused = {
         name: value for name, value in head.fields.items() if name not in names and type(value) in (Element, list)
     }

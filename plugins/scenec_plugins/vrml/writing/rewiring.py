@@ -8,7 +8,7 @@ from scenec_plugins.vrml.syntax.elements import Element, Route
 
 
 class RemainingRoutes(NamedTuple):
-    """The ROUTEs of the input files that remain valid, and the resulting changes to their nodes."""
+    """The input's ROUTEs that are still valid after the passes, and the interpolators and sensors that change."""
 
     routes: list[Route]
     substitutes: dict[Element, Element | None]
@@ -18,9 +18,10 @@ class RemainingRoutes(NamedTuple):
 
 
 def rewire(scene: Scene, origins: list[FileSource]) -> RemainingRoutes:
-    """Disconnects the interpolators of changed channels, whose new keyframes `clip_elements` writes.
+    """Removes the ROUTEs and interpolators of animation channels that a pass has changed or dropped.
 
-    A TimeSensor that is started by an event is kept, and gets its clip's new duration.
+    `clip_elements` writes the changed channels anew. A TimeSensor that is started by an event is kept, and gets its
+    clip's new duration.
     """
     routes = [route for origin in origins for route in origin.document.scope.routes]
     current = {channel.native for clip in scene.clips for channel in clip.channels if has_original_keyframes(channel)}

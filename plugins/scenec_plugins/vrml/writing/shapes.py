@@ -44,7 +44,7 @@ class _MaterialBaking(NamedTuple):
 
 
 class ShapeWriter:
-    """Builds the Shape nodes of one output."""
+    """Converts the scene's shapes to VRML Shape nodes for the file that is being written."""
 
     def __init__(self, appearances: AppearanceWriter, deforming: Set[object]) -> None:
         self._appearances = appearances
@@ -56,7 +56,7 @@ class ShapeWriter:
         """The geometry node of each shape whose vertices are animated."""
 
     def element(self, item: Shape, node: Node, source: NodeSource | None = None) -> Element:
-        """Returns the Shape for one item of a node's content. `source` is given if the node was read from a Shape."""
+        """Returns the VRML Shape for one of a scene node's shapes. `source` is given if it was read from a Shape."""
         is_morphing = bool(getattr(item, "morphs", ())) or item in self._deforming
         old = source.parts[1] if source else None
         as_read: dict[str, Any] = (source and source.content) or {}
@@ -172,7 +172,7 @@ def _geometry_dependencies(material: Material) -> Hashable:
 
 
 def _positioned(shape: Element, item: Shape) -> Element:
-    """Wraps a Shape in a Transform if it is a height field away from the origin, where an ElevationGrid starts."""
+    """Wraps a height field's Shape in a Transform if necessary, since an ElevationGrid starts at the origin."""
     if isinstance(item, HeightField) and shape["geometry"].type == "ElevationGrid":
         west, north, _ = item.grid_to_ground[:, 2].tolist()
         return make("Transform", translation=(west, 0, north), children=[shape]) if west or north else shape
@@ -224,7 +224,10 @@ def _attribute_fields(name: str, attribute: Attribute, baking: _MaterialBaking) 
 
 
 def _texture_coordinates(table: np.ndarray, new_material: Material | None) -> Element:
-    """Returns the node for a table that has two columns for each UV set, with a new material's transforms baked in."""
+    """Returns a TextureCoordinate or MultiTextureCoordinate node for an array with two columns for each UV set.
+
+    The UV transforms of `new_material`, if it is given, are baked into the coordinates.
+    """
     firsts = first_maps(new_material)
     sets = []
     for uv_set, values in enumerate(np.hsplit(table, table.shape[1] // 2)):

@@ -28,7 +28,10 @@ def is_global_light(item: Camera | Light) -> bool:
 
 
 def global_nodes(scene: Scene, viewing_items: CamerasAndLights) -> list[Element]:
-    """Returns the top-level directional lights, and a NavigationInfo if the default near plane is unsuitable."""
+    """Returns the DirectionalLight nodes to write at the top level of the file, and a NavigationInfo if needed.
+
+    A NavigationInfo is needed if a browser's default near clipping plane does not suit the scene's cameras.
+    """
     lights = []
     if directional := {pair for pair in viewing_items if is_global_light(pair[1])}:
         for node, world in scene.walk():
@@ -75,7 +78,7 @@ def viewing_losses(scene: Scene, viewing_items: CamerasAndLights, *, is_x3d: boo
 
 
 def cameras_and_lights(scene: Scene, elements: Mapping[Node, Element | None]) -> CamerasAndLights:
-    """Returns each camera and light with its node, except the lights that keep the element that they were read from."""
+    """Returns each camera and light with its scene node, except lights that are written by updating their VRML node."""
     found = [(node, item) for node in scene.nodes() for item in node.content if isinstance(item, Camera | Light)]
     return [(node, item) for node, item in found if not _is_updated_light(node, elements.get(node))]
 
@@ -88,7 +91,7 @@ def _is_updated_light(node: Node, element: Element | None) -> bool:
 
 
 def updated_light(old: Element, node: Node) -> Element | None:
-    """Returns a light's element with its node's changes, or None if one element of that type cannot represent the node.
+    """Returns the VRML light `old` updated from its scene node, or None if one light of that type cannot represent it.
 
     The transform goes into the light's own fields, because a Transform around it would change which shapes it reaches.
     """
