@@ -13,7 +13,7 @@ from scenec.spatial import affine
 
 
 def is_bakeable(item: Content) -> bool:
-    """Checks whether an item can be replaced by explicit geometry without losing information.
+    """Checks whether an item of a node's content can be replaced by explicit vertices without losing information.
 
     Text cannot be, and neither can terrain that has no shading from its source file, because it is more than a surface.
     """
@@ -23,7 +23,10 @@ def is_bakeable(item: Content) -> bool:
 
 
 def unshare(scene: Scene, fixed: dict[Node, str]) -> None:
-    """Gives each parent its own copy of a shared node, unless the node or one of its descendants is in `fixed`."""
+    """Gives each parent its own copy of a shared node, except where the node or a descendant must not change.
+
+    `fixed` contains the nodes that must not change.
+    """
     check_instance_limit(scene)
     copyable: set[Node] = set()
     for node in scene.bottom_up():
@@ -47,7 +50,7 @@ def unshare(scene: Scene, fixed: dict[Node, str]) -> None:
 
 
 def _original_or_copy(node: Node, used: set[Node]) -> Node:
-    """Returns the node itself on its first use, and a copy on each later use."""
+    """Returns a copy of the node if it is already in `used`. Otherwise, adds it to `used` and returns it."""
     if node in used:
         return node.copy()
     used.add(node)
@@ -63,7 +66,7 @@ class Baker:
         self._vertex_count = 0
 
     def baked(self, item: Content, matrix: Floats) -> Content:
-        """Returns a copy of a bakeable item with a 4 x 4 matrix applied to its vertices."""
+        """Returns a copy of a shape with a 4 x 4 matrix applied to its vertices. It must satisfy `is_bakeable`."""
         assert isinstance(item, Shape)
         shape = item if isinstance(item, Mesh | Polygons | Polylines) else self._explicit_geometry(item)
         if not isinstance(shape, Mesh) and len(shape.corners) < len(shape.points):

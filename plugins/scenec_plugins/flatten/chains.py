@@ -45,7 +45,7 @@ def _chain(node: Node, usage: NodeUsage) -> list[Node]:
 
 
 def _collapse(chain: list[Node], usage: NodeUsage) -> None:
-    """Removes the inner nodes of a merged chain.
+    """Removes the inner nodes of a chain of nested transforms, after the outermost has been given their product.
 
     The outermost name goes to the remaining transform. Inner nodes that must remain, such as other named ones, become
     plain groups.

@@ -17,7 +17,7 @@ def push_down(scene: Scene, usage: NodeUsage, *, bake: bool) -> None:
 
 
 class _PushDown:
-    """The state of one `push_down` operation."""
+    """Moves the transforms of one scene down towards its shapes, for `push_down`."""
 
     def __init__(self, scene: Scene, usage: NodeUsage, bake: bool) -> None:
         self._scene = scene
@@ -67,7 +67,7 @@ class _PushDown:
         return self._usage.is_exclusive(node) and (node.transform is not None or node in self._pushable)
 
     def _pass_down(self, node: Node, matrix: Floats, original: Transform | None) -> None:
-        """Passes a matrix on to a node's children and content.
+        """Moves a node's transform matrix down into its children and its content.
 
         Children and content that cannot absorb the matrix are wrapped in a new node. That node gets `original` as its
         transform if there is one, so that the file's components are preserved.

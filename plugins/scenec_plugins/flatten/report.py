@@ -12,7 +12,7 @@ def count_transforms(nodes: list[Node]) -> int:
 
 
 def report(usage: NodeUsage, before: int) -> str:
-    """Returns the result line of `flatten`, given the flattened scene and the original number of transforms."""
+    """Returns the line that reports how many transforms `flatten` removed out of `before`, and why the rest remain."""
     reasons = Counter(_reason(node, usage) for node in usage.nodes if _is_a_transform(node))
     after = reasons.total()
     if after <= before:

@@ -7,7 +7,7 @@ from scenec.scene import Node, NodeConstraints, Scene
 
 
 class NodeUsage:
-    """A snapshot of a scene's nodes, with the number of references to each and the constraints on them."""
+    """A list of a scene's nodes, with the number of references to each, and which must not change or be removed."""
 
     def __init__(self, scene: Scene, constraints: NodeConstraints) -> None:
         self.fixed = constraints.fixed
@@ -19,7 +19,7 @@ class NodeUsage:
         self.uses.update(other for node in self.nodes if node.held for other in node.held)
 
     def is_exclusive(self, node: Node) -> bool:
-        """Checks whether a node has only one parent, which may change the node's frame."""
+        """Checks whether a node has only one parent and may be changed, so that a transform can be moved into it."""
         return self.uses[node] == 1 and node not in self.fixed
 
     def must_remain(self, node: Node) -> bool:
