@@ -53,7 +53,7 @@ def needed_nodes(scene: Scene, keep: Sequence[str], context: Context) -> dict[No
 
 
 def reason_to_skip(shape: Shape) -> str:
-    """Returns the reason why a shape cannot be replaced by an edited mesh, or an empty string if it can."""
+    """Returns why the optimisation passes must not replace a shape by a mesh, or an empty string if they may."""
     if isinstance(shape, HeightField) and not shape.shading:
         return "terrain, which needs simplify-terrain"
     return "text" if isinstance(shape, Primitive) and not shape.form.is_only_geometry else ""
@@ -71,9 +71,10 @@ def mesh_of(shape: Shape) -> Mesh:
 def change_meshes(
     scene: Scene, change: Callable[[Mesh], Mesh | None], stats: PassStats, kinds: tuple[type, ...] = (object,)
 ) -> None:
-    """Replaces each editable shape by the mesh that `change` returns for it, or keeps it if that is None.
+    """Calls `change` on each shape as a mesh, and replaces the shape by the result unless that is None.
 
-    Shapes that shared their geometry continue to share it.
+    Text, terrain, and shapes that format-specific behaviour refers to are skipped. Shapes that shared their geometry
+    continue to share it.
     """
     fixed = {item for node in scene.nodes() if has_fixed_shapes(node) for item in node.content}
     results: dict[Hashable, Mesh | None] = {}

@@ -31,7 +31,7 @@ Matrix = Floats | None
 
 
 class _Subtree(NamedTuple):
-    """The shapes and the retained nodes below one node, each with its matrix relative to that node."""
+    """The shapes below a node, and the nodes below it that must remain, each with its matrix relative to that node."""
 
     shapes: list[tuple[Shape, Matrix]]
     nodes: list[tuple[Node, Matrix]]
@@ -44,12 +44,12 @@ def apply_join(scene: Scene, options: KeepOptions, stats: PassStats, context: Co
 
 
 def join_under(scene: Scene, needed: dict[Node, str], stats: PassStats) -> None:
-    """Merges shapes under the nodes in `needed`, and removes all other nodes except instances of large meshes."""
+    """Merges the shapes below each node in `needed`, and removes all other nodes except instances of large meshes."""
     _Joiner(scene, needed, stats).run()
 
 
 class _Joiner:
-    """The state of one `join_under` operation."""
+    """Merges the shapes of one scene, for `join_under`."""
 
     def __init__(self, scene: Scene, needed: dict[Node, str], stats: PassStats) -> None:
         self._scene = scene
@@ -102,7 +102,7 @@ class _Joiner:
         node.content = [*content, *(item for item in node.content if not isinstance(item, Shape))]
 
     def _join_under_pinned(self, node: Node) -> None:
-        """Merges the shapes below a pinned node, without changing the number or the order of its children.
+        """Merges the shapes below a node whose children must keep their number and order, such as a ROUTE's target.
 
         The first removable child receives the merged content, and the other removable children become empty.
         """
@@ -115,7 +115,7 @@ class _Joiner:
             ]
 
     def _join_child(self, child: Node) -> Node:
-        """Returns one node that contains the merged content of a child's subtree."""
+        """Returns a node with the merged shapes of a child's subtree, or the child itself if it must remain."""
         if child in self._retained:
             return child
         content, children = self._merge(self._collect([child]))
@@ -137,7 +137,7 @@ class _Joiner:
         return subtree
 
     def _merge(self, subtree: _Subtree) -> tuple[list[Shape], list[Node]]:
-        """Merges the collected shapes, and returns the new content and children of the node above them."""
+        """Merges a subtree's shapes by material, and returns the new content and children for the subtree's root."""
         groups: defaultdict[Hashable, list[tuple[Shape, Matrix]]] = defaultdict(list)
         separate: defaultdict[bytes, list[tuple[Shape, Matrix]]] = defaultdict(list)
         for shape, matrix in subtree.shapes:

@@ -13,7 +13,7 @@ from scenec_plugins.optimize.stats import PassStats
 
 
 class _State(IntEnum):
-    """How a node is selected along one path from a root. A shared node may have several states."""
+    """Whether `select` keeps a node, on one path to it from a root. A shared node may have a state for each path."""
 
     SELECTED = 0
     UNSELECTED = 1
@@ -46,7 +46,7 @@ def apply_select(scene: Scene, options: SelectOptions, stats: PassStats, context
 
 
 class _Selection:
-    """Decides what becomes of each node along each path to it. A shared node is copied where its paths disagree."""
+    """Decides whether `select` keeps each node, on each path to it. A shared node is copied if its paths disagree."""
 
     def __init__(self, scene: Scene, kept: set[Node], dropped: set[Node]) -> None:
         self._kept = kept
@@ -64,7 +64,10 @@ class _Selection:
         self._results: dict[tuple[Node, _State], Node] = {}
 
     def edit(self, node: Node, stats: PassStats, context: Context) -> None:
-        """Edits a node whose children have been edited. Its first remaining state keeps the node itself."""
+        """Applies the selection to a node, after it has been applied to the node's children.
+
+        If a shared node remains in several states, the first state uses the node itself and the others use copies.
+        """
         children = node.children
         is_taken = False
         for state in sorted(self._states[node]):
@@ -75,8 +78,8 @@ class _Selection:
             if is_taken and is_pinned(node):
                 self._results[node, state] = node
                 context.warn(
-                    f"select keeps the same parts in every instance of {quoted(node.name or 'an unnamed node')}, "
-                    "because format-specific behaviour refers to that shared node"
+                    f"select keeps the same descendants in every instance of {quoted(node.name or 'an unnamed node')}, "
+                    "because a VRML ROUTE or other format-specific behaviour refers to that shared node"
                 )
                 continue
             version = replace(node, native=None, structure="", held=()) if is_taken else node
@@ -94,11 +97,11 @@ class _Selection:
             _remove_content(node)
 
     def top_level(self, node: Node) -> Node | None:
-        """Returns what has become of a root, or None if it is removed."""
+        """Returns the node that takes a root node's place after the selection, or None if the root is removed."""
         return self._result(node, self._top)
 
     def versions(self, node: Node) -> list[Node]:
-        """Returns the node and its copies, or nothing if it is removed."""
+        """Returns a node and the copies that the selection made of it, or an empty list if it is removed."""
         return list({self._results[node, state]: None for state in _State if (node, state) in self._results})
 
     def _result(self, node: Node, above: _State) -> Node | None:

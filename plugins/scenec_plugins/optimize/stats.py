@@ -14,7 +14,7 @@ Chosen = TypeVar("Chosen", bound=Options)
 
 @dataclass
 class PassStats:
-    """The statistics of one pass: the scene's counts before the pass, and the objects that it skipped."""
+    """The statistics of one pass: the counts of nodes, meshes and so on before it, and the objects that it skipped."""
 
     before: dict[str, int]
     notes: list[str] = field(default_factory=list)
@@ -61,7 +61,7 @@ def with_report(
     options: Chosen,
     context: Context,
 ) -> Scene:
-    """Applies a pass, and reports what it changed and what it left alone."""
+    """Runs an optimisation pass, and reports in one line what it changed and what it skipped."""
     stats = PassStats.of(scene)
     apply(scene, options, stats, context)
     context.report(f"{name}: {stats.summary(scene)}")
