@@ -22,7 +22,7 @@ class NearestLines(NamedTuple):
     """Stores, for each position of a grid, the nearest contour segment and the distance to it."""
 
     sides: Ints
-    """The side of the nearest piece of line, encoded as 2 * piece, plus 1 for its front side."""
+    """The side of the nearest contour segment, encoded as 2 * segment, plus 1 for its front side."""
     distances: Singles
 
 
@@ -32,11 +32,11 @@ class ContourLines:
 
     network: LineNetwork
     heights: Floats
-    """The height of each piece of line."""
+    """The height of each contour segment."""
     beyond: Floats
-    """The height that the next line would have behind and in front of each piece, with the shape (pieces, 2)."""
+    """The height that the next line would have behind and in front of each segment, with the shape (segments, 2)."""
     confidence: Floats
-    """The confidence in each piece's height, from 0 to 1."""
+    """The confidence in each segment's height, from 0 to 1."""
     step: float
     """The typical difference in height between neighbouring lines."""
 

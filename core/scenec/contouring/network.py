@@ -11,9 +11,9 @@ from scenec.contouring.lines import LineSet
 from scenec.contouring.links import Links, facing_links, nearest_points
 from scenec.spatial.links import components
 
-_PIECE_LENGTH = 6  # The length of a piece, in mean distances between lines.
+_PIECE_LENGTH = 6  # The length of a segment, in mean distances between lines.
 _MAX_PIECES = 40_000  # Pieces are made longer if there would be more than this many.
-_WEAK_CERTAINTY = 0.6  # A new piece starts where a line's certainty falls below this.
+_WEAK_CERTAINTY = 0.6  # A new segment starts where a line's certainty falls below this.
 _FULL_CERTAINTY = 0.85  # A certainty of at least this counts as 1.
 _LINE_RADIUS = 0.7  # The distance in cells within which a position is on a line.
 

@@ -30,7 +30,7 @@ def read_background(
         return main_elements is not None and not source.element.generation and source.element not in main_elements
 
     source = min(sources, key=is_inlined)
-    source.losses = ()  # The scene model now carries it.
+    source.losses = ()  # It becomes the scene's background, so it is not lost.
     background = _background_of(source.element, library)
     as_read = Snapshot((name, copy(value)) for name, value in background._asdict().items())
     is_editable = not (source.element.generation or is_inlined(source))

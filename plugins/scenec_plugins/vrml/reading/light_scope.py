@@ -9,7 +9,7 @@ from scenec_plugins.vrml.syntax.elements import Element
 
 
 def mark_local_lights(graph: GraphBuilder, roots: Sequence[Node]) -> None:
-    """Records a loss on each light whose group lacks some of the scene's shapes."""
+    """Records a lost feature on each light that lights only its own group, if some shape is outside that group."""
     local = {node for element, node in graph.uncommon.items() if _is_local_light(element, node)}
     if not local:
         return
