@@ -106,6 +106,11 @@ def quoted(value: object) -> str:
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 
+def approximately(number: float, digits: int = 2) -> str:
+    """Formats a number for a message, rounded to a few significant digits, as in 210 and not 2.1e+02."""
+    return f"{float(f'{number:.{digits}g}'):g}"
+
+
 def suggestion(word: object, valid: Iterable[str]) -> str:
     """Returns a hint for a misspelt word: the closest valid word, or a list of all of them."""
     from difflib import get_close_matches

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from scenec import limits
 from scenec.arrays import Floats, Integers
-from scenec.errors import InputError
+from scenec.errors import InputError, approximately
 from scenec.scene import Heights, Place
 from scenec.spatial.boxes import bounding_box
 from scenec.spatial.tin import MAX_TRIANGULATED, Mask, SurveyTin, point_spacings
@@ -50,7 +50,8 @@ def grid_points(points: Floats, covered: Floats, cell: float | None, path: Path,
         cell = max(_round_number(finest), _round_number(np.sqrt(area), upward=True))
         if cell > 2 * spacing:
             message = (
-                f"the survey is so wide that it gets cells of {cell:g}, though most points are {spacing:.2g} apart"
+                f"the survey is so wide that it gets cells of {cell:g}, "
+                f"though most points are {approximately(spacing)} apart"
             )
             context.warn(f"{message}; for more detail, give `resolution`", path)
     (west, south), (east, north) = np.floor(low / cell), np.ceil(high / cell)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from scenec import meshopt
+from scenec.errors import approximately
 from scenec.scene import Mesh, Scene
 from scenec.scene.geometry import skinned, without_unused_points
 from scenec.spatial.rows import distinct_rows
@@ -49,7 +50,8 @@ def apply_simplify(scene: Scene, options: SimplifyOptions, stats: PassStats, con
     change_meshes(scene, change, stats)
     if results:
         before, after, errors = zip(*results, strict=True)
-        stats.notes.append(f"triangles {sum(before):,} to {sum(after):,}, with an error of about {max(errors):.2g}")
+        error = approximately(max(errors))
+        stats.notes.append(f"triangles {sum(before):,} to {sum(after):,}, with an error of about {error}")
 
 
 def _simplified(mesh: Mesh, count: int, error: float, keep_borders: bool) -> tuple[Mesh, float]:

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from scenec.errors import InputError
+from scenec.errors import InputError, approximately
 from scenec_plugins.contours.draft import DraftTerrain
 
 # The estimate is itself uncertain, so a terrain is accepted only if it is within a fraction of the tolerance.
@@ -29,7 +29,8 @@ def rejection(draft: DraftTerrain) -> InputError | None:
     found = _first_problem(draft)
     if draft.lines and (found or draft.lines.has_odd_labels) and (interval := draft.lines.better_interval()):
         hint = (
-            f"the known heights suggest a contour interval of {interval:.3g}, not {draft.step:g}, so check `interval`"
+            f"the known heights suggest a contour interval of {approximately(interval, 3)}, "
+            f"not {draft.step:g}, so check `interval`"
         )
         return InputError(f"{found.message}. Also, {hint}" if found else hint)
     return found
@@ -51,8 +52,8 @@ def _first_problem(draft: DraftTerrain) -> InputError | None:
         else "the map's colours match its colour key poorly; if it has contour lines, give `picks` and `interval`"
     )
     return InputError(
-        f"the terrain may be wrong: its estimated error is {draft.error:.2g}, "
-        f"and at most {_accepted_error(draft):.2g} is accepted; {advice}"
+        f"the terrain may be wrong: its estimated error is {approximately(draft.error)}, "
+        f"and at most {approximately(_accepted_error(draft))} is accepted; {advice}"
     )
 
 
@@ -84,7 +85,7 @@ def describe_agreement(draft: DraftTerrain) -> str:
     sources = ", ".join(f"{fitting[source]} of {count} {source}" for source, count in given.items())
     # The surface is interpolated between the lines, which adds a further error.
     error = (draft.error**2 + (0.15 * draft.step) ** 2) ** 0.5
-    return f"{f'matches {sources}; ' if sources else ''}estimated error {float(f'{error:.2g}'):g}"
+    return f"{f'matches {sources}; ' if sources else ''}estimated error {approximately(error)}"
 
 
 def _format_pixels(pixels: list[tuple[int, int]]) -> str:
