@@ -73,7 +73,7 @@ class StageError(ScenecError):
 
 
 class ScenecWarning(UserWarning):
-    """Warns that a job has continued, but that its result may not be what the user intended."""
+    """The category of scenec's warnings: a job has continued, but its result may not be what the user intended."""
 
 
 def printable(text: str) -> str:
@@ -104,6 +104,11 @@ def quoted(value: object) -> str:
     """Formats a user's value for a message, escaped and truncated to 60 characters."""
     text = repr(value)
     return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def approximately(number: float, digits: int = 2) -> str:
+    """Formats a number for a message, rounded to a few significant digits, as in 210 and not 2.1e+02."""
+    return f"{float(f'{number:.{digits}g}'):g}"
 
 
 def suggestion(word: object, valid: Iterable[str]) -> str:

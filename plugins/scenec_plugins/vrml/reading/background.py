@@ -9,16 +9,19 @@ from scenec.images import image_info
 from scenec.scene import Background, Color, Side
 from scenec_plugins.vrml.native import BackgroundSource, NodeSource, Snapshot
 from scenec_plugins.vrml.reading.files import FileLibrary
+from scenec_plugins.vrml.reading.graph import GraphBuilder
 from scenec_plugins.vrml.syntax.elements import Element
 
 
 def read_background(
-    sources: list[NodeSource], library: FileLibrary
+    graph: GraphBuilder, library: FileLibrary
 ) -> tuple[Background, BackgroundSource] | tuple[None, None]:
-    """Returns the scene's background and its source, given all the Background nodes in the order of the file.
+    """Returns the scene's background and the Background node that it comes from.
 
     The first one in the main file is used, as in a browser. One in an Inline is used only if there is no other.
     """
+    natives = (node.native for element, node in graph.uncommon.items() if element.type == "Background")
+    sources = [native for native in natives if isinstance(native, NodeSource)]
     if not sources:
         return None, None
     main_elements = set(library.documents[0].elements()) if len(library.documents) > 1 else None
@@ -27,7 +30,7 @@ def read_background(
         return main_elements is not None and not source.element.generation and source.element not in main_elements
 
     source = min(sources, key=is_inlined)
-    source.losses = ()  # The scene model now carries it.
+    source.losses = ()  # It becomes the scene's background, so it is not lost.
     background = _background_of(source.element, library)
     as_read = Snapshot((name, copy(value)) for name, value in background._asdict().items())
     is_editable = not (source.element.generation or is_inlined(source))
