@@ -71,3 +71,10 @@ def hand_gradients(offsets: Floats, directions: Floats, components: int) -> Floa
     if components > SHIFT.stop:
         gradients[..., TILT] = np.cross(offsets, directions) / _LEVER
     return gradients
+
+
+def forearm_gradients(by_shift: Floats, by_angle: Floats) -> Floats:
+    """Returns gradients of all the components, given those by the wrist's shift and by the swing in radians."""
+    gradients = np.zeros((len(by_angle), len(COSTS)))
+    gradients[:, SHIFT], gradients[:, SWING] = by_shift, by_angle / _LEVER
+    return gradients

@@ -61,8 +61,8 @@ class Arms:
         distances = np.minimum(np.linalg.norm(away, axis=-1), self._max_reach)
         return np.asarray(self._shoulders + unit_vectors(away) * distances[..., None])
 
-    def forearms(self, arm: int, frames: Integers, adjustments: Floats) -> tuple[Floats, Floats]:
-        """Returns where `rotations` puts the elbow and the wrist of one arm, for (..., frames, 7) adjustments."""
+    def joints(self, arm: int, frames: Integers, adjustments: Floats) -> tuple[Floats, Floats, Floats]:
+        """Returns where `rotations` puts the shoulder, elbow and wrist of one arm, given an adjustment per frame."""
         shoulders, upper, lower = (values[arm, frames] for values in (self._shoulders, self._upper, self._lower))
         away = self.starts[arm, frames] + adjustments[..., SHIFT] - shoulders
         along = unit_vectors(away)
@@ -72,7 +72,7 @@ class Arms:
         outward = np.cos(angles) * np.cross(along, normals) - np.sin(angles) * normals
         x = (distances**2 + upper**2 - lower**2) / (2 * distances)
         elbows = along * x[..., None] + outward * np.sqrt((upper**2 - x**2).clip(0))[..., None]
-        return shoulders + elbows, shoulders + along * distances[..., None]
+        return shoulders, shoulders + elbows, shoulders + along * distances[..., None]
 
     @cached_property
     def _normals(self) -> Floats:

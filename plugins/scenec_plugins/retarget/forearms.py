@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from scenec.arrays import Floats, Integers
-from scenec_plugins.retarget.adjustments import COSTS, SHIFT, SWING, HalfSpaces
+from scenec.humanoid import unit_vectors
+from scenec_plugins.retarget.adjustments import COSTS, HalfSpaces, forearm_gradients
 from scenec_plugins.retarget.arms import Arms
 from scenec_plugins.retarget.gaps import Collider, MeasuredGaps
 
@@ -16,7 +17,6 @@ _WEIGHT = 300.0
 # Beyond these depths in metres, the body pushes each half no harder. An elbow cannot always be freed, and it must not
 # then drag its hand away.
 _SATURATION_DEPTHS = (0.003, 0.012)
-_STEP = 0.01  # The step for numerical derivatives, in metres. A small one would be unstable for a straight arm.
 
 
 class Forearms:
@@ -43,13 +43,15 @@ class _Axis(NamedTuple):
 
     def points(self, arm: int, frames: Integers, adjustments: Floats) -> Floats:
         """Returns the positions of one forearm's points after adjustment."""
-        elbows, wrists = self.arms.forearms(arm, frames, adjustments)
+        _, elbows, wrists = self.arms.joints(arm, frames, adjustments)
         return np.asarray(elbows[:, None] + self.fractions[:, None] * (wrists - elbows)[:, None])
 
     def gradients(self, arm: int, frames: Integers, adjustments: Floats, chosen: Integers, normals: Floats) -> Floats:
         """Returns how far each component of the adjustment moves the chosen points along the normals."""
-        axes = np.eye(len(COSTS))[np.r_[SHIFT, SWING]]
-        steps = np.multiply.outer((_STEP, -_STEP), axes[:, None])
-        elbows, wrists = self.arms.forearms(arm, frames, adjustments + steps)
-        ahead, behind = np.vecdot(elbows + self.fractions[chosen, None] * (wrists - elbows), normals)
-        return np.asarray((ahead - behind).T @ axes / (2 * _STEP))
+        shoulders, elbows, wrists = self.arms.joints(arm, frames, adjustments)
+        fractions = self.fractions[chosen, None]
+        # The elbow is taken to move half as far as the wrist. Its true path would invite a nearly straight arm to
+        # escape by bending, where a tiny shift of the wrist makes the elbow jump.
+        shifts = (1 + fractions) / 2 * normals
+        sweeps = (1 - fractions) * np.cross(unit_vectors(wrists - shoulders), elbows - shoulders)
+        return forearm_gradients(shifts, np.vecdot(sweeps, normals))
