@@ -5,29 +5,27 @@ from collections.abc import Mapping
 import numpy as np
 
 from scenec.arrays import Floats
-from scenec.humanoid import unit_vectors
 from scenec.scene import Motion
 from scenec.spatial import rotation
 from scenec.spatial.rotation import NO_ROTATION
 from scenec_plugins.sigml import hands
 from scenec_plugins.sigml.arms import solve_arms
+from scenec_plugins.sigml.collisions import outside_body
 from scenec_plugins.sigml.directions import MIRROR_ROTATION
 from scenec_plugins.sigml.sites import HANDEDNESS
 from scenec_plugins.sigml.skeleton import DIGIT_NAMES, PREFIXES, motion_of, standard_skeleton
+from scenec_plugins.sigml.tables import WristLimits
 from scenec_plugins.sigml.tracks import ON_HEAD, POSITION, ROTATION, SHAPE
+from scenec_plugins.sigml.wrists import pivoted, wrist_corrections
 
 _SPINE = ("SPI1", "SPI2", "SPI3")
-_LEVEL_PART = 0.75  # The fraction of the height of a capsule's cap from which a hand leaves horizontally
+_WRIST_ITERATIONS = 4
+_WRIST_TOLERANCE = np.radians(4)
 _MAX_GAZE = np.radians(35)
 _HANDEDNESS_OF_ROTATIONS = np.stack([np.ones(4), MIRROR_ROTATION])[:, None]
-# The head and torso are upright capsules: an anchor, the centre's offset from it, the radii and half the axis's length.
-_CAPSULES = (
-    ("eyes", (0, -0.005, -0.075), np.array([0.072, 0.06, 0.094]), 0.05),
-    ("shoulders", (0, -0.25, 0), np.array([0.16, 0.1, 0.13]), 0.19),
-)
 
 
-def animate(track: Floats, curves: Mapping[str, Floats], times: Floats) -> Motion:
+def animate(track: Floats, curves: Mapping[str, Floats], times: Floats, limits: WristLimits) -> Motion:
     """Returns the motion of the standard signer. The curves are those of `nonmanuals.add_curves`."""
     skeleton = standard_skeleton()
     rotations = skeleton.rest.rotations.repeat(len(times), axis=1)
@@ -44,16 +42,14 @@ def animate(track: Floats, curves: Mapping[str, Floats], times: Floats) -> Motio
     rotations[[skeleton.rows["NEC1"], skeleton.rows["HEAD"]]] = neck, head
     rotations[[skeleton.rows[name] for name in _SPINE]] = rotation.exp(pitch_yaw_roll("body") / len(_SPINE) / 2)
 
-    centres, turns = _following_head(_outside_body(track), neck, head)
+    shrugs = np.stack([angles("", f"{side}.hunch", f"{side}.raise") for side in ("right", "left")]) * (0, 1, -1)
+    centres, arms = _pose_arms(track, neck, head, rotation.exp(shrugs / 2), limits)
     gaze = pitch_yaw_roll("eyes")
     for name, centre in zip(("eyes.dominant", "eyes.nondominant"), centres, strict=True):
         if name in curves:
             gaze += curves[name][:, None] * _gaze_angles(centre, rotation.multiply(neck, head))
     rotations[[skeleton.rows["LEYE"], skeleton.rows["REYE"]]] = rotation.from_turns(gaze)
 
-    wrists = (centres - rotation.rotate(turns, hands.CENTRE)) * HANDEDNESS[:, None]
-    shrugs = np.stack([angles("", f"{side}.hunch", f"{side}.raise") for side in ("right", "left")]) * (0, 1, -1)
-    arms = solve_arms(wrists, turns * _HANDEDNESS_OF_ROTATIONS, rotation.exp(shrugs / 2))
     digits = np.moveaxis(hands.joint_rotations(track[SHAPE]).reshape(2, len(times), -1, 4), 2, 0)
     names = ["CLR", "UPA", "LRA", "WRI", *(f"{digit}{joint}" for digit in DIGIT_NAMES for joint in "123")]
     rows = [[skeleton.rows[prefix + name] for prefix in PREFIXES] for name in names]
@@ -64,32 +60,18 @@ def animate(track: Floats, curves: Mapping[str, Floats], times: Floats) -> Motio
     return motion_of(skeleton, times, rotations)
 
 
-def _outside_body(track: Floats) -> Floats:
-    """Returns a track in which each hand is pushed out of the head and the torso by its deepest joint."""
-    track = track.copy()
-    points = (hands.hand_points(track[SHAPE]) - hands.CENTRE) * HANDEDNESS[:, None, None]
-    points = points @ rotation.to_matrix(track[ROTATION]).mT
-    for anchor, offset, radii, half_length in _CAPSULES:
-        centres = track[POSITION] - standard_skeleton().anchors[anchor] - offset
-        # A hand leaves in the direction of its centre, and horizontally unless it is near the top or the bottom.
-        outward = _from_axis(centres, half_length + radii[1] * _LEVEL_PART)
-        # Unless it is already behind, it never leaves through the back. Near the axis, it leaves through the front.
-        forward = np.maximum(np.abs(outward[..., 2]), radii[0] / 2 - np.linalg.norm(outward[..., :2], axis=-1))
-        outward[..., 2] = np.where(outward[..., 2] > -radii[2], forward, outward[..., 2])
-        outward = unit_vectors(outward / radii**2)
-        # Each joint leaves the capsule at the greater root of a quadratic equation.
-        inside, step = _from_axis(centres[:, :, None] + points, half_length) / radii, outward[:, :, None] / radii
-        a, b, c = np.vecdot(step, step).clip(1e-9), np.vecdot(inside, step), np.vecdot(inside, inside) - 1
-        discriminants = b * b - a * c
-        is_in_the_way = (discriminants > 0) & (c < 0).any(axis=2, keepdims=True)
-        depths = np.where(is_in_the_way, (np.sqrt(discriminants.clip(0)) - b) / a, 0)
-        track[POSITION] += outward * depths.max(axis=2, keepdims=True).clip(0)
-    return track
-
-
-def _from_axis(offsets: Floats, half_length: float) -> Floats:
-    """Converts offsets from a capsule's centre to offsets from the nearest point of its axis."""
-    return np.asarray(offsets - offsets[..., 1:2].clip(-half_length, half_length) * (0, 1, 0))
+def _pose_arms(track: Floats, neck: Floats, head: Floats, shrugs: Floats, limits: WristLimits) -> tuple[Floats, Floats]:
+    """Returns the positions of the palms, and the rotations of `solve_arms` with the wrists within their limits."""
+    for _ in range(_WRIST_ITERATIONS):
+        centres, turns = _following_head(outside_body(track), neck, head)
+        wrists = (centres - rotation.rotate(turns, hands.CENTRE)) * HANDEDNESS[:, None]
+        arms = solve_arms(wrists, turns * _HANDEDNESS_OF_ROTATIONS, shrugs)
+        corrections = wrist_corrections(arms[3], limits)
+        if np.abs(corrections).max() < _WRIST_TOLERANCE:
+            break
+        # This moves the wrists, and so the forearms, which changes the angles a little.
+        track = pivoted(track, rotation.exp(corrections / 2) * _HANDEDNESS_OF_ROTATIONS)
+    return centres, arms
 
 
 def _following_head(track: Floats, neck: Floats, head: Floats) -> tuple[Floats, Floats]:

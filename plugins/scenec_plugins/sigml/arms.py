@@ -6,22 +6,26 @@ Both arms are solved as right arms, in the frame of the chest. The caller mirror
 import numpy as np
 
 from scenec.arrays import Floats
-from scenec.humanoid import Reach, solve_two_bone_ik, unit_vectors
+from scenec.humanoid import solve_two_bone_ik, unit_vectors
 from scenec.scene import Motion, Poses
 from scenec.spatial import rotation
 from scenec.spatial.rotation import NO_ROTATION
+from scenec_plugins.sigml.directions import MIRROR
 from scenec_plugins.sigml.skeleton import CLAVICLE, COLLAR, FOREARM, UPPER_ARM
-from scenec_plugins.sigml.tracks import smoothed
+from scenec_plugins.sigml.tracks import POSITION, eased, smoothed
 
 SHOULDER = COLLAR + CLAVICLE
 MAX_REACH = 0.99 * (UPPER_ARM + FOREARM)
 
+_MIN_REACH = 0.3 * (UPPER_ARM + FOREARM)  # The elbow is then flexed by 145 degrees.
 _EASY_REACH = 0.9 * (UPPER_ARM + FOREARM)  # Beyond this distance, the shoulder moves toward the wrist.
 _MAX_SHOULDER_SHIFT = 0.07
 _HANGING_ELBOW = np.array([-0.35, -1, 0])
 _SWIVELS = np.radians(np.linspace(-15, 90, 15))  # Positive angles lift the elbow outward.
 _SWIVEL_COST = 0.9
 _TWIST_RANGE = np.radians([-110, 90])
+_EASY_BEND = np.radians(75)
+_EXCESS_COST = 3  # This applies to twists and bends beyond those ranges.
 _TORSO_RADII = np.array([0.2, 0.16])  # The sideways and forward distances from the spine that an elbow keeps
 _TORSO_COST = 20
 _SOFTNESS = 0.08
@@ -46,14 +50,15 @@ def choose_elbows(shoulders: Floats, wrists: Floats, hand_rotations: Floats) -> 
     twists = np.arctan2(np.vecdot(axes[..., 0], hinges), np.vecdot(axes[..., 0], np.cross(hinges, forearms)))
     strains = twists - twists.clip(*_TWIST_RANGE)
     intrusions = (1 - np.linalg.norm(elbows[..., ::2] / _TORSO_RADII, axis=-1)).clip(0)
-    costs = _SWIVEL_COST * _SWIVELS**2 + bends**2 / 2 + strains**2 / 2 + _TORSO_COST * intrusions**2
+    excess = (bends - _EASY_BEND).clip(0) ** 2 + strains**2
+    costs = _SWIVEL_COST * _SWIVELS**2 + bends**2 / 2 + _EXCESS_COST * excess + _TORSO_COST * intrusions**2
     weights = np.exp((costs.min(axis=-1, keepdims=True) - costs) / _SOFTNESS)
     return unit_vectors(np.vecmat(weights, poles))
 
 
 def elbow_positions(shoulders: Floats, wrists: Floats, poles: Floats) -> Floats:
     """Returns the positions of the elbows that lie in the directions `poles` from the lines of their arms."""
-    distances = np.linalg.norm(wrists - shoulders, axis=-1, keepdims=True).clip(0.05, MAX_REACH)
+    distances = np.linalg.norm(wrists - shoulders, axis=-1, keepdims=True).clip(_MIN_REACH, MAX_REACH)
     along = (distances**2 + UPPER_ARM**2 - FOREARM**2) / (2 * distances)
     sideways = np.sqrt((UPPER_ARM**2 - along**2).clip(0))
     return np.asarray(shoulders + unit_vectors(wrists - shoulders) * along + poles * sideways)
@@ -63,6 +68,18 @@ def overreach(wrist: Floats) -> Floats:
     """Returns the vector by which a wrist is beyond the reach of its arm."""
     away = wrist - SHOULDER
     return np.asarray(unit_vectors(away) * max(np.linalg.norm(away) - MAX_REACH, 0))
+
+
+def swinging(transition: Floats) -> Floats:
+    """Returns a transition in which each hand goes around its shoulder, instead of straight past it."""
+    shoulders = np.stack([SHOULDER, SHOULDER * MIRROR])[:, None]
+    first, last = transition[:, :1][POSITION] - shoulders, transition[:, -1:][POSITION] - shoulders
+    fractions = eased(np.linspace(0, 1, transition.shape[1]))
+    turns = rotation.slerp(NO_ROTATION, rotation.between(first, last), fractions)
+    distances = np.linalg.norm(first, axis=-1) * (1 - fractions) + np.linalg.norm(last, axis=-1) * fractions
+    result = transition.copy()
+    result[POSITION] = shoulders + rotation.rotate(turns, unit_vectors(first)) * distances[..., None]
+    return result
 
 
 def solve_arms(wrists: Floats, hand_rotations: Floats, shrugs: Floats) -> Floats:
@@ -80,12 +97,11 @@ def solve_arms(wrists: Floats, hand_rotations: Floats, shrugs: Floats) -> Floats
     shifts[..., 1] = shifts[..., 1].clip(0)
     collars = rotation.between(CLAVICLE, clavicles + shifts)
     shoulders = COLLAR + rotation.rotate(collars, CLAVICLE)
-    lengths = np.full(wrists[..., 0].size, MAX_REACH / 2)
-    goals = Reach(shoulders.reshape(-1, 3), lengths, lengths).nearest_reachable(wrists.reshape(-1, 3))
-    wrists = goals.reshape(wrists.shape)
+    along = unit_vectors(wrists - shoulders)
+    wrists = shoulders + along * np.linalg.norm(wrists - shoulders, axis=-1, keepdims=True).clip(_MIN_REACH, MAX_REACH)
+    goals = wrists.reshape(-1, 3)
 
     # The solver bends a straight arm about its local Y axis, so the arm's roll decides where the elbow goes.
-    along = unit_vectors(wrists - shoulders)
     hinges = unit_vectors(np.cross(smoothed(choose_elbows(shoulders, wrists, hand_rotations), 2), along))
     straight = rotation.from_matrix(np.stack([np.cross(hinges, along), hinges, along], axis=-1))
     hands = rotation.multiply(rotation.invert(straight), hand_rotations)

@@ -20,6 +20,8 @@ _FACING = 0.2  # Two normals face each other if the cosine of their angle is les
 _SIDE_BY_SIDE = np.array([-1.0, 0, 0])
 # How near each of a hand's points lets the other hand come. A fingertip is on the skin, and pressed flesh gives.
 _JOINT_DEPTHS = FINGER_RADIUS / 2 * np.array([1, 1, *[1, 1, 1, 0] * 5])
+# These are all of a hand's points except the tips of its four fingers.
+_IS_JOINT = np.array([True] * 6 + [True, True, True, False] * 4)
 # The directions in which two overlapping hands may be moved apart, and the number of distances that are tried
 _DIRECTIONS = unit_vectors(np.array([vector for vector in product((0.0, 1, -1), repeat=3) if any(vector)]))
 _SHIFT_STEPS = 12
@@ -37,35 +39,35 @@ class Meeting(NamedTuple):
 def meeting(constellation: Element, poses: Floats, gap: float, tables: Tables) -> Meeting:
     """Returns how the hands in the (2, columns) poses must move to leave a gap between a constellation's sites."""
     if not (parts := constellation.tagged("location_hand")):
-        return _of_sites(*_facing_sites(poses), poses, gap)._replace(middle=poses[POSITION].mean(axis=0))
+        shift = poses[LEFT][POSITION] - poses[RIGHT][POSITION] + side_by_side_distance(poses, gap) * _SIDE_BY_SIDE
+        return Meeting(poses[POSITION].mean(axis=0), shift)
     # Each child says where one hand is, so it names a site on the other hand.
     left, right = (
         hand_site(part, poses[hand], hand, tables, constellation.get("contact"), hand)
         for part, hand in zip(parts, (LEFT, RIGHT), strict=True)
     )
-    if tables.constellations.swap_edges and _names_edge(parts[0]):
+    if tables.constellations.swap_edges and _names_edge(parts[0], tables):
         across = rotation.rotate(poses[LEFT][ROTATION], (1, 0, 0))
         opposite = left.point - 2 * across * (across @ (left.point - poses[LEFT][POSITION]))
         shift = _separating(poses, opposite + gap * left.normal - right.point, tables.constellations)
         if shift is not None:
             return Meeting((opposite + right.point) / 2, shift)
-    return _of_sites(right, left, poses, gap)
+    return Meeting((left.point + right.point) / 2, left.point - right.point + gap * _gap_direction(right, left, poses))
 
 
-def _names_edge(site: Element) -> bool:
+def _names_edge(site: Element, tables: Tables) -> bool:
     """Returns whether a `location_hand` names the thumb side of the hand, or the left or right of a finger."""
     is_edge = site.get("location") == "thumbside" or site.get("side").startswith(("left", "right"))
-    return is_edge and "1" not in site.get("digits")
+    return is_edge and "1" not in site.get("digits") and site.get("location") not in tables.arm_sites
 
 
-def _of_sites(right: Site, left: Site, poses: Floats, gap: float) -> Meeting:
-    """Returns the meeting that leaves a gap between a site on each hand."""
-    shift = left.point - right.point
-    apart = poses[RIGHT][POSITION] + shift - poses[LEFT][POSITION]
-    # Surfaces that face each other separate along their normals, unless that would bring the palms closer.
-    if left.normal @ right.normal < _FACING and apart @ (left.normal - right.normal) >= 0:
-        apart = left.normal - right.normal
-    return Meeting((left.point + right.point) / 2, shift + gap * unit_vectors(apart + 1e-3 * _SIDE_BY_SIDE))
+def _gap_direction(right: Site, left: Site, poses: Floats) -> Floats:
+    """Returns the direction in which the right hand moves away from the left, if their sites are together."""
+    apart = (poses[RIGHT][POSITION] - right.point) - (poses[LEFT][POSITION] - left.point)
+    # It is along both normals if the surfaces face each other, and otherwise along the left hand's.
+    normal = left.normal - right.normal if left.normal @ right.normal < _FACING else left.normal
+    brings_palms_closer = apart @ normal < 0
+    return unit_vectors((apart if brings_palms_closer else normal) + 1e-3 * _SIDE_BY_SIDE)
 
 
 def _separating(poses: Floats, shift: Floats, rules: Constellations) -> Floats | None:
@@ -81,17 +83,13 @@ def _separating(poses: Floats, shift: Floats, rules: Constellations) -> Floats |
     return None
 
 
-def _facing_sites(poses: Floats) -> tuple[Site, Site]:
-    """Returns the sites of the right and left hand that meet when the hands are side by side and level."""
+def side_by_side_distance(poses: Floats, gap: float) -> float:
+    """Returns the distance between the palms of two hands that are level, and have a gap between them or touch."""
     right, left = (points_of(poses[hand], hand) - poses[hand][POSITION] for hand in (RIGHT, LEFT))
     offsets = right[:, None] - left
-    # This is how far apart the palms must be for each pair of joints to clear each other.
+    if gap:
+        # As in Animgen's output, a gap is measured to the last joints of the fingers, and not to their tips.
+        return float(max(gap + offsets[_IS_JOINT][:, _IS_JOINT, 0].max(), offsets[..., 0].max()))
+    # This is how far apart the palms must be for each pair of points to clear each other.
     clearances = (_JOINT_DEPTHS[:, None] + _JOINT_DEPTHS) ** 2 - offsets[..., 1] ** 2 - offsets[..., 2] ** 2
-    widths = offsets[..., 0] + np.sign(clearances) * np.sqrt(np.abs(clearances))
-    first, second = np.unravel_index(widths.argmax(), widths.shape)
-    middle = (right[first] + left[second]) / 2
-    half = _SIDE_BY_SIDE * widths.max() / 2
-    return (
-        Site(poses[RIGHT][POSITION] + middle - half, -_SIDE_BY_SIDE),
-        Site(poses[LEFT][POSITION] + middle + half, _SIDE_BY_SIDE),
-    )
+    return float((offsets[..., 0] + np.sign(clearances) * np.sqrt(np.abs(clearances))).max())

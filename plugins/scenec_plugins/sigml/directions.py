@@ -1,6 +1,7 @@
 """Converts the notation's direction letters to vectors and rotations. X is the signer's left, Y is up and Z is out."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -48,7 +49,12 @@ def orientation(forward: Floats, angle: float) -> Floats:
     x, y, z = forward.tolist()
     yaw = math.atan2(x, z) if math.hypot(x, z) > _TINY else 0
     pitch = -math.atan2(y, math.hypot(x, z))
-    return rotation.from_turns((-angle if z < -_TINY else angle, pitch, yaw), "zxy")
+    return np.array(_from_turns(-angle if z < -_TINY else angle, pitch, yaw))
+
+
+@lru_cache(maxsize=4096)  # The notation has few orientations, and a lexicon repeats them.
+def _from_turns(*angles: float) -> tuple[float, ...]:
+    return tuple(rotation.from_turns(angles, "zxy").tolist())
 
 
 def across(forward: Floats, angle: float) -> Floats:

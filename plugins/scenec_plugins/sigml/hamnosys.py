@@ -6,6 +6,7 @@ and the other hand their own values.
 
 from collections import Counter
 from collections.abc import Callable, Container, Mapping
+from dataclasses import replace
 from difflib import get_close_matches
 
 from scenec.errors import quoted
@@ -35,10 +36,11 @@ _FINGER_PARTS = _terminals("finger", "tip nail pad midjoint base side")
 _HAND_PARTS = _terminals("", "wristback wristpulse thumbball palm handback thumbside pinkyside")
 _HAND_SITES = _DIGITS | _FINGER_PARTS | _HAND_PARTS
 _SURFACES = {"handback": "dorsal", "palm": "palmar", "thumbside": "radial", "pinkyside": "ulnar"}
-_BODY_PARTS = _terminals(
+_ARM_PARTS = _terminals("", "upperarm elbow elbowinside lowerarm")
+_BODY_PARTS = _ARM_PARTS | _terminals(
     "",
     "head headtop forehead eyebrows eyes nose nostrils ear earlobe cheek lips tongue teeth chin underchin neck "
-    "shouldertop shoulders chest stomach belowstomach neutralspace upperarm elbow elbowinside lowerarm",
+    "shouldertop shoulders chest stomach belowstomach neutralspace",
 )
 _SIDES = _terminals("lr", "at beside")
 _SITES = _BODY_PARTS | _HAND_SITES | _SIDES
@@ -92,6 +94,8 @@ def to_gestural(sign: Element, unsupported: Counter[str]) -> Element:
     """Returns the `hamgestural_sign` for an `hns_sign`, and counts the symbols that have no effect."""
     children = []
     for part in sign.children:
+        if part.tag.startswith("hamnosys_"):
+            unsupported.update(f"{name} in <{part.tag}>" for name in part.attributes)
         if part.tag == "hamnosys_manual":
             children += [_Parser(part, unsupported).sign()] if part.children else []
         elif part.tag == "hamnosys_nonmanual":
@@ -119,6 +123,12 @@ def _hint(symbol: Element) -> str:
         return "; only symbols may follow the gloss, with one sign on each line"
     nearest = get_close_matches(symbol.tag.lower(), SYMBOL_NAMES.values(), n=1)
     return f"; did you mean {nearest[0]!r}?" if nearest else ""
+
+
+def _are_hand_sites(*sites: Element) -> bool:
+    """Returns whether the sites are all `location_hand`s. A site on an arm is one if it goes with a site on a hand."""
+    on_body = [site for site in sites if site.tag == "location_bodyarm"]
+    return len(on_body) < len(sites) and all(site.get("location") in _ARM_PARTS for site in on_body)
 
 
 class _Parser:
@@ -280,8 +290,6 @@ class _Parser:
             if thumb := self._take(_THUMBS):
                 if shape.startswith("cee"):
                     found["ceeopening"] = _CEE_OPENINGS[thumb]
-                elif shape.startswith("pinch"):
-                    self._unsupported["thumb position of a pinch"] += 1
                 else:
                     found["thumbpos"] = thumb
             elif bend := self._take(_BENDS):
@@ -313,6 +321,8 @@ class _Parser:
             return [self._location()]
         pair = self._split(self._location) if self._at_split(_SITES) else []
         contact = self._take(_CONTACTS)
+        if pair and _are_hand_sites(*pair):
+            pair = [replace(site, tag="location_hand") for site in pair]
         if any(site.tag == "location_bodyarm" for site in pair):
             for site in pair if contact else ():
                 site.attributes.setdefault("contact", contact)
@@ -338,17 +348,19 @@ class _Parser:
 
     def _site(self) -> Element:
         """Parses `point [between point]`."""
-        tag, attributes = self._point()
+        site = self._point()
         if self._accept("between"):
             start = self._index
-            second_tag, second = self._point()
-            if second_tag != tag:
+            second = self._point()
+            if _are_hand_sites(site, second):
+                site.tag = "location_hand"
+            elif second.tag != site.tag:
                 self._index = start
-                raise self._error("a part of the hand" if tag == "location_hand" else "a part of the body")
-            attributes |= {f"second_{name}": value for name, value in second.items()}
-        return self._element(tag, **attributes)
+                raise self._error("a part of the hand" if site.tag == "location_hand" else "a part of the body")
+            site.attributes |= {f"second_{name}": value for name, value in second.attributes.items()}
+        return site
 
-    def _point(self) -> tuple[str, Attributes]:
+    def _point(self) -> Element:
         """Parses `[side] (body_part | hand_part | {digit | finger_part}) [surface] [side]`."""
         left = self._take(_SIDES)
         tag, digits, surface = "location_hand", "", ""
@@ -360,11 +372,13 @@ class _Parser:
                 part = part or self._take(_FINGER_PARTS)
             if not (part or digits):
                 raise self._error("a location")
-        if tag == "location_hand" or part.endswith(("arm", "elbow")):
+        if tag == "location_hand" or part in _ARM_PARTS:
             surface = self._take(_SURFACES)
         right = "" if left else self._take(_SIDES)
         side = f"left_{left}" if left else f"right_{right}" if right else surface
-        return tag, {"location": part, "digits": digits, "side": side}
+        if surface and side != surface:
+            self._unsupported["surface of a location that also has a side"] += 1
+        return self._element(tag, location=part, digits=digits, side=side)
 
     def _movements(self) -> list[Element]:
         """Parses `{movement}`."""
@@ -396,12 +410,18 @@ class _Parser:
                 return movement
 
     def _repetition(self, movement: Element) -> Element:
-        """Parses `repeat [repeat] [growth]`, or `seqbegin repeat [repeat] [growth] [straight [size]] seqend`."""
+        """Parses `repeats` or `seqbegin repeats [straight [size]] seqend`.
+
+        `repeats` is `repeat [alternatingmotion] [repeat] [growth]`.
+        """
         is_bracketed = self._accept("seqbegin")
-        first, second = self._take(_REPEATS), self._take(_REPEATS)
+        first = self._take(_REPEATS)
+        alternating = self._take({"alternatingmotion": "true"})
+        second = self._take(_REPEATS)
         if (first, second) == ("reverse", "fromstart"):
             first, second = "tofroto", ""
-        found = {"repetition": first, "second_repetition": second, "repetition_incrdecr": self._take(_GROWTH)}
+        found = {"repetition": first, "second_repetition": second, "alternating": alternating}
+        found["repetition_incrdecr"] = self._take(_GROWTH)
         if is_bracketed:
             found |= {"repetition_baseshift": self._take(_STRAIGHT), "baseshift_size": self._take(_SIZES)}
             self._expect("seqend")

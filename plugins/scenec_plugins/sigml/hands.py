@@ -61,8 +61,12 @@ def hand_points(shape: Floats) -> Floats:
 
 
 def bone_points(shape: Floats) -> Floats:
-    """Returns points along all bones of a hand, including those of the palm, as (points, 3)."""
+    """Returns points along all bones of a hand, including those of the palm, as (points, 3).
+
+    They end a finger's radius short of each tip, so that all are about equally far under the skin.
+    """
     joints = np.pad(joint_positions(shape), ((0, 0), (1, 0), (0, 0)))
+    joints[:, -1] -= FINGER_RADIUS * unit_vectors(joints[:, -1] - joints[:, -2])
     return np.linspace(joints[:, 1:], joints[:, :-1], _POINTS_PER_BONE, endpoint=False).reshape(-1, 3)
 
 

@@ -15,6 +15,7 @@ from scenec.stages import Context
 from scenec.text import decode_text
 from scenec_plugins.sigml import tracks
 from scenec_plugins.sigml.animation import animate
+from scenec_plugins.sigml.arms import swinging
 from scenec_plugins.sigml.elements import Element, NotationError, read_elements
 from scenec_plugins.sigml.hamnosys import to_gestural
 from scenec_plugins.sigml.movements import Performer, retimed
@@ -52,9 +53,7 @@ def read_sigml(path: Path, options: SigmlOptions, context: Context) -> Scene:
             raise InputError(f"in the sign {name}, {error}", path, error.line, error.column) from None
         except InputError as error:
             raise InputError(f"in the sign {name}, {error.message}", path, element.line) from None
-    if unsupported:
-        kinds = "; ".join(f"{kind} ({count:,})" for kind, count in sorted(unsupported.items()))
-        context.warn(f"these parts of the notation are not supported, so they are left out: {kinds}", path)
+    context.warn_of_unread(unsupported, path)
     return synthesiser.sentence(signs, path.name.partition(".")[0], options.speed)
 
 
@@ -82,6 +81,7 @@ class _Synthesiser:
 
     def __init__(self, tables: Tables, unsupported: Counter[str]) -> None:
         self._durations = tables.durations
+        self._wrist_limits = tables.wrist_limits
         self._unsupported = unsupported
         self._validator = Validator(tables, unsupported)
         self._performer = Performer(tables)
@@ -113,7 +113,7 @@ class _Synthesiser:
         rest = self._performer.rest.poses
         parts = [rest[:, None]]
         for track in [*(sign.track for sign in signs), rest[:, None]]:
-            parts += [tracks.transition(parts[-1][:, -1], track[:, 0], self._durations.transition), track]
+            parts += [swinging(tracks.transition(parts[-1][:, -1], track[:, 0], self._durations.transition)), track]
         track = tracks.joined(parts)
         times = np.arange(track.shape[1]) / FRAME_RATE
         ends = times[np.cumsum([part.shape[1] - 1 for part in parts])].tolist()
@@ -123,7 +123,7 @@ class _Synthesiser:
             markers.append(Marker(start / speed, sign.gloss))
             for tier in sign.tiers:
                 add_curves(curves, times, tier, (start + first_posture) / 2, end)
-        motion = animate(track, curves, times / speed)
+        motion = animate(track, curves, times / speed, self._wrist_limits)
         morphs = {name: curve.clip(0, 1) for name, curve in curves.items() if "." not in name}
         face = Face(tuple(morphs), motion.times, np.stack(list(morphs.values()), axis=1)) if morphs else None
         return Scene(motion.nodes[:1], [Clip(name, motion.channels(), markers=markers, face=face)])

@@ -157,7 +157,8 @@ class Performer:
         return Stroke(tracks.ending_at(stroke.track, located.poses), located, tuple(is_located))
 
     def _repeated(self, element: Element, start: Posture, scope: _Scope) -> Stroke:
-        stroke = self._sequence(element.children, start, scope._replace(distances=None))
+        scope = scope._replace(distances=None, is_alternating=scope.is_alternating or element.flag("alternating"))
+        stroke = self._sequence(element.children, start, scope)
         track = stroke.track
         kind, second = element.get("repetition"), element.get("second_repetition")
         count, second_count = (_REPEAT_COUNTS.get(name, 2) for name in (kind, second))

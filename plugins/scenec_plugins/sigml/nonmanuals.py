@@ -48,6 +48,9 @@ class TierReader:
 
     def tiers(self, nonmanual: Element) -> Iterator[Tier]:
         """Yields the tiers that have any gestures."""
+        for element in nonmanual.walk():
+            known = () if element is nonmanual or element.tag.endswith(("_tier", "_par")) else _ATTRIBUTES
+            self._unsupported.update(f"{name} in <{element.tag}>" for name in element.attributes if name not in known)
         for tier in nonmanual.children:
             items = tier.children if tier.tag.endswith("_tier") else [tier]
             groups = [[self._gesture(part) for part in item.walk() if not part.tag.endswith("_par")] for item in items]
@@ -55,7 +58,6 @@ class TierReader:
                 yield groups
 
     def _gesture(self, item: Element) -> Gesture:
-        self._unsupported.update(f"{name} in <{item.tag}>" for name in item.attributes if name not in _ATTRIBUTES)
         if item.tag == "mouth_picture":
             keyframes, step = self._mouthing(item.get("picture")), self._tables.durations.phoneme
         else:

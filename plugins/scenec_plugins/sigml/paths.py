@@ -25,8 +25,8 @@ _WRIST_AXES = {
     "nodding": ((1, 0, 0), (0, 0, 0)),
     "swinging": ((0, -1, 0), (0, 0, 0)),
     "twisting": ((0, 0, -1), (0, 0, 0)),
-    "stircw": ((1, 0, 0), (0, 1, 0)),
-    "stirccw": ((1, 0, 0), (0, -1, 0)),
+    "stircw": ((-1, 0, 0), (0, 1, 0)),
+    "stirccw": ((1, 0, 0), (0, 1, 0)),
 }
 
 
@@ -127,7 +127,8 @@ def _envelope(fractions: Floats) -> Floats:
 def wrist_rotations(element: Element, fractions: Floats, sizes: Movements, *, is_opposite: bool) -> Floats:
     """Returns the rotations of a right hand during a `wristmotion`, in the hand's own frame."""
     angles = math.tau * _OSCILLATIONS * fractions + np.pi * is_opposite
-    amplitudes = np.radians(sizes.wrist.of(element.get("size"))) * _envelope(fractions)
+    amplitude = (sizes.twist if element.get("motion") == "twisting" else sizes.wrist).of(element.get("size"))
+    amplitudes = np.radians(amplitude) * _envelope(fractions)
     waves = np.stack([np.sin(angles), np.cos(angles)], axis=1) * amplitudes[:, None]
     return rotation.exp(waves @ np.array(_WRIST_AXES[element.get("motion")]) / 2)
 

@@ -8,18 +8,20 @@ import numpy as np
 
 from scenec.arrays import Floats
 from scenec.humanoid import unit_vectors
+from scenec.spatial import rotation
 from scenec.text import Attributes
 from scenec_plugins.sigml import tracks
 from scenec_plugins.sigml.arms import overreach
-from scenec_plugins.sigml.constellations import meeting
+from scenec_plugins.sigml.constellations import meeting, side_by_side_distance
 from scenec_plugins.sigml.directions import MIRROR, direction, direction_of, orientation, roll, roll_of
 from scenec_plugins.sigml.elements import Element
 from scenec_plugins.sigml.hands import MILLIMETRE
 from scenec_plugins.sigml.handshapes import SHAPE_ATTRIBUTES, build_shape, selected_fingers
-from scenec_plugins.sigml.sites import HANDEDNESS, Site, body_site, hand_site, points_of, to_chest
+from scenec_plugins.sigml.sites import HANDEDNESS, Site, body_site, hand_site, to_chest
 from scenec_plugins.sigml.skeleton import LEFT, RIGHT
 from scenec_plugins.sigml.tables import Tables
-from scenec_plugins.sigml.tracks import ON_HEAD, POSITION, ROTATION, SHAPE
+from scenec_plugins.sigml.tracks import ON_HEAD, PIVOT, POSITION, ROTATION, SHAPE
+from scenec_plugins.sigml.validation import LOCATIONS
 
 NEUTRAL_SPACE = Element("location_bodyarm", {"location": "neutralspace"})
 
@@ -91,7 +93,8 @@ class Poser:
         posture = self.configured(Posture(self.rest.poses, configurations), elements, [*actors, *copies])
         for hand in used:
             self._configure(posture.poses[hand], posture.configurations[hand])
-        for group in (actors, copies):
+        has_location = any(element.tag in LOCATIONS for element in elements)
+        for group in (actors, copies) if has_location else ([*actors, *copies],):
             self._place_on_body(posture, NEUTRAL_SPACE, group)
         return self.located(posture, elements, actors, [hand in used for hand in (RIGHT, LEFT)], NEUTRAL_SPACE)
 
@@ -168,7 +171,7 @@ class Poser:
 
     def _active_site(self, posture: Posture, location: Element, actor: Actor) -> Site:
         """Returns the part of a hand that is put at a location: the named part, a pointing fingertip or the palm."""
-        part = next(iter(location.children), _PALM)
+        part = next(iter(location.tagged("location_hand")), _PALM)
         shape = posture.configurations[actor.hand].shape
         basic = self._tables.handshapes[shape["handshape"]]
         points = basic.points and (location is NEUTRAL_SPACE or self._is_near(location))
@@ -186,14 +189,14 @@ class Poser:
         poses, hand = posture.poses, actors[0].hand
         point, normal = hand_site(location, poses[1 - hand], 1 - hand, self._tables, location.get("contact"), 1 - hand)
         own = self._active_site(posture, location, actors[0])
-        poses[hand][POSITION] += point + normal * self._gap(location) - own.point
+        _move(poses[hand], own.point, point + normal * self._gap(location))
 
     def _place_on_body(self, posture: Posture, location: Element, actors: Sequence[Actor]) -> None:
         poses = posture.poses
         for actor in actors:
             pose = poses[actor.hand]
             point, _ = body_site(location, poses, actor.hand, self._tables, is_mirrored=actor.is_copy)
-            pose[POSITION] += point - self._active_site(posture, location, actor).point
+            _move(pose, self._active_site(posture, location, actor).point, point)
             pose[ON_HEAD] = self._is_on_head(location)
             posture.configurations[actor.hand] = posture.configurations[actor.hand]._replace(location=location)
         sides = location.get("side") + location.get("second_side")
@@ -201,7 +204,7 @@ class Poser:
             # Two hands at one location are side by side. They cross only if the sign puts them on the far side.
             is_touching = self._is_on_head(location) and not location.get("contact")
             gap = 0 if sides or is_touching else min(self._gap(location), self._gap(NEUTRAL_SPACE))
-            overlap = gap + points_of(poses[RIGHT], RIGHT)[:, 0].max() - points_of(poses[LEFT], LEFT)[:, 0].min()
+            overlap = side_by_side_distance(poses, gap) + poses[RIGHT, 0] - poses[LEFT, 0]
             poses[:, 0] += np.array([-0.5, 0.5]) * max(overlap, 0)
 
     def _bring_together(
@@ -209,17 +212,31 @@ class Poser:
     ) -> None:
         """Moves the hands so that the sites of a `handconstellation` meet, or are as far apart as its contact says."""
         poses = posture.poses
-        middle, error = meeting(constellation, poses, self._gap(constellation), self._tables)
+        gap = self._gap(constellation)
+        middle, error = meeting(constellation, poses, gap, self._tables)
         share = 0.5 if is_free[RIGHT] == is_free[LEFT] else float(is_free[RIGHT])
         shifts = np.outer((share, share - 1), error)
         if location := next(iter(constellation.tagged("location_bodyarm")), default):
-            shifts += body_site(location, poses, RIGHT, self._tables).point - middle - shifts.mean(axis=0)
+            shifts += (
+                body_site(location, poses, RIGHT, self._tables, is_shared=True).point - middle - shifts.mean(axis=0)
+            )
             poses[ON_HEAD] = self._is_on_head(location)
-        poses[POSITION] += shifts
+        for pose, point, shift in zip(poses, (middle - error / 2, middle + error / 2), shifts, strict=True):
+            _move(pose, point, point + shift)
         # If one arm is too short, both hands come nearer, so that they still meet.
         for hand in (RIGHT, LEFT):
             poses[POSITION] -= overreach(wrist_of(poses[hand], hand) * HANDEDNESS[hand]) * HANDEDNESS[hand]
+        # A site on an arm has not moved as far as its hand, so the other hand follows it.
+        for part, hand, sign in zip(constellation.tagged("location_hand"), (RIGHT, LEFT), (1, -1), strict=False):
+            if part.get("location") in self._tables.arm_sites:
+                poses[hand][POSITION] += sign * meeting(constellation, poses, gap, self._tables).shift
         posture.configurations[:] = [known._replace(location=constellation) for known in posture.configurations]
+
+
+def _move(pose: Floats, point: Floats, goal: Floats) -> None:
+    """Moves a hand so that a point on it is at a goal, and makes that point its pivot."""
+    pose[PIVOT] = rotation.rotate(rotation.invert(pose[ROTATION]), point - pose[POSITION])
+    pose[POSITION] += goal - point
 
 
 def wrist_of(pose: Floats, hand: int) -> Floats:

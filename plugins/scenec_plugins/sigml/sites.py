@@ -50,8 +50,8 @@ def _descriptions(element: Element) -> list[Attributes]:
     return [element.attributes, inherited | second] if second else [element.attributes]
 
 
-def _mean_site(element: Element, find: Callable[[Attributes], list[Site]]) -> Site:
-    point, normal = np.mean([np.mean(find(attributes), axis=0) for attributes in _descriptions(element)], axis=0)
+def _mean_site(element: Element, find: Callable[[Attributes], Site]) -> Site:
+    point, normal = np.mean([find(attributes) for attributes in _descriptions(element)], axis=0)
     return Site(point, unit_vectors(normal))
 
 
@@ -69,27 +69,32 @@ def hand_site(element: Element, pose: Floats, hand: int, tables: Tables, contact
     The element's left and right refer to the hand `written_for`, which differs if `hand` is its mirror image.
     """
 
-    def find(attributes: Attributes) -> list[Site]:
-        name = attributes.get("location", "side")
-        if site := tables.hand_sites.get(name):
-            point, normal = MILLIMETRE * np.array(site.position), np.array(site.normal, float)
-            if side := _surface(attributes, written_for, ""):
-                normal = np.array(_SIDE_NORMALS[side], float)
-                point = point * (0, 0, 1) + normal * _HAND_RADII
-            return [
-                Site(_beyond_fingers(point, pose[SHAPE]) if (name, contact) == ("palm", "touch") else point, normal)
-            ]
-        part = tables.finger_sites[name]
-        side = _surface(attributes, written_for, part.side)
-        digits = [int(digit) - 1 for digit in attributes.get("digits", "2").replace(" ", "")]
-        # The thumb's visible base is its second joint.
-        return [
-            Site(*hands.digit_surface(pose[SHAPE], digit, part.along if digit else 1 + part.along * 2 / 3, side))
-            for digit in digits
-        ]
+    def find(attributes: Attributes) -> Site:
+        if attributes.get("location") in tables.arm_sites:
+            return _arm_site(attributes, pose, hand, tables)
+        point, normal = np.mean(_sites_on_hand(attributes, pose[SHAPE], tables, contact, written_for), axis=0)
+        return Site(to_chest(pose, hand, point), rotation.rotate(pose[ROTATION], normal * HANDEDNESS[hand]))
 
-    point, normal = _mean_site(element, find)
-    return Site(to_chest(pose, hand, point), rotation.rotate(pose[ROTATION], normal * HANDEDNESS[hand]))
+    return _mean_site(element, find)
+
+
+def _sites_on_hand(attributes: Attributes, shape: Floats, tables: Tables, contact: str, hand: int) -> list[Site]:
+    """Returns the site on the hand, or one on each named digit, in the frame of a right hand."""
+    name = attributes.get("location", "side")
+    if site := tables.hand_sites.get(name):
+        point, normal = MILLIMETRE * np.array(site.position), np.array(site.normal, float)
+        if side := _surface(attributes, hand, ""):
+            normal = np.array(_SIDE_NORMALS[side], float)
+            point = point * (0, 0, 1) + normal * _HAND_RADII
+        return [Site(_beyond_fingers(point, shape) if (name, contact) == ("palm", "touch") else point, normal)]
+    part = tables.finger_sites[name]
+    side = _surface(attributes, hand, part.side)
+    digits = [int(digit) - 1 for digit in attributes.get("digits", "2").replace(" ", "")]
+    # The thumb's visible base is its second joint.
+    return [
+        Site(*hands.digit_surface(shape, digit, part.along if digit else 1 + part.along * 2 / 3, side))
+        for digit in digits
+    ]
 
 
 def _beyond_fingers(palm: Floats, shape: Floats) -> Floats:
@@ -99,23 +104,28 @@ def _beyond_fingers(palm: Floats, shape: Floats) -> Floats:
     return np.array([palm[0], joints[is_closed, :, 1].min(initial=palm[1]), palm[2]])
 
 
-def body_site(element: Element, poses: Floats, hand: int, tables: Tables, *, is_mirrored: bool = False) -> Site:
-    """Returns the point at which a `location_bodyarm` puts a hand, including the gap that its contact leaves."""
-    contact = element.get("contact")
-    first = tables.locations.get(element.get("location"))
+def body_site(
+    element: Element, poses: Floats, hand: int, tables: Tables, *, is_mirrored: bool = False, is_shared: bool = False
+) -> Site:
+    """Returns the point at which a `location_bodyarm` puts a hand, including the gap that its contact leaves.
 
-    def find(attributes: Attributes) -> list[Site]:
+    `is_mirrored` exchanges left and right. `is_shared` means that both hands go there, as a constellation.
+    """
+    contact = element.get("contact")
+
+    def find(attributes: Attributes) -> Site:
         side, _, kind = attributes.get("side", "").partition("_")
         if location := tables.locations.get(attributes["location"]):
             is_behind = element.flag("behind") or side == "back"
-            distances = tables.distances["arm" if is_behind else (first or location).distances]
-            point, normal = _left_site(location, kind or ("at" if location.paired else "centre"), distances, contact)
+            distances = tables.distances["arm" if is_behind else location.distances]
+            default = "at" if location.paired and not is_shared else "centre"
+            point, normal = _left_site(location, kind or default, distances, contact)
             is_left = (side == "left") != is_mirrored if kind else hand == LEFT
             reflection = np.array([1 if is_left else -1, 1, -1 if is_behind else 1])
             middle = _middle(location)
-            return [Site(middle + (point - middle) * reflection, normal * reflection)]
+            return Site(middle + (point - middle) * reflection, normal * reflection)
         point, normal = _arm_site(attributes, poses[1 - hand], 1 - hand, tables)
-        return [Site(point + normal * MILLIMETRE * tables.distances["arm"].of(contact), normal)]
+        return Site(point + normal * MILLIMETRE * tables.distances["arm"].of(contact), normal)
 
     return _mean_site(element, find)
 

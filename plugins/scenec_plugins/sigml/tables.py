@@ -9,13 +9,19 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from scenec import limits
-from scenec.errors import InputError, quoted
+from scenec.errors import InputError, quoted, suggestion
 from scenec.text import read_text
 
 Number = Annotated[float, Field(ge=-2000, le=2000)]
 Vector = tuple[Number, Number, Number]
 Seconds = Annotated[float, Field(gt=0, le=10)]
+JointLimit = Annotated[float, Field(ge=10, le=360)]
 Keyframes = Annotated[list[dict[str, Number]], Field(min_length=1)]
+
+# These are the names in a non-manual keyframe that are not morphs.
+_BODY_CURVES = [f"{part}.{angle}" for part in ("head", "body", "eyes") for angle in ("pitch", "yaw", "roll")]
+_BODY_CURVES += ["head.push", "left.raise", "left.hunch", "right.raise", "right.hunch"]
+_BODY_CURVES += ["eyes.dominant", "eyes.nondominant"]
 
 
 class _Table(BaseModel):
@@ -28,6 +34,15 @@ class Constellations(_Table):
     swap_edges: bool
     clearance: Annotated[float, Field(ge=0, le=100)]
     max_shift: Annotated[float, Field(ge=0, le=200)]
+
+
+class WristLimits(_Table):
+    """The greatest angles of the wrist and the forearm."""
+
+    flexion: JointLimit
+    deviation: JointLimit
+    pronation: JointLimit
+    supination: JointLimit
 
 
 class Handshape(_Table):
@@ -118,6 +133,7 @@ class Movements(_Table):
     zigzag: Sizes
     ellipse: Sizes
     wrist: Sizes
+    twist: Sizes
     fingerplay: Sizes
 
 
@@ -140,6 +156,7 @@ class Tables(_Table):
     """All the data from which signs are synthesised."""
 
     constellations: Constellations
+    wrist_limits: WristLimits
     bends: dict[str, Vector]
     thumbs: dict[str, Thumb]
     cee_openings: dict[str, Number]
@@ -164,6 +181,14 @@ class Tables(_Table):
                 raise ValueError(f"the table `{table}` has no entry {quoted(name)}")
         return self
 
+    @model_validator(mode="after")
+    def _check_curves(self) -> Self:
+        keyframes = [keyframe for codes in self.nonmanuals.values() for code in codes.values() for keyframe in code]
+        for name in (name for keyframe in [*keyframes, *self.visemes.values()] for name in keyframe):
+            if "." in name and name not in _BODY_CURVES:
+                raise ValueError(f"{quoted(name)} is not an angle of the signer; {suggestion(name, _BODY_CURVES)}")
+        return self
+
 
 def load_tables(overrides: Path | None) -> Tables:
     """Returns the built-in tables, merged with those of the user's TOML file if there is one."""
@@ -186,7 +211,8 @@ def _built_in_tables() -> Tables:
     return Tables.model_validate(tomllib.loads(files(__package__).joinpath("tables.toml").read_text(encoding="utf-8")))
 
 
-def _merged(base: Any, given: Any) -> Any:
-    if not (isinstance(base, dict) and isinstance(given, dict)):
+def _merged(base: Any, given: Any, path: tuple[str, ...] = ()) -> Any:
+    """Merges nested tables. A viseme is replaced as a whole, because the weights that it omits are zero."""
+    if not (isinstance(base, dict) and isinstance(given, dict)) or path[:-1] == ("visemes",):
         return given
-    return base | {key: _merged(base.get(key), value) for key, value in given.items()}
+    return base | {key: _merged(base.get(key), value, (*path, key)) for key, value in given.items()}

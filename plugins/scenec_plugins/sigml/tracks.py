@@ -20,7 +20,9 @@ ROTATION = np.s_[..., 3:7]
 SHAPE = np.s_[..., 7:26]
 ON_HEAD = np.s_[..., 26]
 """A weight from 0 to 1 for how closely the hand follows the head's movements."""
-WIDTH = 27
+PIVOT = np.s_[..., 27:30]
+"""The point of the hand that was last put at a location, from the palm's centre and in the hand's own axes."""
+WIDTH = 30
 
 _SHAPE_TIME = 0.55  # Fingers are quicker than arms, so a new handshape is complete after this fraction of a movement.
 _EASY_ROTATIONS = orientation(direction("uol"), roll("l")) * np.stack([np.ones(4), MIRROR_ROTATION])

@@ -8,6 +8,7 @@ from itertools import pairwise
 from scenec.errors import quoted, suggestion
 from scenec_plugins.sigml.elements import MAX_DEPTH, Element
 from scenec_plugins.sigml.tables import Tables
+from scenec_plugins.sigml.unused import unused_parts
 
 CONFIGURATIONS = ("handconfig", "split_handconfig")
 LOCATIONS = ("location_bodyarm", "location_hand", "split_location", "handconstellation")
@@ -73,12 +74,12 @@ def _supported_attributes(tables: Tables) -> dict[str, Mapping[str, _Values]]:
         **dict.fromkeys(["mainbend", *(f"bend{digit}" for digit in "12345")], bend),
         **dict.fromkeys(["specialfingers", "exempteddigits", "thumbbetween"], _DIGITS),
     }
-    manner: dict[str, _Values] = dict.fromkeys(["fast", "slow", "tense", "rest", "halt"], _BOOLEAN)
+    manner: dict[str, _Values] = dict.fromkeys(["fast", "slow", "tense", "rest"], _BOOLEAN)
     sized = manner | {"size": _SIZE}
     path = sized | {"zigzag_style": ("wavy", "zigzag"), "zigzag_size": _SIZE, "zigzag_incrdecr": _GROWTH}
     path |= {"ellipse_direction": ("h", "v", "ur", "ul")}
     symmetry = ("both_hands", "lr_symm", "ud_symm", "oi_symm", "outofphase", "nondominant")
-    hand_sites = [*tables.hand_sites, *tables.finger_sites]
+    hand_sites = [*tables.hand_sites, *tables.finger_sites, *tables.arm_sites]
     contact: dict[str, _Values] = {"contact": _CONTACTS}
     return dict.fromkeys(MOVEMENTS, manner) | {
         "hamgestural_sign": {"gloss": re.compile(".*", re.DOTALL)},
@@ -89,7 +90,9 @@ def _supported_attributes(tables: Tables) -> dict[str, Mapping[str, _Values]]:
         | {"behind": _BOOLEAN},
         "location_hand": _with_seconds({"location": hand_sites, "side": _SIDES, "digits": _DIGITS}) | contact,
         "handconstellation": contact,
-        "directedmotion": path | _with_seconds({"direction": _DIRECTION}) | {"curve": _ROLL, "curve_size": _SIZE},
+        "directedmotion": path
+        | _with_seconds({"direction": _DIRECTION})
+        | {"curve": _ROLL, "curve_size": _SIZE, "halt": _BOOLEAN},
         "circularmotion": path
         | _with_seconds({"axis": _DIRECTION, "clockplus": _BOOLEAN})
         | {"start": _ROLL, "end": _ROLL, "ellipse_size": _SIZE, "incrdecr": _GROWTH},
@@ -99,13 +102,16 @@ def _supported_attributes(tables: Tables) -> dict[str, Mapping[str, _Values]]:
         "seq_motion": manner | {"fused": _BOOLEAN},
         "rpt_motion": manner
         | _with_seconds({"repetition": (*_REPETITIONS, "swap")})
-        | {"repetition_incrdecr": _GROWTH, "repetition_baseshift": _DIRECTION, "baseshift_size": _SIZE},
+        | {"repetition_incrdecr": _GROWTH, "repetition_baseshift": _DIRECTION, "baseshift_size": _SIZE}
+        | {"alternating": _BOOLEAN},
     }
 
 
 def _check_order(manual: Element) -> None:
-    """Rejects a posture after a movement, which would otherwise be taken as part of the first posture."""
+    """Rejects children that would otherwise be performed before the ones that they follow."""
     for before, child in pairwise(manual.children):
+        if before.tag == "sign_manual" and child.tag in (*CONFIGURATIONS, *LOCATIONS, *MOVEMENTS):
+            raise child.error(f"<{child.tag}> follows a nested <sign_manual>; put it inside one")
         if before.tag in MOVEMENTS and child.tag in (*CONFIGURATIONS, *LOCATIONS):
             raise child.error(f"<{child.tag}> follows a movement; to end the movement there, put both in <tgt_motion>")
 
@@ -114,6 +120,7 @@ class Validator:
     """Rejects invalid elements and values, and counts the attributes and elements that have no effect."""
 
     def __init__(self, tables: Tables, unsupported: Counter[str]) -> None:
+        self._tables = tables
         self._attributes = _supported_attributes(tables)
         self._unsupported = unsupported
 
@@ -133,11 +140,12 @@ class Validator:
             raise element.error(f"<{element.tag}> is empty; put the movements that it applies to inside it")
         if element.tag == "sign_manual":
             _check_order(element)
+        self._unsupported.update(unused_parts(element, self._tables))
         allowed = _CHILDREN.get(element.tag, ())
         for child in element.children:
             if child.tag in allowed:
                 self.check(child, depth + 1)
-            elif child.tag in ("def_locname", "use_locname"):
+            elif child.tag in ("def_locname", "use_locname", "nonmanualconfig"):
                 self._unsupported[f"<{child.tag}>"] += 1
             elif element.tag in PATHS and child.tag in LOCATIONS:
                 self._unsupported["brushing contact"] += 1

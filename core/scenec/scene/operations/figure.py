@@ -43,6 +43,7 @@ def add_figure(scene: Scene) -> None:
     size = 2 * longest[0] if len(lengths) > 16 and longest[0] else max(longest, default=0) or 1.0
     materials = dict.fromkeys(bones, _BODY_MATERIAL)
     head = next((bone for bone in bones if bone.name.lower().endswith("head")), None)
+    rods = []
     for bone in bones:
         is_hand = len(bone.children) >= 4 and max(lengths[child] for child in bone.children) < size / 4
         for number, child in enumerate(bone.children):
@@ -51,26 +52,36 @@ def add_figure(scene: Scene) -> None:
                 radius = _MIN_RADIUS * size
                 if materials[child] is _BODY_MATERIAL:
                     radius = min(max(0.12 * lengths[child], radius), _MAX_RADIUS * size)
-                bone.content.append(_rod(offsets[child], radius, materials[child]))
+                rods.append((bone, child, radius))
+    if rods:
+        parents, children, radii = zip(*rods, strict=True)
+        meshes = _rods(np.array([offsets[child] for child in children]), np.array(radii))
+        for parent, child, mesh in zip(parents, children, meshes, strict=True):
+            mesh.material = materials[child]
+            parent.content.append(mesh)
     if head or not any(bone.content for bone in bones):
         for bone in [head] if head else bones:
             bone.content.append(_head_sphere(bone, offsets, _HEAD_RADIUS * size))
 
 
-def _rod(offset: Floats, radius: float, material: Material) -> Mesh:
-    """Returns a tapered rod from the origin to `offset`."""
-    length = float(np.linalg.norm(offset))
+def _rods(offsets: Floats, radii: Floats) -> list[Mesh]:
+    """Returns a tapered rod from the origin to each of the (rods, 3) offsets."""
     angles = np.linspace(0, 2 * np.pi, _SIDES + 1)
-    profile = np.array([(0, length + radius / 2), (0.75 * radius, length), (radius, 0), (0, -radius / 2)])
     around = np.column_stack([np.sin(angles), 0 * angles, np.cos(angles)])
-    points = (profile[:, :1, None] * around + profile[:, 1:, None] * (0, 1, 0)).reshape(-1, 3)
-    quads = quads_of(len(profile), _SIDES + 1)
+    # Each rod has four rings of vertices, from its far end.
+    widths = np.outer(radii, (0, 0.75, 1, 0))
+    heights = np.outer(np.linalg.norm(offsets, axis=1), (1, 1, 0, 0)) + np.outer(radii, (0.5, 0, 0, -0.5))
+    points = (widths[..., None, None] * around + heights[..., None, None] * (0, 1, 0)).reshape(len(radii), -1, 3)
+    points = rotation.rotate(rotation.between((0, 1, 0), offsets)[:, None], points)
+    quads = quads_of(widths.shape[1], _SIDES + 1)
     # Reuse the first column of vertices, to avoid a shading seam.
     quads -= _SIDES * (quads % (_SIDES + 1) == _SIDES)
-    mesh = Mesh(
-        rotation.rotate(rotation.between((0, 1, 0), offset), points), quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
-    )
-    return Mesh(mesh.points.astype(np.float32), mesh.indices, smooth_normals(mesh), material=material)
+    triangles = quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3).astype(np.uint32)
+    starts = np.arange(len(points), dtype=np.uint32)[:, None, None] * points.shape[1]
+    normals = smooth_normals(Mesh(points.reshape(-1, 3), (triangles + starts).reshape(-1, 3))).reshape(points.shape)
+    return [
+        Mesh(own, triangles, own_normals) for own, own_normals in zip(points.astype(np.float32), normals, strict=True)
+    ]
 
 
 def _head_sphere(bone: Node, offsets: dict[Node, Floats], radius: float) -> Mesh:
