@@ -50,7 +50,7 @@ def test_each_hand_may_have_its_whole_posture_in_one_bracket():
 
 def test_unicode_text_has_one_sign_on_each_line():
     symbols = "\ue001\ue029\ue03c\ue052\ue0d0"
-    Path("two.hns").write_text(f"# A comment\ngood day,\t{symbols} \ue080\n\n{symbols}\n", encoding="utf-8")
+    Path("two.hns").write_text(f"# A comment\ngood day,\t{symbols} \ue080\n\n;;\n{symbols};\n", encoding="utf-8")
     text = scenec.read("two.hns")
     xml = scenec.read(written(hamnosys(f"{START} moveu"), hamnosys(START)))
     assert [marker.label for marker in text.clips[0].markers] == ["good day", ""]
@@ -79,6 +79,7 @@ def test_the_code_points_are_the_published_ones():
         (hamnosys("fist").replace("<hamfist/>", "<hamfist><hammoveu/></hamfist>"), "write it as <hamfist/>"),
         (hamnosys("fist").replace("<hamfist/>", "\ue000"), "contains text"),
         (gestural(UP + POSTURE), "<handconfig> follows a movement"),
+        (gestural(f"<sign_manual>{POSTURE}</sign_manual>{UP}"), "<directedmotion> follows a nested <sign_manual>"),
         (gestural(POSTURE + '<rpt_motion repetition="fromstart"/>'), "<rpt_motion> is empty"),
         (hamnosys("moveu"), "expected a handshape, but found hammoveu"),
         (hamnosys(""), "nothing to perform"),
@@ -129,6 +130,32 @@ def test_unknown_attributes_of_a_sign_and_of_its_face_are_counted():
         scenec.read(written(sign.replace("gloss=", 'sped="2" gloss=')))
 
 
+@pytest.mark.parametrize(
+    ("manual", "nonmanual", "part"),
+    [
+        ('<handconfig handshape="pinch12" thumbpos="out"/>', "", "thumbpos of the handshape pinch12"),
+        ('<handconfig handshape="fist" second_handshape="flat" second_ceeopening="slack"/>', "", "ceeopening of the handshape flat"),
+        ('<handconfig second_extfidir="u"/>', "", "second_extfidir without extfidir"),
+        ('<location_bodyarm location="chest" side="palmar"/>', "", "the palmar side of the location chest"),
+        ('<location_bodyarm location="elbow" behind="true"/>', "", "behind for a location on the arm"),
+        ('<circularmotion axis="o" halt="true"/>', "", "halt in <circularmotion>"),
+        ('<fingerplay digits="12"/>', "", "the thumb in <fingerplay>"),
+        (f"{POSTURE}<nonmanualconfig/>", "", "<nonmanualconfig>"),
+        (POSTURE, '<head_tier presynchronization="slight_delay"/>', "presynchronization in <head_tier>"),
+    ],
+    ids=lambda value: value[-20:],
+)  # fmt: skip
+def test_a_valid_part_that_has_no_effect_is_counted(manual, nonmanual, part):
+    with pytest.warns(ScenecWarning, match=rf"left out: {part} \(1\)$"):
+        scenec.read(written(gestural(manual, nonmanual)))
+
+
+def test_a_viseme_is_replaced_as_a_whole():
+    Path("mine.toml").write_text("[visemes]\nE = { ooo = 1 }")
+    sign = Performance(hamnosys(START, nonmanual='<hnm_mouthpicture picture="E"/>'), tables="mine.toml")
+    assert sign.clip.face.names == ("ooo",)
+
+
 def test_tables_can_be_overridden_and_extended():
     Path("mine.toml").write_text('[movements]\nstraight = { medium = 100 }\n[handshapes]\nhorns = { fingers = "25" }')
     sign = Performance(gestural(POSTURE.replace("flat", "horns") + UP), tables="mine.toml")
@@ -140,6 +167,7 @@ def test_tables_can_be_overridden_and_extended():
     ("text", "message"),
     [
         ("[bends", "not valid TOML"),
+        ('[nonmanuals.nose]\nUP = [{ "head.pich" = 5 }]', "did you mean 'head.pitch'"),
         ("[bends]\nround = [1, 2]", "in `bends.round.2`"),
         ('[handshapes]\nflat = { bend = "limp" }', "`bends` has no entry 'limp'"),
     ],

@@ -22,11 +22,31 @@ def peaks(values):
 @pytest.mark.parametrize("case", ["odd", "oll", "udo", "ull", "ddi", "ldd", "lli", "rlo", "idd", "ill"])
 def test_the_palm_is_named_as_if_the_fingers_pointed_out(case):
     fingers, name, palm = case
-    sign = Performance(f"flathand extfinger{fingers} palm{name}")
+    Path("free.toml").write_text("wrist_limits = { flexion = 360, deviation = 360, pronation = 360, supination = 360 }")
+    sign = Performance(f"flathand extfinger{fingers} palm{name}", tables="free.toml")
     assert sign.fingers()[0] == pytest.approx(AXES[fingers], abs=0.02)
     assert sign.palm()[0] == pytest.approx(AXES[palm], abs=0.02)
     assert unit(sign["RMF3+"] - sign["RMF1"])[0] == pytest.approx(AXES[fingers], abs=0.02)
     assert unit(sign["RIF1"] - sign["RPF1"])[0] == pytest.approx(np.cross(AXES[fingers], AXES[palm]), abs=0.15)
+
+
+def angle_at(sign, first, middle, last):
+    """Returns the angle in degrees by which a chain of three joints is bent, in each frame."""
+    return np.degrees(np.arccos(np.vecdot(unit(sign[middle] - sign[first]), unit(sign[last] - sign[middle]))))
+
+
+def test_a_wrist_does_not_fold_back_and_its_hand_keeps_its_contact():
+    sign = Performance(
+        "parbegin finger2 plus flathand parend parbegin extfingeri palmd plus extfingeru palmr parend "
+        "parbegin palm plus indexfinger fingertip parend touch chest close"
+    )
+    assert angle_at(sign, "RLRA", "RWRI", "RMF1").max() < 110
+    assert np.linalg.norm(sign["RIF3+"] - sign.centre("L"), axis=1).max() < 25
+
+
+def test_an_elbow_does_not_fold_flat():
+    sign = Performance("flathand extfingeru palml ear close moved largemod")
+    assert 140 < angle_at(sign, "RUPA", "RLRA", "RWRI").max() < 147
 
 
 def test_between_takes_the_middle_of_two_values():
@@ -121,6 +141,29 @@ def test_a_hand_touches_the_other_forearm():
     assert np.linalg.norm(np.cross(sign["RIF3+"][0] - sign["LLRA"][0], along)) == pytest.approx(40, abs=8)
 
 
+def test_a_constellation_may_name_a_site_on_the_arm():
+    sign = Performance(
+        "parbegin finger2 plus fist parend parbegin extfingerdo palmd plus extfingerr palmd parend "
+        "parbegin lowerarm plus indexfinger fingertip parend touch chest close"
+    )
+    along, offset = unit(sign["LWRI"][0] - sign["LLRA"][0]), sign["RIF3+"][0] - sign["LLRA"][0]
+    assert (offset @ along, np.linalg.norm(np.cross(offset, along))) == pytest.approx((148, 40), abs=8)
+
+
+@pytest.mark.parametrize(
+    "sign", ["parbegin fist plus fist parend extfingero palml", "symmpar flathand extfingerol palml close"]
+)
+def test_two_hands_with_no_sites_are_side_by_side(sign):
+    sign = Performance(sign)
+    assert sign["LWRI"][0, 0] > sign["RMF3+"][0, 0] + 50
+
+
+def test_a_hand_goes_to_the_top_of_its_own_shoulder_and_a_pair_goes_between_them():
+    assert Performance("fist shouldertop touch").centre()[0, 0] < -120
+    pair = Performance("symmlr fist touch shouldertop close")
+    assert (pair.centre("R") + pair.centre("L"))[0, 0] == pytest.approx(0, abs=1)
+
+
 def test_a_hand_stays_outside_the_body():
     sign = Performance("flathand extfingeri palmd chest touch movei")
     assert (sign["RMF3+"] - sign["SPI3"])[:, 2].min() > 120
@@ -142,6 +185,21 @@ def test_alternating_hands_move_in_opposite_directions_without_a_jump(movement):
     sign = Performance(f"symmlr alternatingmotion {START} {movement}")
     right, left = (np.diff(sign.centre(side), axis=0) for side in "RL")
     assert right == pytest.approx(-left, abs=2)
+
+
+def test_a_repetition_may_say_that_the_hands_alternate():
+    first = Performance(f"symmlr {START} moveu repeatfromstart alternatingmotion")
+    second = Performance(f"symmlr alternatingmotion {START} moveu repeatfromstart")
+    assert first.centre("L") == pytest.approx(second.centre("L"))
+
+
+@pytest.mark.parametrize(("stir", "circle"), [("stircw", "circleo"), ("stirccw", "circlei")])
+def test_the_fingers_stir_in_the_direction_of_the_same_circle(stir, circle):
+    def sense(movement):
+        x, y, _ = Performance(f"{START} {movement}")["RMF3+"].T
+        return np.sign(x[:-1] @ y[1:] - x[1:] @ y[:-1])
+
+    assert sense(stir) == sense(circle)
 
 
 def test_alternating_hands_pass_each_other_in_a_single_movement():

@@ -4,6 +4,7 @@ Both arms are solved as right arms, in the frame of the chest. The caller mirror
 """
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from scenec.arrays import Floats
 from scenec.humanoid import solve_two_bone_ik, unit_vectors
@@ -14,8 +15,8 @@ from scenec_plugins.sigml.directions import MIRROR
 from scenec_plugins.sigml.skeleton import CLAVICLE, COLLAR, FOREARM, UPPER_ARM
 from scenec_plugins.sigml.tracks import POSITION, eased, smoothed
 
-SHOULDER = COLLAR + CLAVICLE
-MAX_REACH = 0.99 * (UPPER_ARM + FOREARM)
+_SHOULDER = COLLAR + CLAVICLE
+_MAX_REACH = 0.99 * (UPPER_ARM + FOREARM)
 
 _MIN_REACH = 0.3 * (UPPER_ARM + FOREARM)  # The elbow is then flexed by 145 degrees.
 _EASY_REACH = 0.9 * (UPPER_ARM + FOREARM)  # Beyond this distance, the shoulder moves toward the wrist.
@@ -31,7 +32,7 @@ _TORSO_COST = 20
 _SOFTNESS = 0.08
 
 
-def choose_elbows(shoulders: Floats, wrists: Floats, hand_rotations: Floats) -> Floats:
+def _choose_elbows(shoulders: Floats, wrists: Floats, hand_rotations: Floats) -> Floats:
     """Returns the unit vector from the line of each arm toward its elbow, as (..., 3).
 
     The elbow stays low and outside the torso, but is lifted as far as that eases the bend and twist of the wrist.
@@ -42,7 +43,7 @@ def choose_elbows(shoulders: Floats, wrists: Floats, hand_rotations: Floats) -> 
     down = unit_vectors(hanging - along * np.vecdot(along, hanging)[..., None])
     poles = np.cos(_SWIVELS)[:, None] * down[..., None, :]
     poles += np.sin(_SWIVELS)[:, None] * np.cross(down, along)[..., None, :]
-    elbows = elbow_positions(shoulders[..., None, :], wrists[..., None, :], poles)
+    elbows = _elbow_positions(shoulders[..., None, :], wrists[..., None, :], poles)
     forearms = unit_vectors(wrists[..., None, :] - elbows)
     axes = rotation.to_matrix(hand_rotations)[..., None, :, :]
     bends = np.arccos(np.vecdot(forearms, axes[..., 2]).clip(-1, 1))
@@ -56,23 +57,41 @@ def choose_elbows(shoulders: Floats, wrists: Floats, hand_rotations: Floats) -> 
     return unit_vectors(np.vecmat(weights, poles))
 
 
-def elbow_positions(shoulders: Floats, wrists: Floats, poles: Floats) -> Floats:
+def _elbow_positions(shoulders: Floats, wrists: Floats, poles: Floats) -> Floats:
     """Returns the positions of the elbows that lie in the directions `poles` from the lines of their arms."""
-    distances = np.linalg.norm(wrists - shoulders, axis=-1, keepdims=True).clip(_MIN_REACH, MAX_REACH)
+    distances = np.linalg.norm(wrists - shoulders, axis=-1, keepdims=True).clip(_MIN_REACH, _MAX_REACH)
     along = (distances**2 + UPPER_ARM**2 - FOREARM**2) / (2 * distances)
     sideways = np.sqrt((UPPER_ARM**2 - along**2).clip(0))
     return np.asarray(shoulders + unit_vectors(wrists - shoulders) * along + poles * sideways)
 
 
+def _place_shoulders(wrists: Floats, shrugs: ArrayLike) -> tuple[Floats, Floats]:
+    """Returns the rotations of the clavicles and the positions of the shoulders, which move toward a distant wrist."""
+    clavicles = rotation.rotate(shrugs, CLAVICLE)
+    away = wrists - COLLAR - clavicles
+    excess = (np.linalg.norm(away, axis=-1, keepdims=True) - _EASY_REACH).clip(0)
+    shifts = unit_vectors(away) * _MAX_SHOULDER_SHIFT * np.tanh(excess / _MAX_SHOULDER_SHIFT)
+    shifts[..., 1] = shifts[..., 1].clip(0)
+    collars = rotation.between(CLAVICLE, clavicles + shifts)
+    return collars, COLLAR + rotation.rotate(collars, CLAVICLE)
+
+
+def arm_joints(wrist: Floats, hand_rotation: Floats) -> tuple[Floats, Floats]:
+    """Returns the (3, 3) positions of the shoulder, elbow and wrist for one pose, and the elbow's direction."""
+    _, shoulder = _place_shoulders(wrist, NO_ROTATION)
+    pole = _choose_elbows(shoulder, wrist, hand_rotation)
+    return np.array([shoulder, _elbow_positions(shoulder, wrist, pole), wrist]), pole
+
+
 def overreach(wrist: Floats) -> Floats:
     """Returns the vector by which a wrist is beyond the reach of its arm."""
-    away = wrist - SHOULDER
-    return np.asarray(unit_vectors(away) * max(np.linalg.norm(away) - MAX_REACH, 0))
+    away = wrist - _SHOULDER
+    return np.asarray(unit_vectors(away) * max(np.linalg.norm(away) - _MAX_REACH, 0))
 
 
 def swinging(transition: Floats) -> Floats:
     """Returns a transition in which each hand goes around its shoulder, instead of straight past it."""
-    shoulders = np.stack([SHOULDER, SHOULDER * MIRROR])[:, None]
+    shoulders = np.stack([_SHOULDER, _SHOULDER * MIRROR])[:, None]
     first, last = transition[:, :1][POSITION] - shoulders, transition[:, -1:][POSITION] - shoulders
     fractions = eased(np.linspace(0, 1, transition.shape[1]))
     turns = rotation.slerp(NO_ROTATION, rotation.between(first, last), fractions)
@@ -90,19 +109,13 @@ def solve_arms(wrists: Floats, hand_rotations: Floats, shrugs: Floats) -> Floats
         hand_rotations: The (2, frames, 4) rotations of the hands.
         shrugs: The (2, frames, 4) rotations of the clavicles that the sign asks for.
     """
-    clavicles = rotation.rotate(shrugs, CLAVICLE)
-    away = wrists - COLLAR - clavicles
-    excess = (np.linalg.norm(away, axis=-1, keepdims=True) - _EASY_REACH).clip(0)
-    shifts = unit_vectors(away) * _MAX_SHOULDER_SHIFT * np.tanh(excess / _MAX_SHOULDER_SHIFT)
-    shifts[..., 1] = shifts[..., 1].clip(0)
-    collars = rotation.between(CLAVICLE, clavicles + shifts)
-    shoulders = COLLAR + rotation.rotate(collars, CLAVICLE)
+    collars, shoulders = _place_shoulders(wrists, shrugs)
     along = unit_vectors(wrists - shoulders)
-    wrists = shoulders + along * np.linalg.norm(wrists - shoulders, axis=-1, keepdims=True).clip(_MIN_REACH, MAX_REACH)
+    wrists = shoulders + along * np.linalg.norm(wrists - shoulders, axis=-1, keepdims=True).clip(_MIN_REACH, _MAX_REACH)
     goals = wrists.reshape(-1, 3)
 
     # The solver bends a straight arm about its local Y axis, so the arm's roll decides where the elbow goes.
-    hinges = unit_vectors(np.cross(smoothed(choose_elbows(shoulders, wrists, hand_rotations), 2), along))
+    hinges = unit_vectors(np.cross(smoothed(_choose_elbows(shoulders, wrists, hand_rotations), 2), along))
     straight = rotation.from_matrix(np.stack([np.cross(hinges, along), hinges, along], axis=-1))
     hands = rotation.multiply(rotation.invert(straight), hand_rotations)
     rotations = np.stack([straight, np.broadcast_to(NO_ROTATION, hands.shape), hands]).reshape(3, -1, 4)

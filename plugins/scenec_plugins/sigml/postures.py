@@ -15,7 +15,7 @@ from scenec_plugins.sigml.arms import overreach
 from scenec_plugins.sigml.constellations import meeting, side_by_side_distance
 from scenec_plugins.sigml.directions import MIRROR, direction, direction_of, orientation, roll, roll_of
 from scenec_plugins.sigml.elements import Element
-from scenec_plugins.sigml.hands import MILLIMETRE
+from scenec_plugins.sigml.hands import CENTRE, MILLIMETRE
 from scenec_plugins.sigml.handshapes import SHAPE_ATTRIBUTES, build_shape, selected_fingers
 from scenec_plugins.sigml.sites import HANDEDNESS, Site, body_site, hand_site, to_chest
 from scenec_plugins.sigml.skeleton import LEFT, RIGHT
@@ -230,6 +230,7 @@ class Poser:
         for part, hand, sign in zip(constellation.tagged("location_hand"), (RIGHT, LEFT), (1, -1), strict=False):
             if part.get("location") in self._tables.arm_sites:
                 poses[hand][POSITION] += sign * meeting(constellation, poses, gap, self._tables).shift
+                poses[1 - hand][PIVOT] = -CENTRE  # The arm stays still only if its wrist does.
         posture.configurations[:] = [known._replace(location=constellation) for known in posture.configurations]
 
 

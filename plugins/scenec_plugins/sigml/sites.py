@@ -150,8 +150,7 @@ def _arm_site(attributes: Attributes, pose: Floats, hand: int, tables: Tables) -
     site = tables.arm_sites[attributes["location"]]
     wrist = to_chest(pose, hand, np.zeros(3)) * HANDEDNESS[hand]
     turn = pose[ROTATION] * (MIRROR_ROTATION if hand == LEFT else 1)
-    pole = arms.choose_elbows(arms.SHOULDER, wrist, turn)
-    joints = np.array([arms.SHOULDER, arms.elbow_positions(arms.SHOULDER, wrist, pole), wrist])
+    joints, pole = arms.arm_joints(wrist, turn)
     bone = int(site.along > 1)
     along = joints[bone + 1] - joints[bone]
     side = _surface(attributes, hand, site.side)

@@ -50,13 +50,14 @@ SYMBOL_NAMES = {
 }
 """The SiGML element name of each HamNoSys character."""
 
-_SEPARATORS = " \t,;:"  # These may be between the gloss and the symbols.
+_SEPARATORS = " \t,;:"  # These may follow the gloss or the symbols, as in a spreadsheet's columns.
 _FIRST_SYMBOL = re.compile(r"\{?[\ue000-\uf8ff]")
 
 
 def read_lines(text: str) -> Iterator[Element]:
     """Yields an `hns_sign` for each line of HamNoSys text. Any text before a line's first symbol is the gloss."""
     for number, line in enumerate(text.splitlines(), 1):
+        line = line.rstrip(_SEPARATORS)
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         start = first.start() if (first := _FIRST_SYMBOL.search(line)) else len(line)

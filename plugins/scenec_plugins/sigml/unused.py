@@ -8,6 +8,7 @@ from scenec_plugins.sigml.tables import Tables
 # Each attribute has an effect only together with another.
 _QUALIFIERS = {"curve_size": "curve", "zigzag_size": "zigzag_style", "zigzag_incrdecr": "zigzag_style"}
 _QUALIFIERS |= {"ellipse_size": "ellipse_direction", "baseshift_size": "repetition_baseshift"}
+_QUALIFIERS |= {"second_extfidir": "extfidir", "second_palmor": "palmor"}
 _FREE_THUMB = ("thumbpos", "thumbbetween", "thumbenclosed", "bend1")
 _OPPOSED_THUMB = ("thumbcontact", "ceeopening")
 _SURFACES = ("dorsal", "palmar", "radial", "ulnar")
