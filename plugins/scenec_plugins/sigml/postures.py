@@ -217,9 +217,8 @@ class Poser:
         share = 0.5 if is_free[RIGHT] == is_free[LEFT] else float(is_free[RIGHT])
         shifts = np.outer((share, share - 1), error)
         if location := next(iter(constellation.tagged("location_bodyarm")), default):
-            shifts += (
-                body_site(location, poses, RIGHT, self._tables, is_shared=True).point - middle - shifts.mean(axis=0)
-            )
+            goal, _ = body_site(location, poses, RIGHT, self._tables, is_shared=True)
+            shifts += goal - middle - shifts.mean(axis=0)
             poses[ON_HEAD] = self._is_on_head(location)
         for pose, point, shift in zip(poses, (middle - error / 2, middle + error / 2), shifts, strict=True):
             _move(pose, point, point + shift)

@@ -78,6 +78,7 @@ def _supported_attributes(tables: Tables) -> dict[str, Mapping[str, _Values]]:
     sized = manner | {"size": _SIZE}
     path = sized | {"zigzag_style": ("wavy", "zigzag"), "zigzag_size": _SIZE, "zigzag_incrdecr": _GROWTH}
     path |= {"ellipse_direction": ("h", "v", "ur", "ul")}
+    straight: dict[str, _Values] = {"curve": _ROLL, "curve_size": _SIZE, "halt": _BOOLEAN}
     symmetry = ("both_hands", "lr_symm", "ud_symm", "oi_symm", "outofphase", "nondominant")
     hand_sites = [*tables.hand_sites, *tables.finger_sites, *tables.arm_sites]
     contact: dict[str, _Values] = {"contact": _CONTACTS}
@@ -90,9 +91,7 @@ def _supported_attributes(tables: Tables) -> dict[str, Mapping[str, _Values]]:
         | {"behind": _BOOLEAN},
         "location_hand": _with_seconds({"location": hand_sites, "side": _SIDES, "digits": _DIGITS}) | contact,
         "handconstellation": contact,
-        "directedmotion": path
-        | _with_seconds({"direction": _DIRECTION})
-        | {"curve": _ROLL, "curve_size": _SIZE, "halt": _BOOLEAN},
+        "directedmotion": path | _with_seconds({"direction": _DIRECTION}) | straight,
         "circularmotion": path
         | _with_seconds({"axis": _DIRECTION, "clockplus": _BOOLEAN})
         | {"start": _ROLL, "end": _ROLL, "ellipse_size": _SIZE, "incrdecr": _GROWTH},
