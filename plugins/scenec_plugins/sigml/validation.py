@@ -79,6 +79,8 @@ def _supported_attributes(tables: Tables) -> dict[str, Mapping[str, _Values]]:
     path = sized | {"zigzag_style": ("wavy", "zigzag"), "zigzag_size": _SIZE, "zigzag_incrdecr": _GROWTH}
     path |= {"ellipse_direction": ("h", "v", "ur", "ul")}
     straight: dict[str, _Values] = {"curve": _ROLL, "curve_size": _SIZE, "halt": _BOOLEAN}
+    repeated: dict[str, _Values] = {"alternating": _BOOLEAN, "repetition_incrdecr": _GROWTH}
+    repeated |= {"repetition_baseshift": _DIRECTION, "baseshift_size": _SIZE}
     symmetry = ("both_hands", "lr_symm", "ud_symm", "oi_symm", "outofphase", "nondominant")
     hand_sites = [*tables.hand_sites, *tables.finger_sites, *tables.arm_sites]
     contact: dict[str, _Values] = {"contact": _CONTACTS}
@@ -99,10 +101,7 @@ def _supported_attributes(tables: Tables) -> dict[str, Mapping[str, _Values]]:
         "wristmotion": sized | {"motion": ("nodding", "swinging", "twisting", "stircw", "stirccw")},
         "fingerplay": sized | {"digits": _DIGITS},
         "seq_motion": manner | {"fused": _BOOLEAN},
-        "rpt_motion": manner
-        | _with_seconds({"repetition": (*_REPETITIONS, "swap")})
-        | {"repetition_incrdecr": _GROWTH, "repetition_baseshift": _DIRECTION, "baseshift_size": _SIZE}
-        | {"alternating": _BOOLEAN},
+        "rpt_motion": manner | _with_seconds({"repetition": (*_REPETITIONS, "swap")}) | repeated,
     }
 
 
