@@ -50,8 +50,8 @@ def apply_simplify(scene: Scene, options: SimplifyOptions, stats: PassStats, con
     change_meshes(scene, change, stats)
     if results:
         before, after, errors = zip(*results, strict=True)
-        error = approximately(max(errors))
-        stats.notes.append(f"triangles {sum(before):,} to {sum(after):,}, with an error of about {error}")
+        largest = approximately(max(errors))
+        stats.notes.append(f"triangles {sum(before):,} to {sum(after):,}, with an error of about {largest}")
 
 
 def _simplified(mesh: Mesh, count: int, error: float, keep_borders: bool) -> tuple[Mesh, float]:
