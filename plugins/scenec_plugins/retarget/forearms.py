@@ -17,6 +17,7 @@ _WEIGHT = 300.0
 # Beyond these depths in metres, the body pushes each half no harder. An elbow cannot always be freed, and it must not
 # then drag its hand away.
 _SATURATION_DEPTHS = (0.003, 0.012)
+_BEND_DAMPING = 0.5  # An arm counts as nearly straight below this tangent of half its bend.
 
 
 class Forearms:
@@ -50,8 +51,13 @@ class _Axis(NamedTuple):
         """Returns how far each component of the adjustment moves the chosen points along the normals."""
         shoulders, elbows, wrists = self.arms.joints(arm, frames, adjustments)
         fractions = self.fractions[chosen, None]
-        # The elbow is taken to move half as far as the wrist. Its true path would invite a nearly straight arm to
-        # escape by bending, where a tiny shift of the wrist makes the elbow jump.
-        shifts = (1 + fractions) / 2 * normals
-        sweeps = (1 - fractions) * np.cross(unit_vectors(wrists - shoulders), elbows - shoulders)
-        return forearm_gradients(shifts, np.vecdot(sweeps, normals))
+        along = unit_vectors(wrists - shoulders)
+        middles = (shoulders + wrists) / 2
+        outward = elbows - middles - along * np.vecdot(elbows - middles, along)[:, None]
+        # The elbow moves half as far as the wrist, and moves outward as the arm bends. That second motion is damped,
+        # because a tiny shift of the wrist would make the elbow of a nearly straight arm jump.
+        halves = np.vecdot(wrists - middles, along)
+        bending = halves / 2 / (np.vecdot(outward, outward) + (_BEND_DAMPING * halves) ** 2)
+        by_elbow = normals / 2 - along * (bending * np.vecdot(outward, normals))[:, None]
+        sweeps = (1 - fractions) * np.cross(along, outward)
+        return forearm_gradients(fractions * normals + (1 - fractions) * by_elbow, np.vecdot(sweeps, normals))
