@@ -15,7 +15,7 @@ import scenec
 from contour_drawing import draw, jacksboro
 from scenec_plugins.contours.labelling.wording import page_wording
 from support.contours import PLANE, actions_on, drawn, image_of, labelled_axes, landscape
-from support.terrain import read_field
+from support.terrain import field_of, read_field
 
 FOOT = 0.3048
 
@@ -52,7 +52,7 @@ def test_following_the_advice_on_a_scan_in_feet_gives_the_terrain_and_a_true_pri
         assert all(np.hypot(x - u, y - v) > 5 for x, y in reading["suggestedPicks"] for u, v, _ in picks)
         if step["topic"] == "unit":
             actions["change"]({"set": step["choices"]["Heights in feet"]})
-        elif step["topic"] in ("heights", "note"):
+        elif step["topic"] in ("heights", "check", "note"):
             x, y = reading["suggestedPicks"][0]
             picks.append([x, y, interval * round(feet[y, x] / interval)])
             actions["change"]({"add": {"picks": picks[-1:]}})
@@ -67,7 +67,8 @@ def test_following_the_advice_on_a_scan_in_feet_gives_the_terrain_and_a_true_pri
     width, depth, height = print_size(actions["download"]({"suffix": ".stl"}))
     assert (width, depth) == pytest.approx((180, 162), abs=1)
     assert height - 0.02 * 180 == pytest.approx(180 * np.ptp(feet) * FOOT / (400 * pixel_size), rel=0.2)
-    scenec.load("map.yaml")  # A conversion accepts what the page calls good enough.
+    converted = field_of(scenec.load("map.yaml")[0])  # A conversion accepts what the page calls good enough.
+    assert_allclose(converted.heights, read_field("map.tif").heights, atol=0.01)
 
 
 def test_a_labelled_map_shows_what_was_read_and_outvotes_a_typo():
@@ -102,7 +103,7 @@ def test_a_pick_that_changes_the_interval_of_the_labels_is_marked():
     actions = actions_on("inputs: [map.png]", image_of(axes))
     for height, is_wrong in ((1160, False), (1150, True), (1260, True), (11600, True)):
         picks = [(180, 359, height)]
-        actions["change"]({"add": {"picks": picks}, "remove": actions["replaced"](picks)})
+        actions["change"](actions["place"]({"picks": picks}))
         assert actions["reading"](None)["suspects"] == picks * is_wrong
 
 
@@ -134,7 +135,47 @@ def test_a_new_height_replaces_only_the_one_on_its_line():
     actions = on_plane((120, 140), "interval: 20")
     actions["change"]({"add": {"picks": [[100, 46, 130]]}})
     for new, replaced in {(200, 67, 160): [(50, 66, 140)], (200, 106, 160): [], (200, 46, 130): []}.items():
-        assert actions["replaced"]([new]) == {"picks": replaced}
+        assert actions["place"]({"picks": [new]})["remove"] == {"picks": replaced}
+
+
+def test_a_click_that_just_misses_a_line_is_moved_to_it_unless_it_is_a_spot_height():
+    actions = on_plane((120, 140))
+    for height, reach, row in ((160, 20, 106), (160, 8, 118), (166, 20, 118)):
+        (pick,) = actions["place"]({"picks": [(100, 118, height)], "reach": reach, "interval": 20})["add"]["picks"]
+        assert pick == pytest.approx((100, row, height), abs=1.5)
+
+
+def test_a_conversion_uses_the_text_that_the_page_used():
+    image = draw(PLANE, 20)[0].convert("RGB")
+    ImageDraw.Draw(image).text((40, 76), "Depth in metres", "black", font_size=18)
+    actions = actions_on("inputs: [map.png]", image)
+    picks = [[200, 26, 20], [200, 66, 40]]
+    actions["change"]({"add": {"picks": picks}, "set": {"interval": 20, "pixel_size": 1, "height_unit": "m"}})
+    assert actions["reading"](None)["isDepth"]
+    assert field_of(scenec.load("map.yaml")[0]).heights[66, 200] == pytest.approx(-40, abs=1)
+
+
+def broken_plane(picks):
+    """Returns the first advice and the suspects for a slope whose lines, every 20 pixels, have many gaps."""
+    image = draw(100 + np.mgrid[:300, :300][0] + 0.0, 20)[0].convert("RGB")
+    pen = ImageDraw.Draw(image)
+    for row, left in ((100, 0), (120, 0), (200, 200), (240, 0), (60, 200)):
+        pen.rectangle((left, row - 4, left + 100, row + 4), "white")
+    options = f"interval: 20, pixel_size: 1, height_unit: m, picks: {[[x, y, 100 + y + typo] for x, y, typo in picks]}"
+    reading = actions_on(f"inputs: [{{path: map.png, {options}}}]", image)["reading"](None)
+    return reading["advice"][0]["topic"], reading["suspects"]
+
+
+def test_on_a_scan_a_gap_in_the_lines_does_not_make_a_correct_height_suspect():
+    correct = [(50, 80, 0), (50, 140, 0), (150, 20, 0), (150, 280, 0), (250, 160, 0)]
+    assert broken_plane(correct)[1] == []
+    assert broken_plane([*correct, (150, 180, -80)])[1] == [(150, 180, 200)]
+
+
+def test_a_download_says_that_it_omits_the_passes_of_the_pipeline():
+    for passes, is_told in (("[simplify-terrain]", False), ("[{transform: {scale: 2}}]", True)):
+        actions = actions_on(f"inputs: [{{path: map.png, picks: {drawn()[1]}}}]\npasses: {passes}")
+        assert ("map.yaml are not applied" in actions["download"]({"suffix": ".tif"}).description) == is_told
 
 
 def test_a_download_has_the_proportions_that_are_shown_and_says_its_size():

@@ -145,6 +145,13 @@ def test_numbers_as_people_type_them(label):
     assert page.locator(".banner").is_hidden()
 
 
+def test_a_unit_that_is_typed_with_the_interval_becomes_that_of_the_map(label):
+    page = label()
+    page.get_by_label("Interval").fill("20 ft")
+    page.keyboard.press("Enter")
+    assert saved(page).items() >= {"interval": 20, "height_unit": "ft"}.items()
+
+
 def test_a_line_has_one_height_and_a_click_opens_the_nearest(label):
     page = label(pipeline=f"{STARTED}      - [50, 63.5, 139]\n      - [50, 106, 160]\n")
     click(page, (50, 63.5))

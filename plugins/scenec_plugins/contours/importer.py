@@ -40,7 +40,7 @@ def read_contours(path: Path, options: ContourOptions, context: Context) -> Scen
 
     warnings: list[str] = []
     with context.progress("reading the map", PROGRESS_TOTAL) as advance:
-        analysis = MapAnalysis(page, advance, needs_text=not is_complete)
+        analysis = MapAnalysis(page, advance, needs_text=options.read_text or not is_complete)
         try:
             draft, units = analysis.draft(options, picks, heading, step, warnings.append)
         except InputError:

@@ -67,6 +67,8 @@ class LineHeights:
     """A function that returns an interval that fits the known heights much better than the user's, or None."""
     has_odd_labels: bool = False
     """Whether many clear labels are not multiples of the interval that the user gave."""
+    predictions: tuple[Floats, Floats] | None = None
+    """The leave-one-out residual of each known height, and the expected size of that residual, in intervals."""
 
     def height_of(self, piece: int) -> float:
         """Returns the height of a piece of line, rounded to the nearest contour level."""
@@ -186,7 +188,16 @@ def _line_heights(
     is_reported, is_fitting = reported_heights(best, linked)
     observations = list(compress(best.observations, is_reported))
     return LineHeights(
-        linked, contours, levels, is_uncertain, observations, is_fitting[is_reported], positions, variances, problems
+        linked,
+        contours,
+        levels,
+        is_uncertain,
+        observations,
+        is_fitting[is_reported],
+        positions,
+        variances,
+        problems,
+        predictions=(assessment.held_out[is_reported], assessment.spreads[is_reported]),
     )
 
 

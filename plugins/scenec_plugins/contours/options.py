@@ -32,6 +32,9 @@ class ContourOptions(Options):
     heading, as in `height_ft`, or else the unit that the map states, or else metres."""
     depths: bool | None = None
     """Whether positive numbers are depths. By default this follows from the picks file's heading or the map's text."""
+    read_text: bool = False
+    """Whether to read the map's text even if it has no labels and the options give the picks, the interval, the unit
+    and the scale. `scenec label` sets this option, so that a conversion uses everything that the page used."""
     allow_doubtful: bool = False
     """Whether to write a terrain that is probably wrong, with a warning, instead of failing."""
     ground_unit: Unit | None = None

@@ -40,7 +40,7 @@ export class Downloads {
       const file = await response.blob();
       const name = document.title.replace(/\.\w+$/, "") + response.headers.get("X-Suffix");
       const description = decodeURIComponent(response.headers.get("X-Description") ?? "");
-      this.description.value = `${name} has ${rounded(file.size / 1e6, 2)} MB. ${description}`;
+      this.description.value = `Downloaded ${name} (${rounded(file.size / 1e6, 2)} MB). ${description}`;
       save(file, name);
     } catch (error) {
       reportError("action", error);

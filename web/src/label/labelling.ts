@@ -1,12 +1,13 @@
 // Synchronises the picks, edits and settings with the server's pipeline file, and fetches the resulting terrain.
 
 import { pause } from "../dom";
-import { METRE, type Unit } from "../numbers";
+import { METRE, typedUnit, type Unit } from "../numbers";
 import { ask } from "../server";
 import { clearError, reportError } from "./errors";
 import type { Reading } from "./reading";
 
 const POLL_INTERVAL = 1000; // milliseconds
+const HEIGHT_UNITS = ["m", "ft", "fathom"];
 
 /** A known height: x and y in pixels from the centre of the top left pixel, and then the height. */
 export type Pick = [number, number, number];
@@ -69,15 +70,28 @@ export class Labelling {
     return this.reading?.unit ?? METRE;
   }
 
-  /** Saves a change. Each height that it adds replaces any other height on the same line. */
-  change({ add, remove, set = {} }: Change): void {
+  /** Returns the unit in which to save typed heights. If the map's unit is unknown, a typed unit sets it. */
+  unitFor(...typed: string[]): { unit: Unit; set: Partial<Settings> } {
+    const isOpen = this.reading?.unit.isAssumed && !this.state.settings.height_unit;
+    const given = isOpen && typed.map(typedUnit).find((unit) => unit && HEIGHT_UNITS.includes(unit.symbol));
+    return given ? { unit: given, set: { height_unit: given.symbol } } : { unit: this.unit, set: {} };
+  }
+
+  /**
+   * Saves a change. Each height that it adds replaces any other height on the same line.
+   * `reach` is the distance in the image's pixels by which such a height may have missed its line.
+   */
+  change({ add, remove, set = {} }: Change, reach = 0): void {
     this.send(async () => {
-      const replaced = add?.picks && (await ask<{ picks: Pick[] }>("replaced", add.picks));
-      const removed = { ...remove, ...replaced };
+      const placed = add?.picks && (await ask<Change>("place", { picks: add.picks, reach, interval: this.interval }));
+      const [added, removed] = [
+        { ...add, ...placed?.add },
+        { ...remove, ...placed?.remove },
+      ];
       const names = Object.keys(set) as (keyof Settings)[];
       const before = Object.fromEntries(names.map((name) => [name, this.state.settings[name]]));
-      const state = await ask<State>("change", { add, remove: removed, set });
-      this.undoStack.push({ add: removed, remove: add, set: before });
+      const state = await ask<State>("change", { add: added, remove: removed, set });
+      this.undoStack.push({ add: removed, remove: added, set: before });
       return state;
     });
   }

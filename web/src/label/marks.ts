@@ -30,7 +30,7 @@ export function marksOf(sheet: Sheet, { state, reading }: Labelling, sketch: Ske
     const width = LETTER_WIDTH * (`${pick[2]}`.length + 1);
     const hasRoom = written.every((other) => Math.abs(other[0] - x) > width || Math.abs(other[1] - y) > LETTER_HEIGHT);
     if (hasRoom || kind === "suspect") {
-      mark.append(svg("text", { x: x + 6, y: y - 4 }, `${pick[2]}`));
+      mark.append(svg("text", { x: x + (kind === "suspect" ? 16 : 6), y: y - 4 }, `${pick[2]}`));
       written.push([x, y]);
     }
     if (kind === "suspect") mark.append(circle(pick, { r: 12, class: "ring" }));

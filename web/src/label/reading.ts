@@ -5,7 +5,7 @@ import type { Manifest, Pair } from "../scene/manifest";
 import type { Pick, Settings } from "./labelling";
 
 export interface Step {
-  topic: "suspect" | "unit" | "scale" | "interval" | "problem" | "note" | "heights" | "lines" | "ready";
+  topic: "suspect" | "unit" | "scale" | "interval" | "problem" | "note" | "heights" | "lines" | "check" | "ready";
   text: string;
   /** The caption of a button that moves on to the next step. */
   skip: string | null;

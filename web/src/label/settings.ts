@@ -67,11 +67,11 @@ export class SettingsPanel {
 
   private setNumber(name: "interval" | "pixel_size"): void {
     const typed = this.rows[name].control.value;
-    const { unit } = this.labelling;
+    const { unit, set } = this.labelling.unitFor(name === "interval" ? typed : "");
     clearError("action");
     try {
       const value = typed.trim() ? parsePositive(typed, unit) * storedPerUnit(name, unit) : null;
-      this.labelling.change({ set: { [name]: value && Number(value.toPrecision(10)) } });
+      this.labelling.change({ set: { ...set, [name]: value && Number(value.toPrecision(10)) } });
     } catch (error) {
       reportError("action", error);
     }

@@ -1,7 +1,7 @@
 // Implements the tools, which respond to clicks and drags on the map.
 
 import { select } from "../dom";
-import { METRE, parseLength, parsePositive, typedUnit, type Unit, unitNamed } from "../numbers";
+import { METRE, parseLength, parsePositive, unitNamed } from "../numbers";
 import type { Pair } from "../scene/manifest";
 import { ask } from "../server";
 import { clearError, reportError } from "./errors";
@@ -100,12 +100,6 @@ export class Tools {
       .sort((one, other) => distance(one.pick, position) - distance(other.pick, position))[0];
   }
 
-  /** Returns the unit in which to save a typed height. If the map's unit is unknown, a typed unit sets it. */
-  private unitFor(typed: string): { unit: Unit; set: Partial<Settings> } {
-    const given = this.labelling.reading?.unit.isAssumed ? typedUnit(typed) : undefined;
-    return given ? { unit: given, set: { height_unit: given.symbol } } : { unit: this.labelling.unit, set: {} };
-  }
-
   /** Asks for a new height, or for a correction to the given or printed height that was clicked. */
   private askHeight(clicked: Pair): void {
     const { labelling } = this;
@@ -115,9 +109,10 @@ export class Tools {
     const field = numberField(old?.pick[2]);
     const edits: Edit[] = old?.text ? [["ignore", ...old.text, ...old.text]] : [];
     const accept = () => {
-      const { unit, set } = this.unitFor(field.value);
+      const { unit, set } = labelling.unitFor(field.value);
       const height = parseLength(field.value, unit);
-      labelling.change({ add: { picks: [[...position, height]], edits: height === old?.pick[2] ? [] : edits }, set });
+      const picks: Pick[] = [[...position, height]];
+      labelling.change({ add: { picks, edits: height === old?.pick[2] ? [] : edits }, set }, NEAR / this.sheet.scale);
     };
     this.setDots([position]);
     this.prompt.ask(position, {
@@ -135,7 +130,7 @@ export class Tools {
     const lowest = numberField(this.heightNear(first)?.pick[2]);
     const interval = numberField(labelling.interval);
     const accept = () => {
-      const { unit, set } = this.unitFor(lowest.value);
+      const { unit, set } = labelling.unitFor(lowest.value, interval.value);
       const [base, step] = [parseLength(lowest.value, unit), parsePositive(interval.value, unit)];
       const picks = places.map((position, count): Pick => [...position, Number((base + count * step).toPrecision(12))]);
       labelling.change({ add: { picks }, set: { ...set, interval: step } });

@@ -16,10 +16,11 @@ _MAX_UNCERTAIN_FRACTION = 0.005  # The fraction of a terrain that may be uncerta
 
 def error_ratio(draft: DraftTerrain) -> float:
     """Returns the terrain's estimated error divided by the largest error that is accepted."""
-    return draft.error / _accepted_error(draft)
+    return draft.error / accepted_error(draft)
 
 
-def _accepted_error(draft: DraftTerrain) -> float:
+def accepted_error(draft: DraftTerrain) -> float:
+    """Returns the largest estimated error at which a terrain is accepted."""
     miss_rate = draft.lines.linked.noise.miss_rate if draft.lines else 0
     return float(np.interp(miss_rate, _MISS_RATES, _SAFETY_FACTORS)) * draft.tolerance
 
@@ -52,7 +53,7 @@ def _first_problem(draft: DraftTerrain) -> InputError | None:
     )
     return InputError(
         f"the terrain may be wrong: its estimated error is {draft.error:.2g}, "
-        f"and at most {_accepted_error(draft):.2g} is accepted; {advice}"
+        f"and at most {accepted_error(draft):.2g} is accepted; {advice}"
     )
 
 

@@ -6,13 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from scenec.errors import InputError
 from scenec.units import UnitName
 from scenec_plugins.contours.check import verdict
+from scenec_plugins.contours.draft import DraftTerrain
 from scenec_plugins.contours.height_units import UNIT_NAMES
 from scenec_plugins.contours.labelling.reading import MapReading
 from scenec_plugins.contours.labelling.wording import page_wording
 
 _HOW_TO_PICK = "Click a line and type its height, or drag uphill to set the heights of all the lines that you cross."
+_HOW_TO_EDIT = (
+    "Where lines are magenta, Erase marks that are not contours and Join broken lines, or Crop to a clearer part."
+)
 
 
 @dataclass(frozen=True)
@@ -41,11 +46,15 @@ def _suspects(reading: MapReading) -> Iterator[Step]:
         return
     heights = ", ".join(f"{pick.height:.10g}" for pick in reading.suspects)
     text = (
-        f"The height in red, {heights}, does not fit the lines and the heights around it. Click it"
+        f"The height in red, {heights}, does not fit the lines and the heights around it. Click its dot"
         if len(reading.suspects) == 1
-        else f"The heights in red, {heights}, do not all fit the lines. Click a wrong one"
+        else f"The heights in red, {heights}, do not all fit the lines. Click the dot of a wrong one"
     )
-    remedy = "If nothing is mistyped, check the interval, and Cut any lines that touch."
+    remedy = (
+        "If nothing is mistyped, check the dot's position and the interval, and Cut any lines that touch."
+        if reading.has_skipped_picks
+        else "If nothing is mistyped, some lines were probably not found, and you can continue."
+    )
     yield Step("suspect", f"{text} to change or remove it. {remedy}", "Continue")
 
 
@@ -69,14 +78,14 @@ def _questions(reading: MapReading) -> Iterator[Step]:
         yield Step("scale", text, "I do not know the scale")
     is_stated = reading.sheet and reading.sheet.notes.interval
     if reading.problem and not (options.interval or is_stated or (reading.draft and not reading.draft.lines)):
-        text = "Type the Interval, which is the height from one thin line to the next."
+        text = "Type the Interval in the panel. It is the height from one thin line to the next."
         yield Step("interval", text, "It is uneven or unknown")
 
 
 def _problems(reading: MapReading) -> Iterator[Step]:
     """Yields the problems and the warnings that more heights may not resolve."""
     draft, problem = reading.draft, reading.problem
-    if problem and not problem.message.startswith("the map needs "):
+    if problem and not _needs_more(problem):
         # A large estimated error is left to the last step, unless it comes with a doubt about the interval.
         _, also, hint = problem.message.rpartition(". Also, ")
         if also or not (draft and draft.lines and problem.message.startswith("the terrain may be wrong")):
@@ -87,30 +96,42 @@ def _problems(reading: MapReading) -> Iterator[Step]:
 
 def _last_step(reading: MapReading) -> Step:
     draft, problem, unit = reading.draft, reading.problem, reading.units.unit
-    if draft and not (problem or reading.has_skipped_picks):
-        low, high = float(np.nanmin(draft.surface)), float(np.nanmax(draft.surface))
-        text = (
-            f"The terrain is good enough to download. Its {'depths' if reading.units.is_depth else 'heights'} "
-            f"run from {_rounded(low, 4)} to {_rounded(high, 4)} {unit}."
-        )
-        text += "" if reading.has_scale else " Without a scale, its proportions are arbitrary."
-        return Step("ready", text + (" A height at a ring would improve it further." if reading.suggestions else ""))
-    status = "Too few heights are known to build the terrain."
-    if draft and (ratio := verdict.error_ratio(draft)) > 1:
-        error, accepted = _rounded(draft.error, 2), _rounded(draft.error / ratio, 2)
-        status = f"The terrain may be wrong by {error} {unit}, and {accepted} {unit} is good enough."
-    elif reading.has_skipped_picks:
-        status = "The terrain cannot use all the heights in red, so correct or remove them."
-    elif draft:
+    if reading.has_skipped_picks:
+        return Step("suspect", "The terrain cannot use all the heights in red. Click a dot to correct or remove one.")
+    if draft and not problem:
+        return _accepted(draft, reading)
+    if not draft:
+        status = "Too few heights are known to build the terrain." if _needs_more(problem) else "There is no terrain."
+    elif verdict.error_ratio(draft) > 1:
+        error, accepted = _rounded(draft.error, 2), _rounded(verdict.accepted_error(draft), 2)
+        status = f"The terrain may be wrong by {error} {unit}, and at most {accepted} {unit} is accepted."
+    else:
         status = "The terrain may be wrong."
+    if reading.has_stalled:
+        return Step("lines", f"{status} More heights are unlikely to be enough. {_HOW_TO_EDIT}")
     if reading.suggestions:
-        strays = " If other marks are traced as contours, use Ink or Erase." if draft else ""
+        strays = " If a ring is on another kind of line, Erase that line." if draft else ""
         return Step("heights", f"{status} {_HOW_TO_PICK} The rings mark the best places.{strays}")
-    return Step(
-        "lines",
-        f"{status} Where lines are magenta, Erase marks that are not contours, Join broken lines, or click between "
-        "two lines and type the height of the ground. You can also Crop to a clearer part of the map.",
-    )
+    return Step("lines", f"{status} Click between two lines and type the height of the ground. {_HOW_TO_EDIT}")
+
+
+def _accepted(draft: DraftTerrain, reading: MapReading) -> Step:
+    """Returns the last step for a terrain that a conversion would accept."""
+    if reading.needs_confirmation:
+        text = "The terrain may be good enough, but it needs a check. Click a line in a ring"
+        return Step("check", f"{text} and type its height. It is confirmed when three in a row agree with it.")
+    low, high = (_rounded(float(extreme(draft.surface)), 4) for extreme in (np.nanmin, np.nanmax))
+    # A lake keeps a rim of land, whose height is arbitrary.
+    extent = f"Its greatest depth is {high}" if reading.units.is_depth else f"Its heights run from {low} to {high}"
+    condition = ", if the heights in red are right" if reading.suspects else ""
+    text = f"The terrain is good enough to download{condition}. {extent} {reading.units.unit}."
+    text += "" if reading.has_scale else " Without a scale, its proportions are arbitrary."
+    return Step("ready", text + (" A height at a ring would improve it further." if reading.suggestions else ""))
+
+
+def _needs_more(problem: InputError | None) -> bool:
+    """Tests whether a problem is only that the map needs picks or an interval."""
+    return bool(problem and problem.message.startswith("the map needs "))
 
 
 def _rounded(number: float, digits: int) -> str:

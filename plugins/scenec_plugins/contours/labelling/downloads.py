@@ -76,6 +76,7 @@ def _cautions(reading: MapReading, exaggeration: float) -> list[str]:
         "The unit of its heights is only assumed.": reading.units.is_assumed,
         "The map has no scale yet, so its proportions are arbitrary.": not reading.has_scale,
         "The terrain may be wrong, so follow the advice above the map.": reading.problem,
+        "The terrain is not confirmed yet.": reading.needs_confirmation,
         "Check the heights that are marked in red.": reading.suspects,
     }
     return [text for text, applies in cautions.items() if applies]

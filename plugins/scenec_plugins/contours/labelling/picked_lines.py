@@ -1,7 +1,8 @@
-"""Finds the contour lines that already have a pick, so that a line is neither numbered twice nor suggested again."""
+"""Relates picks to contour lines, so that a click reaches its line, and no line is numbered or suggested twice."""
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -11,7 +12,7 @@ from scenec.contouring.arrays import Ints
 from scenec.spatial.links import components
 from scenec_plugins.contours.check.suggestions import suggested_picks
 from scenec_plugins.contours.evidence.interval import ContourLevels
-from scenec_plugins.contours.evidence.observations import ON_LINE_DISTANCE, Pick
+from scenec_plugins.contours.evidence.observations import ON_LINE_DISTANCE, Observation, Pick
 from scenec_plugins.contours.evidence.picks import picks_as_observations
 from scenec_plugins.contours.linking import LinkedLines
 from scenec_plugins.contours.options import ContourOptions
@@ -19,6 +20,26 @@ from scenec_plugins.contours.options import ContourOptions
 _SAME_PIXEL = 1.5  # pixels
 _PICK_REACH = 0.08  # The distance within which a pick corrects a broken map, as a fraction of the map's longer side.
 _NO_LINE = -1
+
+
+def snapped_pick(pick: Pick, reach: float, linked: LinkedLines | None, options: ContourOptions) -> Pick:
+    """Moves a pick with a contour's height to the line that it missed by at most `reach` pixels.
+
+    A pick on a scan is not moved, since its own line may not have been found.
+    """
+    if not linked or linked.sheet.fills or linked.noise.exactness < 0.5:
+        return pick
+    item = _located(pick, linked, options)
+    if not item or item.is_on_line or item.distance * linked.view.scale > reach or _is_between_levels(pick, options):
+        return pick
+    y, x = linked.view.to_pixels(linked.network.lines.points[item.point]).tolist()
+    return replace(pick, x=round(x, 1), y=round(y, 1))
+
+
+def pick_reach(linked: LinkedLines, options: ContourOptions) -> float:
+    """Returns the distance from a known height within which a pick would add little, in pixels."""
+    # On a clean drawing the very next line may need a pick, but on a scan it seldom does.
+    return max(_PICK_REACH * max(linked.view.extent) * (1 - linked.noise.exactness), options.search_radius)
 
 
 def replaced_picks(
@@ -44,26 +65,30 @@ def new_suggestions(
         is_new = ~np.isin(_line_numbers(linked)[network.pieces[points]], _lines_of(picks, linked, options))
         picked = linked.view.to_cells(np.array([(pick.y, pick.x) for pick in picks]))
         distances = KDTree(picked).query(network.lines.points[points])[0]
-        # On a clean drawing the very next line may need a pick, but on a scan it would add little.
-        reach = _PICK_REACH * max(network.nearest.shape) * (1 - linked.noise.exactness)
-        gains = gains * (is_new & (distances > max(reach, options.search_radius / linked.view.scale)))
+        gains = gains * (is_new & (distances * linked.view.scale > pick_reach(linked, options)))
     return suggested_picks(positions, gains, linked) if gains.any() else []
 
 
 def _lines_of(picks: Sequence[Pick], linked: LinkedLines, options: ContourOptions) -> list[int]:
     """Returns the number of the line that each pick is on, or `_NO_LINE` for a spot height."""
     numbers = _line_numbers(linked)[linked.network.pieces]
-    levels = ContourLevels(options.interval) if options.interval else None
     lines = []
     for pick in picks:
-        pixel = np.array([pick.y, pick.x]) - linked.view.corner
-        line = _NO_LINE
-        if ((pixel >= 0) & (pixel <= linked.view.extent)).all():
-            (item,) = picks_as_observations([pick], linked, options.search_radius)
-            is_spot = levels and item.distance > ON_LINE_DISTANCE and not levels.contains(pick.height)
-            line = int(numbers[item.point]) if item.is_on_line and not is_spot else _NO_LINE
-        lines.append(line)
+        item = _located(pick, linked, options)
+        is_spot = item and item.distance > ON_LINE_DISTANCE and _is_between_levels(pick, options)
+        lines.append(int(numbers[item.point]) if item and item.is_on_line and not is_spot else _NO_LINE)
     return lines
+
+
+def _located(pick: Pick, linked: LinkedLines, options: ContourOptions) -> Observation | None:
+    """Returns a pick's position among the lines, or None if it is outside the region that is read."""
+    pixel = np.array([pick.y, pick.x]) - linked.view.corner
+    is_inside = ((pixel >= -0.5) & (pixel <= linked.view.extent)).all()
+    return picks_as_observations([pick], linked, options.search_radius)[0] if is_inside else None
+
+
+def _is_between_levels(pick: Pick, options: ContourOptions) -> bool:
+    return bool(options.interval and not ContourLevels(options.interval).contains(pick.height))
 
 
 def _line_numbers(linked: LinkedLines) -> Ints:

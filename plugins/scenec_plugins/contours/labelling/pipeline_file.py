@@ -16,6 +16,7 @@ from scenec.stages import Context
 from scenec.text import read_text
 from scenec_plugins.contours.options import ContourOptions
 
+_USUAL_PASS = "simplify-terrain"
 _COMMENT = re.compile(r"""(?:[^#'"]|'[^']*'|"[^"]*"|(?<=\S)[#'"])*?(?<!\S)(#.*)""")
 
 
@@ -53,6 +54,12 @@ class PipelineFile:
                 "the image's options are invalid; run `scenec run --check` on this file for details", self._path
             ) from None
 
+    @property
+    def has_other_steps(self) -> bool:
+        """Whether the pipeline has another input, or passes other than those of a new pipeline."""
+        inputs, passes = (self._document.get(_spelling(name, self._document)) for name in ("inputs", "passes"))
+        return len(inputs) > 1 or any(item != _USUAL_PASS for item in passes or [])
+
     def get(self, option: str) -> Any:
         """Returns an option's value as it is written in the file, or None if it is absent."""
         return self.entry.get(_spelling(option, self.entry))
@@ -82,7 +89,7 @@ def flow_sequence(row: tuple[Any, ...]) -> CommentedSeq:
 
 def _new_pipeline(path: Path, image_path: Path) -> dict[str, Any]:
     entry = {"path": Path(os.path.relpath(image_path, path.parent)).as_posix(), "type": "contours"}
-    return {"inputs": [entry], "passes": ["simplify-terrain"], "outputs": [f"{image_path.stem}.glb"]}
+    return {"inputs": [entry], "passes": [_USUAL_PASS], "outputs": [f"{image_path.stem}.glb"]}
 
 
 def _find_input(image_path: Path, inputs: list[Any], folder: Path) -> dict[str, Any]:

@@ -48,18 +48,28 @@ def facts_of(reading: MapReading) -> dict[str, Any]:
 
 def _found_settings(reading: MapReading) -> dict[str, dict[str, Any]]:
     """Returns the value that is used for each setting that the user has not given, and the source of that value."""
-    draft, units, scale = reading.draft, reading.units, reading.map_scale
+    draft, units = reading.draft, reading.units
     stated = reading.sheet and reading.sheet.notes.interval
     interval = stated if not draft else draft.step if not draft.lines or draft.lines.levels else None
     no_interval = "uneven" if draft else "unknown"
-    no_scale = "from the georeference" if reading.has_scale else "unknown"
     found = {
         "interval": (interval, no_interval if not interval else _READ if interval == stated else "inferred"),
-        "pixel_size": (float(np.mean(scale.pixel_size)), f"read from {scale.source}") if scale else (None, no_scale),
+        "pixel_size": _found_pixel_size(reading),
         "height_unit": (UNIT_NAMES.get(units.unit, units.unit), "assumed" if units.is_assumed else _READ),
         "depths": ("depths", _READ) if units.is_depth else ("heights", "assumed"),
     }
     return {name: {"value": value, "source": source} for name, (value, source) in found.items()}
+
+
+def _found_pixel_size(reading: MapReading) -> tuple[float | None, str]:
+    """Returns the size of a pixel in metres, if it is known, and the source of that value."""
+    if scale := reading.map_scale:
+        return float(np.mean(scale.pixel_size)), f"read from {scale.source}"
+    size = None
+    if reading.has_scale and reading.draft and reading.terrain:
+        (field,) = Scene([reading.terrain]).find(HeightField)
+        size = float(np.mean(field.spacing)) / reading.draft.area.columns.step
+    return size, "from the georeference" if reading.has_scale else "unknown"
 
 
 def _printed_heights(reading: MapReading) -> list[dict[str, Any]]:

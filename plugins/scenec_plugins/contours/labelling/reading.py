@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -21,8 +22,14 @@ from scenec_plugins.contours.georeferencing.map_scale import MapScale, read_scal
 from scenec_plugins.contours.georeferencing.terrain import georeferenced_terrain, has_given_scale
 from scenec_plugins.contours.height_units import HeightUnits
 from scenec_plugins.contours.importer import grid_step
-from scenec_plugins.contours.labelling.picked_lines import new_suggestions
-from scenec_plugins.contours.labelling.suspects import impossible_picks, picks_against_labels, suspect_picks
+from scenec_plugins.contours.labelling.picked_lines import new_suggestions, pick_reach
+from scenec_plugins.contours.labelling.progress import Outcome, confirming_gains, has_stalled, is_confirmed
+from scenec_plugins.contours.labelling.suspects import (
+    impossible_picks,
+    picks_against_labels,
+    predicted_picks,
+    suspect_picks,
+)
 from scenec_plugins.contours.line_heights import LineHeights, assign_heights
 from scenec_plugins.contours.linking import LinkedLines
 from scenec_plugins.contours.options import ContourOptions
@@ -55,6 +62,10 @@ class MapReading(Reporter):
     problem: InputError | None = None
     """The reason why there is no terrain, or why a conversion would reject it."""
     suggestions: list[tuple[int, int]] = field(default_factory=list)
+    needs_confirmation: bool = False
+    """Whether a conversion would accept the terrain, but more picks should test it first."""
+    has_stalled: bool = False
+    """Whether the terrain is rejected, and more picks are unlikely to change that."""
     is_ink_used: bool = True
     notes: list[str] = field(default_factory=list)
 
@@ -79,9 +90,14 @@ class MapReader:
         self.page = page
         self.analysis = MapAnalysis(page)
         self._unaided: tuple[LinkedLines, object, LineHeights | None] | None = None
+        # The outcome of each list of picks, for the current values of the other options.
+        self._outcomes: dict[tuple[Pick, ...], Outcome] = {}
+        self._other_options: ContourOptions | None = None
 
     def read(self, options: ContourOptions) -> MapReading:
         """Reads the map at a low resolution. An input error is not raised, but is stored as the result's `problem`."""
+        if (other_options := options.model_copy(update={"picks": None})) != self._other_options:
+            self._outcomes, self._other_options = {}, other_options
         reading = MapReading(options, has_scale=has_given_scale(self.page, options))
         try:
             self._read(reading)
@@ -120,9 +136,18 @@ class MapReader:
         if draft.lines:
             reading.is_ink_used = draft.lines.linked is reading.linked
             reading.linked = linked = draft.lines.linked
+            predicted = predicted_picks(draft.lines)
+            reading.suspects = [pick for pick in reading.suspects if pick not in predicted]
             reading.mark(picks_against_labels(draft.lines, unaided) or suspect_picks(draft.lines, linked))
             if draft.pick_gains and (reading.problem or verdict.needs_more_picks(draft)):
                 reading.suggestions = new_suggestions(*draft.pick_gains, picks, linked, options)
+            progress = (draft, reading.picks, pick_reach(linked, options), partial(self._outcome, reading))
+            if reading.problem:
+                reading.has_stalled = has_stalled(*progress)
+            elif not is_confirmed(*progress) and (
+                tests := new_suggestions(*confirming_gains(draft), picks, linked, options)
+            ):
+                reading.needs_confirmation, reading.suggestions = True, tests
         reading.terrain = self._terrain(draft, reading)
 
     def _read_scale(self, reading: MapReading, sheet: Sheet) -> None:
@@ -169,6 +194,13 @@ class MapReader:
 
         return list(filter(is_culprit, reading.picks)) if 1 < len(reading.picks) <= _FEW_PICKS else []
 
+    def _outcome(self, reading: MapReading, picks: Sequence[Pick]) -> Outcome | None:
+        """Returns the outcome of an earlier list of picks, which is usually still stored."""
+        if tuple(picks) not in self._outcomes:
+            with suppress(InputError):
+                self._draft(reading, picks, [])
+        return self._outcomes.get(tuple(picks))
+
     def _draft(self, reading: MapReading, picks: Sequence[Pick], notes: list[str]) -> tuple[DraftTerrain, HeightUnits]:
         """Computes a coarse draft, and adds its warnings to `notes`. Raises `PickError` if a pick is rejected."""
         options = reading.options
@@ -178,6 +210,7 @@ class MapReader:
         if isinstance(rejection := verdict.rejection(draft), PickError):
             raise rejection
         notes += warnings
+        self._outcomes[tuple(picks)] = Outcome(draft.surface, verdict.error_ratio(draft))
         return draft, units
 
     def _terrain(self, draft: DraftTerrain, reading: MapReading) -> Node:

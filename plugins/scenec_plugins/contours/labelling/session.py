@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import BaseModel, PositiveFloat
 
 from scenec.browser import Action, Download, ServedFiles, page_html, scene_view
 from scenec.errors import InputError
@@ -15,7 +16,7 @@ from scenec_plugins.contours.check.proof import colored_lines
 from scenec_plugins.contours.evidence.observations import PickError
 from scenec_plugins.contours.evidence.picks import load_picks
 from scenec_plugins.contours.labelling.downloads import DownloadRequest, download
-from scenec_plugins.contours.labelling.picked_lines import replaced_picks
+from scenec_plugins.contours.labelling.picked_lines import replaced_picks, snapped_pick
 from scenec_plugins.contours.labelling.preview import draped, encode_png, facts_of, ink_at, preview_texture
 from scenec_plugins.contours.labelling.reading import MapReader
 from scenec_plugins.contours.labelling.store import Change, LabelStore, Row
@@ -25,6 +26,14 @@ from scenec_plugins.contours.page.loading import open_map
 from scenec_plugins.contours.view import flatten_alpha
 
 _READINGS_KEPT = 4  # Several results are kept, since another tab may still be fetching an earlier one.
+
+
+class _NewPicks(BaseModel):
+    picks: list[Row]
+    reach: float = 0
+    """The distance by which a click may have missed its line, in pixels."""
+    interval: PositiveFloat | None = None
+    """The interval that the page shows, which may be an inferred one."""
 
 
 class Session:
@@ -50,7 +59,7 @@ class Session:
             "change": _in_page_terms(self._change),
             "reading": self._reading,
             "crossings": self._crossings,
-            "replaced": _in_page_terms(self._replaced),
+            "place": _in_page_terms(self._place),
             "ink": lambda position: {"ink": ink_at(self._image, position)},
             "download": self._download,
         }
@@ -83,18 +92,28 @@ class Session:
         pixels = linked.view.to_pixels(stroke_crossings(linked.network.lines, start, end))
         return {"places": pixels[:, ::-1].round(1).tolist()}
 
-    def _replaced(self, rows: list[Row]) -> dict[str, Any]:
-        """Returns the saved picks that the given new picks replace."""
+    def _place(self, given: object) -> dict[str, Any]:
+        """Returns the change that adds new picks on their lines, and removes the saved picks that they replace."""
+        request = _NewPicks.model_validate(given)
         options = self._store.options
+        options = options.model_copy(update={"interval": options.interval or request.interval})
         linked = None
         with suppress(InputError):
             linked = self._reader.analysis.linked(options)
-        replaced = replaced_picks(load_picks(options.picks or [])[0], load_picks(rows)[0], linked, options)
-        return {"picks": [(pick.x, pick.y, pick.height) for pick in replaced]}
+        added = [snapped_pick(pick, request.reach, linked, options) for pick in load_picks(request.picks)[0]]
+        removed = replaced_picks(load_picks(options.picks or [])[0], added, linked, options)
+        return {
+            name: {"picks": [(pick.x, pick.y, pick.height) for pick in picks]}
+            for name, picks in (("add", added), ("remove", removed))
+        }
 
     def _download(self, given: object) -> Download:
         request = DownloadRequest.model_validate(given)
-        return download(request, self._reader, self._reader.read(self._store.options))
+        file = download(request, self._reader, self._reader.read(self._store.options))
+        if not self._store.has_other_steps:
+            return file
+        omission = f"The passes and the other inputs in {self._store.pipeline.name} are not applied."
+        return file._replace(description=f"{file.description} {omission}")
 
     def _serve(self, files: ServedFiles) -> None:
         self.files.update(files)

@@ -77,6 +77,11 @@ class LabelStore:
         saved = self.pipeline.name if self.pipeline.exists() else None
         return {"picks": picks, "edits": options.edits, "settings": settings, "savedIn": saved}
 
+    @property
+    def has_other_steps(self) -> bool:
+        """Whether the pipeline has inputs or passes whose effect the page does not show."""
+        return PipelineFile(self.pipeline, self.image_path).has_other_steps
+
     def change(self, change: Change) -> None:
         """Applies a change to the pipeline file, and saves the file if the resulting options are valid."""
         load_picks(change.add.picks)  # This rejects the numbers that would make the saved picks unreadable.
@@ -94,6 +99,8 @@ class LabelStore:
             unit_size = METRES[options.ground_unit or "m"] if name == "pixel_size" else 1
             file.set(name, _int_if_whole(value / unit_size) if isinstance(value, float) else value)
         if file.options != options or not self.pipeline.exists():
+            if file.get("picks") and file.get("interval"):  # A conversion might now skip the text that the page uses.
+                file.set("read_text", True)
             file.save()
 
 

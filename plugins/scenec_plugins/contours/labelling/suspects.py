@@ -20,9 +20,9 @@ _MIN_OTHER_HEIGHTS = 3  # The number of other known heights that are needed to e
 _LINE_DISTANCE = 3  # The distance in cells within which a pick is compared with its line.
 _UNEVEN_RATIO = 5  # The most that a step is expected to exceed its neighbour on a map with uneven intervals.
 _LEVEL_TOLERANCE = 0.35  # The most that a spot height this near to a line can differ from it, in intervals.
-_SIDE_FRACTION = (
-    0.3  # The fraction of the total length that faces a line, on both sides, that counts as one whole side.
-)
+_SIDE_FRACTION = 0.3  # The fraction of all the length that faces a line that counts as one whole side.
+_MAX_DEVIATIONS = 4  # The most that a correct pick differs from its prediction, in standard deviations.
+_GROSS_RESIDUAL = 3  # The difference from its prediction beyond which a pick on a scan is suspect, in intervals.
 
 
 def impossible_picks(
@@ -69,6 +69,18 @@ def picks_against_labels(heights: LineHeights, unaided: LineHeights | None) -> l
     return [pick for pick in picks if not unaided.levels.contains(pick.height)] or picks
 
 
+def predicted_picks(heights: LineHeights) -> list[Pick]:
+    """Returns the picks whose heights follow from the lines and the other known heights.
+
+    On a scan this outweighs a count along a straight path, which may cross a gap in any line.
+    """
+    if not heights.predictions or heights.linked.noise.exactness > 0.5:
+        return []
+    residuals, spreads = heights.predictions
+    is_predicted = (spreads < 1) & (abs(residuals) < np.clip(_MAX_DEVIATIONS * spreads, 0.5, 1.5))
+    return [item.pick for item in compress(heights.observations, is_predicted) if item.pick]
+
+
 def suspect_picks(line_heights: LineHeights, linked: LinkedLines) -> list[Pick]:
     """Returns the picks that do not match the contour lines, or else those that conflict most with nearby ones."""
     missed = [
@@ -82,9 +94,20 @@ def suspect_picks(line_heights: LineHeights, linked: LinkedLines) -> list[Pick]:
     pairs = ObservationPairs.among(observations, linked.network)
     return (
         _between_levels(observations, pairs)
-        or _too_steep(observations, pairs, line_heights.levels, linked)
+        or _worst_predicted(line_heights)
+        or _too_steep(observations, pairs, line_heights, linked)
         or _conflicts_with_solution(observations, line_heights, linked)
     )
+
+
+def _worst_predicted(heights: LineHeights) -> list[Pick]:
+    """Returns the pick that is furthest from what the other known heights predict, if it is far from that."""
+    if not heights.predictions:
+        return []
+    residuals, spreads = heights.predictions
+    misses = abs(residuals) * [bool(item.pick) for item in heights.observations]
+    misses *= misses > np.maximum(_GROSS_RESIDUAL, _MAX_DEVIATIONS * spreads)
+    return _picks_at(np.flatnonzero(misses > 0.99 * misses.max(initial=0)).tolist(), heights.observations)
 
 
 def _conflicts_with_solution(
@@ -134,15 +157,17 @@ def _between_levels(observations: list[Observation], pairs: ObservationPairs) ->
 
 
 def _too_steep(
-    observations: list[Observation], pairs: ObservationPairs, levels: ContourLevels | None, linked: LinkedLines
+    observations: list[Observation], pairs: ObservationPairs, line_heights: LineHeights, linked: LinkedLines
 ) -> list[Pick]:
     """Returns the picks that differ from the most neighbours by more levels than there are lines between them."""
+    levels = line_heights.levels
     heights = np.unique([item.height for item in observations if item.is_on_line])
     if not levels and len(heights) <= _MIN_OTHER_HEIGHTS:
         return []
     rises = pairs.rises / (levels.interval if levels else median_step(heights))
     clashes = pairs.members[:, rises > _max_rises(observations, pairs, linked)]
-    return _picks_at(_most_clashing(observations, clashes), observations)
+    predicted = predicted_picks(line_heights)
+    return [pick for pick in _picks_at(_most_clashing(observations, clashes), observations) if pick not in predicted]
 
 
 def _max_rises(observations: Sequence[Observation], pairs: ObservationPairs, linked: LinkedLines) -> Floats:
