@@ -155,6 +155,24 @@ def test_a_conversion_uses_the_text_that_the_page_used():
     assert field_of(scenec.load("map.yaml")[0]).heights[66, 200] == pytest.approx(-40, abs=1)
 
 
+def test_an_interval_that_two_heights_imply_is_checked_first():
+    for heights, topic in (((120, 140), "check"), ((120, 140, 160, 180, 200), "ready")):
+        assert on_plane(heights, "pixel_size: 1, height_unit: m")["reading"](None)["advice"][-1]["topic"] == topic
+
+
+def test_zeros_and_one_height_do_not_give_an_interval():
+    axes = Figure((5, 5), dpi=100).add_axes((0, 0, 1, 1))
+    axes.set_axis_off()
+    lines = axes.contour(np.mgrid[:500, :500][0], range(20, 500, 40), colors="k", linewidths=0.8)
+    axes.clabel(lines, [100], fontsize=12, fmt={100: "0"}, manual=[(x, 100) for x in (100, 250, 400)])
+    actions = actions_on(
+        "inputs: [{path: map.png, pixel_size: 1, height_unit: m, picks: [[180, 319, 1240]]}]", image_of(axes)
+    )
+    assert actions["reading"](None)["advice"][0]["topic"] == "interval"
+    with pytest.raises(scenec.InputError, match="needs `interval`"):
+        scenec.load("map.yaml")
+
+
 def broken_plane(picks):
     """Returns the first advice and the suspects for a slope whose lines, every 20 pixels, have many gaps."""
     image = draw(100 + np.mgrid[:300, :300][0] + 0.0, 20)[0].convert("RGB")

@@ -7,7 +7,7 @@ import pytest
 
 from scenec_plugins.contours.draft import DraftTerrain, KnownHeight
 from scenec_plugins.contours.evidence.observations import HeightSource, Pick
-from scenec_plugins.contours.labelling.progress import Outcome, has_stalled, is_confirmed
+from scenec_plugins.contours.labelling.progress import Outcome, has_stalled, has_wide_margin, is_confirmed
 from scenec_plugins.contours.pieces.noise import NoiseModel
 from scenec_plugins.contours.surface.sample_grid import SampleGrid
 
@@ -28,21 +28,24 @@ def draft_of(picks, error_ratio):
 
 
 @pytest.mark.parametrize(
-    ("error_ratio", "distance", "changed", "change", "expected"),
+    ("distance", "changed", "change", "expected"),
     [
-        (0.9, 40, np.s_[:], 1, True),
-        (0.9, 40, np.s_[:], 5, False),  # The whole terrain moved.
-        (0.9, 40, np.s_[160:170, 95:105], 30, False),  # The last pick was a surprise.
-        (0.9, 2, np.s_[:], 0, False),  # The picks are too close together to test anything.
-        (0.4, 2, np.s_[:], 0, False),  # Too few heights support the low estimate.
-        (0.1, 2, np.s_[:], 0, True),
+        (40, np.s_[:], 1, True),
+        (40, np.s_[:], 5, False),  # The whole terrain moved.
+        (40, np.s_[160:170, 95:105], 30, False),  # The last pick was a surprise.
+        (2, np.s_[:], 0, False),  # The picks are too close together to test anything.
     ],
 )
-def test_a_narrowly_accepted_terrain_must_predict_the_latest_picks(error_ratio, distance, changed, change, expected):
+def test_a_narrowly_accepted_terrain_must_predict_the_latest_picks(distance, changed, change, expected):
     picks, before = picks_every(distance, 5), SLOPE.copy()
     before[changed] += change
     outcomes = {tuple(picks[:2]): Outcome(before, 1)}
-    assert is_confirmed(draft_of(picks, error_ratio), picks, REACH, lambda old: outcomes[tuple(old)]) == expected
+    assert is_confirmed(draft_of(picks, 0.9), picks, REACH, lambda old: outcomes[tuple(old)]) == expected
+
+
+@pytest.mark.parametrize(("count", "error_ratio", "expected"), [(5, 0.1, True), (5, 0.4, False), (50, 0.4, True)])
+def test_a_low_estimate_is_trusted_if_enough_heights_support_it(count, error_ratio, expected):
+    assert has_wide_margin(draft_of(picks_every(2, count), error_ratio)) == expected
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ from scenec_plugins.contours.evidence.observations import LEGIBLE_CERTAINTY, Hei
 from scenec_plugins.contours.evidence.picks import picks_as_observations
 from scenec_plugins.contours.linking import LinkedLines
 from scenec_plugins.contours.options import ContourOptions
-from scenec_plugins.contours.solver.fit_checks import NEEDS_PICKS, check_fit, reported_heights
+from scenec_plugins.contours.solver.fit_checks import NEEDS_INTERVAL, NEEDS_PICKS, check_fit, reported_heights
 from scenec_plugins.contours.solver.levels import Probes, trial_levels
 from scenec_plugins.contours.solver.pick_checks import (
     check_pick_positions,
@@ -216,9 +216,7 @@ def _with_uneven_steps(
     if len({item.height for item in by_line.values()}) == 1:
         raise InputError("all the picks have the same height, so the relief is unknown; give `interval`")
     if known_fraction(by_line, linked) < 0.5 * (1 - linked.noise.exactness) or not by_line:
-        raise InputError(
-            "the map needs `interval`, the height between adjacent lines, since the known heights do not determine it"
-        )
+        raise InputError(NEEDS_INTERVAL)
     is_skipped = ~is_known[lines.owners[network.points_near(probes)]]
     if not is_known.all():
         network = LineNetwork.of(lines.select(is_known[lines.owners]), network.nearest.shape)

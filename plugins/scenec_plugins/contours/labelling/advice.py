@@ -97,7 +97,8 @@ def _problems(reading: MapReading) -> Iterator[Step]:
 def _last_step(reading: MapReading) -> Step:
     draft, problem, unit = reading.draft, reading.problem, reading.units.unit
     if reading.has_skipped_picks:
-        return Step("suspect", "The terrain cannot use all the heights in red. Click a dot to correct or remove one.")
+        text = "The terrain cannot use all the heights in red. Click a dot to correct or remove one."
+        return Step("suspect", f"{text} If they are right, type the Interval, or give the lines between them heights.")
     if draft and not problem:
         return _accepted(draft, reading)
     if not draft:

@@ -36,15 +36,18 @@ OutcomeOf = Callable[[Sequence[Pick]], Outcome | None]
 """A function that returns the outcome of some picks, or None if they give no terrain."""
 
 
+def has_wide_margin(draft: DraftTerrain) -> bool:
+    """Tests whether a terrain's estimated error is so far below the limit that it needs no confirmation."""
+    assert draft.lines
+    doubt = (1 - draft.lines.linked.noise.exactness) * _FEW_HEIGHTS / max(1, sum(item.fits for item in draft.known))
+    return verdict.error_ratio(draft) * (1 + doubt) <= _SAFE_ERROR_RATIO
+
+
 def is_confirmed(draft: DraftTerrain, picks: Sequence[Pick], reach: float, outcome_of: OutcomeOf) -> bool:
-    """Tests whether an accepted terrain has a wide margin of safety, or predicted the latest picks.
+    """Tests whether the terrain predicted the latest picks.
 
     A pick within `reach` pixels of another known height tests nothing, and is not counted.
     """
-    assert draft.lines
-    doubt = (1 - draft.lines.linked.noise.exactness) * _FEW_HEIGHTS / max(1, sum(item.fits for item in draft.known))
-    if verdict.error_ratio(draft) * (1 + doubt) <= _SAFE_ERROR_RATIO:
-        return True
     tests = _independent_picks(draft, picks, reach)
     before = outcome_of(picks[: tests[-_CONFIRMING_PICKS]]) if len(tests) >= _CONFIRMING_PICKS else None
     if not before or before.surface.shape != draft.surface.shape:

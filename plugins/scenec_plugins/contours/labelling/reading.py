@@ -23,7 +23,13 @@ from scenec_plugins.contours.georeferencing.terrain import georeferenced_terrain
 from scenec_plugins.contours.height_units import HeightUnits
 from scenec_plugins.contours.importer import grid_step
 from scenec_plugins.contours.labelling.picked_lines import new_suggestions, pick_reach
-from scenec_plugins.contours.labelling.progress import Outcome, confirming_gains, has_stalled, is_confirmed
+from scenec_plugins.contours.labelling.progress import (
+    Outcome,
+    confirming_gains,
+    has_stalled,
+    has_wide_margin,
+    is_confirmed,
+)
 from scenec_plugins.contours.labelling.suspects import (
     impossible_picks,
     picks_against_labels,
@@ -38,7 +44,7 @@ from scenec_plugins.contours.sheet import Sheet
 
 _SAMPLES = 200  # The number of samples on the terrain's longer side.
 _MAX_REJECTED_PICKS = 3
-_FEW_PICKS = 4  # With no more picks than this, the solver cannot tell which of two conflicting picks is wrong.
+_FEW_PICKS = 4  # So few picks cannot outvote a wrong one, or establish the interval.
 _USUAL_RELIEF = 0.15  # The relief with which a map of unknown scale is shown, as a fraction of its width.
 
 
@@ -139,16 +145,25 @@ class MapReader:
             predicted = predicted_picks(draft.lines)
             reading.suspects = [pick for pick in reading.suspects if pick not in predicted]
             reading.mark(picks_against_labels(draft.lines, unaided) or suspect_picks(draft.lines, linked))
-            if draft.pick_gains and (reading.problem or verdict.needs_more_picks(draft)):
-                reading.suggestions = new_suggestions(*draft.pick_gains, picks, linked, options)
-            progress = (draft, reading.picks, pick_reach(linked, options), partial(self._outcome, reading))
-            if reading.problem:
-                reading.has_stalled = has_stalled(*progress)
-            elif not is_confirmed(*progress) and (
-                tests := new_suggestions(*confirming_gains(draft), picks, linked, options)
-            ):
-                reading.needs_confirmation, reading.suggestions = True, tests
+            # An interval that is inferred from a few picks may be wrong, whatever the estimated error is.
+            has_few_picks = 0 < len({pick.height for pick in reading.picks}) <= _FEW_PICKS
+            is_interval_known = bool(options.interval or sheet.notes.interval or unaided or not has_few_picks)
+            self._plan_picks(reading, draft, is_interval_known)
         reading.terrain = self._terrain(draft, reading)
+
+    def _plan_picks(self, reading: MapReading, draft: DraftTerrain, is_interval_known: bool) -> None:
+        """Decides whether a terrain from lines needs more picks, and where."""
+        options, linked, given = reading.options, reading.linked, reading.picks + reading.suspects
+        assert linked
+        assert draft.pick_gains
+        if reading.problem or verdict.needs_more_picks(draft):
+            reading.suggestions = new_suggestions(*draft.pick_gains, given, linked, options)
+        progress = (draft, reading.picks, pick_reach(linked, options), partial(self._outcome, reading))
+        if reading.problem:
+            reading.has_stalled = has_stalled(*progress)
+        elif not ((is_interval_known and has_wide_margin(draft)) or is_confirmed(*progress)):
+            reading.suggestions = new_suggestions(*confirming_gains(draft), given, linked, options)
+            reading.needs_confirmation = bool(reading.suggestions)
 
     def _read_scale(self, reading: MapReading, sheet: Sheet) -> None:
         """Reads the map's own scale, even if there is no terrain yet, so that the page does not ask for it."""

@@ -9,6 +9,7 @@ _REPLACEMENTS = {
     r"cut them apart in `scenec label`": "separate them with Cut",
     r"; measure them from .*": "",
     r"`(interval|crop|ink)`": r"the \1",
+    r"picks have the same height": "given heights are equal",
     r"`picks`": "picks",
     r"(\d+ )picks": r"\1given heights",
     r"\bpick(s?)\b": r"height\1",

@@ -7,7 +7,7 @@ import numpy as np
 
 from scenec.contouring.arrays import Mask
 from scenec.errors import InputError
-from scenec_plugins.contours.evidence.observations import LEGIBLE_CERTAINTY
+from scenec_plugins.contours.evidence.observations import LEGIBLE_CERTAINTY, Observation
 from scenec_plugins.contours.linking import LinkedLines
 from scenec_plugins.contours.solver.pick_checks import contradiction
 from scenec_plugins.contours.solver.search import Fit
@@ -15,6 +15,10 @@ from scenec_plugins.contours.solver.search import Fit
 NEEDS_PICKS = (
     "the map needs `picks` (the pixels and heights of some of its lines), because too few of its labels can be read; "
     "if the image is a heightmap, give `type: dem`"
+)
+
+NEEDS_INTERVAL = (
+    "the map needs `interval`, the height between adjacent lines, since the known heights do not determine it"
 )
 
 _MIN_EVIDENCE = 7  # The total log odds that the printed heights must have if there are no picks.
@@ -87,9 +91,16 @@ def check_fit(
         evidence = np.logaddexp(0, fit.assessment.posteriors[is_fitting]).sum()
         if len({item.height for item in fitting}) < 2 or evidence < _MIN_EVIDENCE:
             problems.append(InputError(NEEDS_PICKS))
+    elif not (has_given_interval or linked.sheet.notes.interval) and _has_one_height(fitting):
+        raise InputError(NEEDS_INTERVAL)
     elif len({item.height for item in fitting}) == 1:
         warn("all the known heights are the same, so the terrain is assumed to rise from the edge of the map")
     return problems
+
+
+def _has_one_height(fitting: list[Observation]) -> bool:
+    """Tests whether all known heights are equal, apart from printed zeros, since a small ring is often read as 0."""
+    return len({item.height for item in fitting if item.pick or item.height}) < 2
 
 
 def _mistyped_picks(fit: Fit) -> list[InputError]:
