@@ -1,4 +1,4 @@
-"""Describes lines with known heights, and the limits that they set on the height of the ground beside them."""
+"""Describes contour lines with known heights, and the limits that they set on the height of the ground beside them."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -19,30 +19,30 @@ class SpotHeight(NamedTuple):
 
 
 class NearestLines(NamedTuple):
-    """Describes the nearest contour line to each position of a grid."""
+    """Stores, for each position of a grid, the nearest contour segment and the distance to it."""
 
     sides: Ints
-    """The side of the nearest piece of line, encoded as 2 * piece, plus 1 for its front side."""
+    """The side of the nearest contour segment, encoded as 2 * segment, plus 1 for its front side."""
     distances: Singles
 
 
 @dataclass(frozen=True)
 class ContourLines:
-    """Stores contour lines whose heights are known, and the heights that limit the ground on either side."""
+    """Stores contour lines with known heights, and the heights of the next contours, which bound the ground between."""
 
     network: LineNetwork
     heights: Floats
-    """The height of each piece of line."""
+    """The height of each contour segment."""
     beyond: Floats
-    """The height that the next line would have behind and in front of each piece, with the shape (pieces, 2)."""
+    """The height that the next line would have behind and in front of each segment, with the shape (segments, 2)."""
     confidence: Floats
-    """The confidence in each piece's height, from 0 to 1."""
+    """The confidence in each segment's height, from 0 to 1."""
     step: float
     """The typical difference in height between neighbouring lines."""
 
     @classmethod
     def of_known_lines(cls, network: LineNetwork, heights: Floats) -> "ContourLines":
-        """Creates the contours from a known height for every line. The intervals may be uneven."""
+        """Builds the contour lines from one known height for each line. The contour intervals may be uneven."""
         step = median_step(heights)
         beyond = heights[:, None] + np.nan_to_num(steps_beside(network, heights))
         owners = network.owners

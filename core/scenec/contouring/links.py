@@ -1,4 +1,4 @@
-"""Finds the pieces of contour line that face each other across a band, as neighbours in a Voronoi diagram."""
+"""Finds the contour segments that face each other with no contour between them, as neighbours in a Voronoi diagram."""
 
 from itertools import product
 from typing import NamedTuple
@@ -20,18 +20,21 @@ _STRIP = 1_000_000  # The number of cells that are processed at once.
 
 
 class Links(NamedTuple):
-    """Lists the pairs of pieces of contour line that face each other across the band of ground between them."""
+    """Lists the pairs of contour segments (`pieces`) that face each other, with no other contour between them.
+
+    Each pair is a *link*, and the ground between its two contours is a *band*.
+    """
 
     pieces: Ints
-    """The indices of the two pieces of line in each link, with the shape (2, links)."""
+    """The indices of the two contour segments in each link, with the shape (2, links)."""
     sides: Ints
-    """For each of the two pieces, 1 if the band is on its front side and -1 otherwise, with the shape (2, links)."""
+    """For each of the two segments, 1 if the band is on its front side and -1 otherwise, with the shape (2, links)."""
     squares: Floats
-    """The length over which the two pieces of line face each other, divided by the width of the band between them."""
+    """The length over which the two contour segments face each other, divided by the width of the band between them."""
     widths: Floats
-    """The width of the band between the two pieces of line, in cells."""
+    """The width of the band between the two contour segments, in cells."""
     straightness: Floats
-    """A measure that is 1 where the two pieces of line are parallel, and less where they diverge."""
+    """A measure that is 1 where the two contour segments are parallel, and less where they diverge."""
     points: Ints
     """The indices of two points that face each other, with the shape (2, links)."""
 
@@ -64,7 +67,7 @@ def nearest_points(rows: Ints, columns: Ints, shape: tuple[int, ...]) -> Ints:
 def facing_links(lines: LineSet, pieces: Ints, nearest: Ints, cell: int = 1) -> Links:
     """Finds the pairs of contour segments that face each other with no other contour between them.
 
-    `pieces` gives each point's piece. `nearest` is a grid of nearest points, with one sample for every `cell` cells.
+    `pieces` gives each point's segment. `nearest` is a grid of nearest points, with one sample for every `cell` cells.
     """
     parts = [_links_in_strip(lines, pieces, nearest, strip, cell) for strip in _strips(nearest.shape)]
     return _merge_links(Links(*map(np.hstack, zip(*parts, strict=True))))
@@ -85,7 +88,7 @@ def _links_in_strip(lines: LineSet, pieces: Ints, nearest: Ints, strip: slice, c
         pairs.append([points[rows, columns], points[rows + down, columns + across]])
         borders.append(np.column_stack([rows + strip.start + down / 2, columns + across / 2]))
     pair = np.sort(np.hstack(pairs), axis=0)
-    is_apart = pair[1] - pair[0] > 2  # Consecutive pieces of a line also share a border, but do not face each other.
+    is_apart = pair[1] - pair[0] > 2  # Consecutive segments of a line also share a border, but do not face each other.
     pair = pair[:, is_apart]
     border = ((np.vstack(borders)[is_apart] + 0.5) * cell - 0.5).astype(np.float32)
     ends = lines.points[pair]

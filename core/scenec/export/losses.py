@@ -26,6 +26,7 @@ from scenec.scene import (
     Shape,
     Switch,
 )
+from scenec.scene.graph import count_native_data
 
 _CONTENT_LABELS = {
     Feature.TRIANGLES: "shape",
@@ -43,7 +44,10 @@ _RULE_LABELS = {
 
 
 def required_feature(item: Content, features: Container[Feature]) -> Feature:
-    """Returns the feature without which a format must omit an item. `features` are those that the format supports."""
+    """Returns the `Feature` that a format needs in order to write a shape, a camera or a light at all.
+
+    `features` are those that the format supports.
+    """
     if isinstance(item, Mesh):
         return _FEATURE_BY_INDEX_WIDTH[item.indices.shape[1]]
     if isinstance(item, HeightField) and Feature.TERRAIN in features:
@@ -68,13 +72,13 @@ class Inventory(NamedTuple):
     """Things that are counted by shape, material or clip. Merging those lowers the count and loses nothing."""
 
     def lost_in(self, later: "Inventory") -> Counter[str]:
-        """Counts what this inventory has and a later one lacks."""
+        """Counts, by kind, what a scene has lost between this inventory of it and a later one."""
         vanished = {kind: count for kind, count in self.mergeable.items() if not later.mergeable[kind]}
         return self.individual - later.individual + Counter(vanished)
 
 
 def take_inventory(scene: Scene, features: Feature) -> Inventory:
-    """Counts the uses of these features in a scene, and all its native data."""
+    """Counts a scene's uses of these features, and all its format-specific (`Native`) data, to detect later losses."""
     # Shapes and clips must be supported for their parts to be counted.
     inventory = _losses(scene, Capabilities(~features | Feature.TRIANGLES | Feature.HIERARCHY | Feature.ANIMATION))
     if Feature.ANIMATION in features:
@@ -85,11 +89,12 @@ def take_inventory(scene: Scene, features: Feature) -> Inventory:
 def _losses(scene: Scene, capabilities: Capabilities) -> Inventory:
     features = capabilities.features
     supported = frozenset(features)  # A set is faster to query than a Flag.
-    individual = scene.unheld(capabilities.native)
-    mergeable = Counter[str]()
     nodes = list(scene.nodes())
+    items = {item: None for node in nodes for item in node.content}
+    individual = count_native_data(scene, nodes, items, capabilities.native)
+    mergeable = Counter[str]()
     materials: dict[Material, None] = {}
-    for item in {item: None for node in nodes for item in node.content}:
+    for item in items:
         kind = required_feature(item, supported)
         if not isinstance(item, Shape):
             individual[_CONTENT_LABELS[kind]] += kind not in supported and item.native is not ADDED_BY_DEFAULT
@@ -109,6 +114,7 @@ def _losses(scene: Scene, capabilities: Capabilities) -> Inventory:
 
 
 def _node_losses(nodes: list[Node], features: Feature) -> Iterator[str]:
+    nodes = [node for node in nodes if node.rule or node.properties or not node.visible]
     if Feature.RULES not in features:
         yield from (_RULE_LABELS[type(node.rule)] for node in nodes if node.rule)
     if not features & (Feature.RULES | Feature.VISIBILITY):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from scenec.errors import InputError
+from scenec.errors import InputError, approximately
 from scenec.units import UnitName
 from scenec_plugins.contours.check import verdict
 from scenec_plugins.contours.draft import DraftTerrain
@@ -104,7 +104,7 @@ def _last_step(reading: MapReading) -> Step:
     if not draft:
         status = "Too few heights are known to build the terrain." if _needs_more(problem) else "There is no terrain."
     elif verdict.error_ratio(draft) > 1:
-        error, accepted = _rounded(draft.error, 2), _rounded(verdict.accepted_error(draft), 2)
+        error, accepted = approximately(draft.error), approximately(verdict.accepted_error(draft))
         status = f"The terrain may be wrong by {error} {unit}, and at most {accepted} {unit} is accepted."
     else:
         status = "The terrain may be wrong."
@@ -121,7 +121,7 @@ def _accepted(draft: DraftTerrain, reading: MapReading) -> Step:
     if reading.needs_confirmation:
         text = "The terrain may be good enough, but it needs a check. Click a line in a ring"
         return Step("check", f"{text} and type its height. It is confirmed when three in a row agree with it.")
-    low, high = (_rounded(float(extreme(draft.surface)), 4) for extreme in (np.nanmin, np.nanmax))
+    low, high = (approximately(float(extreme(draft.surface)), 4) for extreme in (np.nanmin, np.nanmax))
     # A lake keeps a rim of land, whose height is arbitrary.
     extent = f"Its greatest depth is {high}" if reading.units.is_depth else f"Its heights run from {low} to {high}"
     condition = ", if the heights in red are right" if reading.suspects else ""
@@ -133,7 +133,3 @@ def _accepted(draft: DraftTerrain, reading: MapReading) -> Step:
 def _needs_more(problem: InputError | None) -> bool:
     """Tests whether a problem is only that the map needs picks or an interval."""
     return bool(problem and problem.message.startswith("the map needs "))
-
-
-def _rounded(number: float, digits: int) -> str:
-    return f"{float(f'{number:.{digits}g}'):.10g}"
