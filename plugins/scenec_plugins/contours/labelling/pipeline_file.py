@@ -57,8 +57,8 @@ class PipelineFile:
     @property
     def has_other_steps(self) -> bool:
         """Whether the pipeline has another input, or passes other than those of a new pipeline."""
-        inputs, passes = (self._document.get(_spelling(name, self._document)) for name in ("inputs", "passes"))
-        return len(inputs) > 1 or any(item != _USUAL_PASS for item in passes or [])
+        inputs, passes = (self._document.get(_spelling(name, self._document)) or [] for name in ("inputs", "passes"))
+        return len(inputs) > 1 or any(item != _USUAL_PASS for item in passes)
 
     def get(self, option: str) -> Any:
         """Returns an option's value as it is written in the file, or None if it is absent."""
