@@ -22,7 +22,7 @@ from scenec_plugins.contours.evidence.observations import LEGIBLE_CERTAINTY, Hei
 from scenec_plugins.contours.evidence.picks import picks_as_observations
 from scenec_plugins.contours.linking import LinkedLines
 from scenec_plugins.contours.options import ContourOptions
-from scenec_plugins.contours.solver.fit_checks import NEEDS_PICKS, check_fit, reported_heights
+from scenec_plugins.contours.solver.fit_checks import NEEDS_INTERVAL, NEEDS_PICKS, check_fit, reported_heights
 from scenec_plugins.contours.solver.levels import Probes, trial_levels
 from scenec_plugins.contours.solver.pick_checks import (
     check_pick_positions,
@@ -67,6 +67,8 @@ class LineHeights:
     """A function that returns an interval that fits the known heights much better than the user's, or None."""
     has_odd_labels: bool = False
     """Whether many clear labels are not multiples of the interval that the user gave."""
+    predictions: tuple[Floats, Floats] | None = None
+    """The leave-one-out residual of each known height, and the expected size of that residual, in intervals."""
 
     def height_of(self, piece: int) -> float:
         """Returns the height of a contour segment, rounded to the nearest contour level."""
@@ -187,7 +189,16 @@ def _line_heights(
     is_reported, is_fitting = reported_heights(best, linked)
     observations = list(compress(best.observations, is_reported))
     return LineHeights(
-        linked, contours, levels, is_uncertain, observations, is_fitting[is_reported], positions, variances, problems
+        linked,
+        contours,
+        levels,
+        is_uncertain,
+        observations,
+        is_fitting[is_reported],
+        positions,
+        variances,
+        problems,
+        predictions=(assessment.held_out[is_reported], assessment.spreads[is_reported]),
     )
 
 
@@ -206,9 +217,7 @@ def _with_uneven_steps(
     if len({item.height for item in by_line.values()}) == 1:
         raise InputError("all the picks have the same height, so the relief is unknown; give `interval`")
     if known_fraction(by_line, linked) < 0.5 * (1 - linked.noise.exactness) or not by_line:
-        raise InputError(
-            "the map needs `interval`, the height between adjacent lines, since the known heights do not determine it"
-        )
+        raise InputError(NEEDS_INTERVAL)
     is_skipped = ~is_known[lines.owners[network.points_near(probes)]]
     if not is_known.all():
         network = LineNetwork.of(lines.select(is_known[lines.owners]), network.nearest.shape)
