@@ -13,15 +13,18 @@ from scenec_plugins.retarget.adjustments import MAX_TILT, SHIFT, TILT, HalfSpace
 from scenec_plugins.retarget.wrists import CONSTRAINT_WEIGHT
 
 _MIN_BEND = np.radians(14)  # An elbow keeps at least this bend, unless the source's is straighter.
+_EASY_BEND = np.radians(35)  # An elbow resists being made straighter than this, so that it never stops abruptly.
+_BEND_WEIGHT = 30.0  # It multiplies the squared distance by which a change of the bend moves the elbow.
+# Beyond this change of reach in metres, an elbow resists no harder, so that it still bends to keep a contact.
+_BEND_SATURATION = 0.005
 _TILT_LIMIT_WEIGHT = 10 * CONSTRAINT_WEIGHT
 
 
 class Arms:
     """Both arms of a body in each frame of a motion. Lengths are in metres, and arrays have a row for each arm."""
 
-    def __init__(self, body: Body, motion: Motion, starts: Floats, metres: float) -> None:
-        """Measures the arms. `starts` are the wrists' positions before adjustment, and `metres` is the body's unit."""
-        self.starts = starts
+    def __init__(self, body: Body, motion: Motion, goals: Floats, metres: float) -> None:
+        """Measures the arms. `goals` are the wanted positions of the wrists, and `metres` is the body's unit."""
         self._motion = motion
         self._metres = metres
         self._limbs = [body.arm(side) for side in SIDES]
@@ -34,26 +37,41 @@ class Arms:
         self._shoulders, self._upper, self._lower = _, upper, lower = [np.stack(part) * metres for part in reaches]
         self._copied = world.positions[[wrist for *_, wrist in self._limbs]] * metres - self._shoulders
         # An elbow that locks straight is very noticeable.
-        slightly_bent = np.sqrt(upper**2 + lower**2 + 2 * upper * lower * np.cos(_MIN_BEND))
-        self._max_reach = np.maximum(np.linalg.norm(self._copied, axis=-1), slightly_bent)
+        easy_reach, self._max_reach = (
+            np.maximum(np.linalg.norm(self._copied, axis=-1), np.sqrt(upper**2 + lower**2 + 2 * upper * lower * cosine))
+            for cosine in np.cos([_EASY_BEND, _MIN_BEND])
+        )
+        self._goal_reach = np.linalg.norm(goals - self._shoulders, axis=-1)
+        excess = (self._goal_reach - easy_reach).clip(0)
+        room = (self._max_reach - easy_reach).clip(1e-9)
+        self._start_reach = self._goal_reach - excess + room * np.tanh(excess / room)
+        self.starts = self._shoulders + unit_vectors(goals - self._shoulders) * self._start_reach[..., None]
+        """The positions of the wrists before adjustment, which are within reach."""
+        # The straighter an arm is, the further its elbow moves when its wrist comes a little nearer.
+        cosines = ((self._start_reach**2 - upper**2 - lower**2) / (2 * upper * lower)).clip(-1, np.cos(_MIN_BEND))
+        self._bend_weights = _BEND_WEIGHT * (1 + cosines) / (4 * (1 - cosines))
 
     def constraints(self, adjustments: Floats) -> Iterator[HalfSpaces]:
-        """Yields the limits of reach and of tilt, linearised at the given adjustments."""
+        """Yields the limits of reach and of tilt, linearised at the given adjustments. Elbows also keep their bend."""
         inward = unit_vectors(self._shoulders - self.starts - adjustments[..., SHIFT])
-        minimum = np.vecdot(inward, self._shoulders - self.starts) - self._max_reach
-        yield HalfSpaces(hand_gradients(np.zeros(3), inward, adjustments.shape[-1]), minimum, CONSTRAINT_WEIGHT)
+        at_shoulder = np.vecdot(inward, self._shoulders - self.starts)
+        minimum = at_shoulder - self._max_reach
+        gradients = hand_gradients(np.zeros(3), inward, adjustments.shape[-1])
+        changes = np.abs(self._reach(adjustments) - self._start_reach)
+        attraction = self._bend_weights * _BEND_SATURATION / changes.clip(_BEND_SATURATION)
+        yield HalfSpaces(gradients, minimum, CONSTRAINT_WEIGHT, at_shoulder - self._start_reach, attraction)
         if adjustments.shape[-1] > SHIFT.stop:
             upright = np.zeros_like(adjustments)
             upright[..., TILT] = -unit_vectors(adjustments[..., TILT])
             yield HalfSpaces(upright, np.full_like(minimum, -MAX_TILT), _TILT_LIMIT_WEIGHT)
 
     def shortfalls(self, adjustments: Floats) -> Floats:
-        """Returns how far out of reach each wrist starts, in the frames where it ends at the limit of its reach."""
-        before, after = (
-            np.linalg.norm(self.starts + shifts - self._shoulders, axis=-1) - self._max_reach
-            for shifts in (0, adjustments[..., SHIFT])
-        )
-        return np.asarray(before.clip(0) * (after > 0))
+        """Returns how far out of reach each wrist's goal is, in the frames where no contact draws the wrist back."""
+        is_extended = self._reach(adjustments) > self._start_reach - _BEND_SATURATION
+        return np.asarray((self._goal_reach - self._max_reach).clip(0) * is_extended)
+
+    def _reach(self, adjustments: Floats) -> Floats:
+        return np.asarray(np.linalg.norm(self.starts + adjustments[..., SHIFT] - self._shoulders, axis=-1))
 
     def wrists(self, adjustments: Floats) -> Floats:
         """Returns the positions of the wrists after adjustment, within reach."""

@@ -1,6 +1,6 @@
 """Solves for the adjustments of both arms over a whole clip, by linear least squares.
 
-Each term couples only neighbouring frames, so the system is banded and the time is linear in the clip's length.
+Each term couples at most three consecutive frames, so the system is banded and the time is linear in the clip's length.
 """
 
 from collections.abc import Iterable
@@ -10,9 +10,10 @@ import numpy as np
 from scipy.linalg import solveh_banded
 
 from scenec.arrays import Floats, Integers
-from scenec_plugins.retarget.adjustments import COSTS
+from scenec_plugins.retarget.adjustments import COSTS, SHIFT, TILT
 
 _FADE_TIME = 0.12  # The time over which an adjustment fades, in seconds
+_EASING_TIME = 0.08  # The time over which an adjustment gathers or loses speed, in seconds
 _MAX_STIFFENING = 150  # The largest factor by which the smoothing between frames may be increased
 
 
@@ -30,15 +31,23 @@ class Springs(NamedTuple):
 class BandedSystem:
     """The normal equations for adjustments that are small and smooth. They are ordered by frame, and then by arm."""
 
-    def __init__(self, times: Floats, components: int) -> None:
-        self._shape = len(times), 2, components
-        self._seconds = np.diff(times).clip(1e-3)
+    def __init__(self, seconds: Floats, axes: Floats, components: int) -> None:
+        """Prepares to smooth the adjustments, given the `seconds` from each frame to the next.
+
+        They are smoothed in the torso's (frames, 3, 3) `axes`, so that they turn freely with the body.
+        """
+        self._shape = len(axes), 2, components
+        self._axes = axes
+        self._seconds = seconds.clip(1e-3)
         self._smooth = np.tile((_FADE_TIME / self._seconds) ** 2, (2, 1))
         self._stiffest = self._smooth * _MAX_STIFFENING
+        before, after = self._seconds[:-1], self._seconds[1:]
+        rates = np.stack([1 / before, -1 / before - 1 / after, 1 / after])
+        self._accelerations = rates * _EASING_TIME**2 * 2 / (before + after)
 
     def limit_speed(self, adjustments: Floats, fastest: float) -> None:
         """Increases the smoothing between frames where adjustments change too fast, so that they start earlier."""
-        excess = np.linalg.norm(np.diff(adjustments, axis=1), axis=-1) / (self._seconds * fastest)
+        excess = np.linalg.norm(np.diff(_rotated(adjustments, self._axes), axis=1), axis=-1) / (self._seconds * fastest)
         self._smooth = np.minimum(self._smooth * np.where(excess > 1, 1.2 * excess**2, 1), self._stiffest)
 
     def solve(self, terms: Iterable[Springs], previous: Floats, damping: Floats) -> Floats:
@@ -47,20 +56,35 @@ class BandedSystem:
         `damping` has the (2, frames) weights of their squared distances from `previous`.
         """
         components = self._shape[-1]
-        bands = np.zeros((2 * components + 1, *self._shape))
+        stride = 2 * components
+        bands = np.zeros((2 * stride + 1, *self._shape))
         smooth = self._smooth.T[..., None] * COSTS[:components]
         bands[0] = COSTS[:components] + damping.T[..., None]
         bands[0, :-1] += smooth
         bands[0, 1:] += smooth
-        bands[-1, :-1] = -smooth
-        loads = (damping[..., None] * previous).swapaxes(0, 1).ravel()
+        bands[stride, :-1] = -smooth
+        for later, earlier in zip(*np.tril_indices(3), strict=True):
+            products = self._accelerations[later] * self._accelerations[earlier]
+            band = bands[(later - earlier) * stride, earlier : earlier + len(products)]
+            band += products[:, None, None] * COSTS[:components]
+        loads = (damping[..., None] * _rotated(previous, self._axes)).swapaxes(0, 1).ravel()
         rows = bands.reshape(len(bands), -1)
-        for arms, frames, gradients, goals, stiffness in terms:
-            width = gradients.shape[-1]
+        for arms, frames, in_world, goals, stiffness in terms:
+            _, equations, width = in_world.shape
+            by_arm = in_world.reshape(len(frames), equations * width // components, components)
+            gradients = _rotated(by_arm, self._axes[frames, None]).reshape(in_world.shape)
             columns = ((2 * frames + arms) * components)[:, None] + np.arange(width)
             weighted = gradients * stiffness[:, None, None]
             loads[columns] += np.vecmat(goals, weighted)
             below, column = np.tril_indices(width)
             rows[below - column, columns[:, column]] += (weighted.mT @ gradients)[:, below, column]
         solution = solveh_banded(rows[: loads.size], loads, overwrite_ab=True, lower=True, check_finite=False)
-        return np.asarray(solution.reshape(self._shape).swapaxes(0, 1))
+        return _rotated(solution.reshape(self._shape).swapaxes(0, 1), self._axes.mT)
+
+
+def _rotated(adjustments: Floats, axes: Floats) -> Floats:
+    """Returns adjustments, or gradients by them, with their shifts and tilts expressed in other axes."""
+    result = adjustments.copy()
+    for part in (SHIFT, TILT) if adjustments.shape[-1] > SHIFT.stop else (SHIFT,):
+        result[..., part] = np.vecmat(adjustments[..., part], axes)
+    return result

@@ -47,8 +47,8 @@ def retarget_to_target(
 
     goals = scaled_wrists(source_marks, copied_marks)
     hanging = _hanging_weights(source, transfer.world, target.world_direction((0, 1, 0)))[..., None]
-    starts = goals + hanging * (copied_marks.wrists - goals)
-    arms = Arms(target, copied, starts, metres)
+    arms = Arms(target, copied, goals + hanging * (copied_marks.wrists - goals), metres)
+    starts = arms.starts
     source_parts = capsule_proxy(source, transfer.world, source_marks, source.metres_per_unit())
     limits: list[Constraints] = [arms]
     components = len(COSTS) if skin else SHIFT.stop
@@ -64,7 +64,8 @@ def retarget_to_target(
     offsets = copied_marks.hands - copied_marks.wrists[:, :, None]
     start_marks = copied_marks._replace(hands=starts[:, :, None] + offsets)
     head_scale = character.head_scale(metres)
-    adjustments = solve_adjustments(source_marks, start_marks, motion.times, limits, head_scale, components)
+    axes = source_parts["torso"].axes
+    adjustments = solve_adjustments(source_marks, start_marks, motion.times, axes, limits, head_scale, components)
 
     rotations = arms.rotations(adjustments, method)
     if not transfer.both_cas:

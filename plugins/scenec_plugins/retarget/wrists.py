@@ -18,6 +18,7 @@ TOUCH_WEIGHT = 400.0
 _FACE_WEIGHT = 60.0
 CONSTRAINT_WEIGHT = 5000.0
 _MAX_SPEED = 0.7  # The speed at which an adjustment may grow or fade, in arm lengths per second
+_CUT_SPEED = 10  # arm lengths per second
 _ITERATIONS = 12
 _DAMPING_GROWTH = 4  # An arm whose step reverses has conflicting goals. Its damping grows by this factor.
 # These iterations keep earlier constraints, so that a hand cannot oscillate between two of them.
@@ -46,16 +47,20 @@ def solve_adjustments(
     source: Landmarks,
     start: Landmarks,
     times: Floats,
+    axes: Floats,
     limits: Sequence[Constraints],
     head_scale: float,
     components: int,
 ) -> Floats:
     """Returns the (2, frames, components) adjustments that keep the source's contacts and satisfy the constraints.
 
-    `start` has the target's hands before adjustment.
+    `start` has the target's hands before adjustment, and `axes` are those of the torso in each frame.
     """
     touch, face = _touch_anchors(source.hands, start.hands), _face_anchors(source, start, head_scale)
-    system = BandedSystem(times, components)
+    # A wrist that moves faster than any person's marks a cut, such as the one after a capture's opening T-pose. The
+    # frames around it count as far apart in time, so that they do not pass their adjustments to each other.
+    jumps = np.linalg.norm(np.diff(np.vecmat(start.wrists - start.shoulders, axes), axis=1), axis=-1).max(axis=0)
+    system = BandedSystem(np.maximum(np.diff(times), jumps / (_CUT_SPEED * start.arm_length)), axes, components)
     adjustments = step = np.zeros((2, len(times), components))
     damping = np.zeros((2, len(times)))
     adjustments = system.solve(_anchor_springs(touch, face, adjustments), adjustments, damping)
