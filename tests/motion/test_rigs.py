@@ -11,6 +11,7 @@ import pytest
 from numpy.linalg import norm
 from numpy.testing import assert_allclose
 from ruamel.yaml import YAML
+from scipy.spatial.transform import Rotation
 
 import scenec
 from make_character import BUILDS, Figure, capsules_of, character, distances, joints_of
@@ -105,6 +106,44 @@ def test_hanging_forearms_stay_out_of_a_stout_body():
     source.clips = [Clip("", [Channel(arm, "rotation", np.arange(2.0), q) for arm, q in zip(arms, down, strict=True)])]
     now = joints(retargeted("very stout", source))
     assert depths("very stout", now, np.linspace(now["LeftForeArm"][0], now["LeftHand"][0], 6)).max() < -0.015
+
+
+def walking(*, opens_with_t_pose=False, turns=0):
+    """Returns two seconds of a thin figure that swings its nearly straight arms at its sides, and may spin."""
+    source = built("thin").copy(lambda item: None)
+    times = np.arange(120) / 60
+    wave = np.sin(2 * np.pi * times)[:, None]
+    poses = {"Hips": Rotation.from_euler("y", np.pi * turns * times[:, None])}
+    for side, sign in (("Left", -1), ("Right", 1)):
+        poses[f"{side}Arm"] = Rotation.from_euler("zx", (sign * 88, 0) + wave * (0, sign * 25), degrees=True)
+        poses[f"{side}ForeArm"] = Rotation.from_euler("y", sign * 24 - 6 * wave, degrees=True)
+    channels = [Channel(n, "rotation", times, poses[n.name].as_quat()) for n in source.nodes() if n.name in poses]
+    for channel in channels if opens_with_t_pose else ():
+        channel.values[0] = 0, 0, 0, 1
+    source.clips = [Clip("", channels)]
+    return source
+
+
+def arm_in_hips(scene):
+    """Returns the upper and the lower part of the left arm, as (2, frames, 3) vectors in the axes of the hips."""
+    now = joints(scene)
+    parts = np.diff([now[name][0] for name in ("LeftArm", "LeftForeArm", "LeftHand")], axis=0)
+    return np.array([now["Hips"][1].inv().apply(part) for part in parts])
+
+
+def test_an_arm_that_the_body_pushes_aside_keeps_its_bend_and_stays_smooth():
+    arms = np.array([arm_in_hips(walking()), arm_in_hips(retargeted("stout", walking()))])
+    before, after = directions = arms / norm(arms, axis=-1, keepdims=True)
+    assert norm(after - before, axis=-1).max() > 0.1
+    assert_allclose(*np.degrees(np.arccos(np.vecdot(directions[:, 0], directions[:, 1]))), atol=3)
+    source_peak, peak = norm(np.diff(directions, 2, axis=2), axis=-1).max(axis=(1, 2))
+    assert peak < 1.5 * source_peak
+
+
+@pytest.mark.parametrize("change", [{"opens_with_t_pose": True}, {"turns": 4}])
+def test_a_cut_or_a_spin_does_not_change_how_the_arms_avoid_the_body(change):
+    plain, changed = (arm_in_hips(retargeted("stout", source))[:, 1:] for source in (walking(), walking(**change)))
+    assert norm(plain - changed, axis=-1).max() < 0.01
 
 
 def test_the_report_says_when_the_meshes_cannot_be_measured(caplog):

@@ -300,6 +300,12 @@ def test_the_head_eyes_shoulders_and_brows_move_together():
     assert sign.weights("lbru").max() == pytest.approx(0.5)
 
 
+@pytest.mark.parametrize("symbols", ["ul palmd earlobe lrat close moved largemod", "l palmd ear lrat moved"])
+def test_an_elbow_does_not_jump_when_the_hand_goes_down_past_the_shoulder(symbols):
+    elbows = Performance(f"flathand extfinger{symbols}")["RLRA"]
+    assert np.linalg.norm(np.diff(elbows, axis=0), axis=1).max() < 130
+
+
 def test_the_example_is_a_sentence_that_starts_and_ends_at_rest(cli):
     clip = scenec.read(PROJECT / "configs/data/sentence.sigml").clips[0]
     assert [marker.label for marker in clip.markers] == ["hello", "I", "build", "house"]

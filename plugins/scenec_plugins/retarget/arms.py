@@ -14,7 +14,7 @@ from scenec_plugins.retarget.wrists import CONSTRAINT_WEIGHT
 
 _MIN_BEND = np.radians(14)  # An elbow keeps at least this bend, unless the source's is straighter.
 _EASY_BEND = np.radians(35)  # An elbow resists being made straighter than this, so that it never stops abruptly.
-_BEND_WEIGHT = 30.0  # It multiplies the squared distance by which a change of the bend moves the elbow.
+_BEND_WEIGHT = 15.0  # The stiffness with which an elbow keeps a bend of 60°. It falls to 0 at a right angle.
 # Beyond this change of reach in metres, an elbow resists no harder, so that it still bends to keep a contact.
 _BEND_SATURATION = 0.005
 _TILT_LIMIT_WEIGHT = 10 * CONSTRAINT_WEIGHT
@@ -48,8 +48,8 @@ class Arms:
         self.starts = self._shoulders + unit_vectors(goals - self._shoulders) * self._start_reach[..., None]
         """The positions of the wrists before adjustment, which are within reach."""
         # The straighter an arm is, the further its elbow moves when its wrist comes a little nearer.
-        cosines = ((self._start_reach**2 - upper**2 - lower**2) / (2 * upper * lower)).clip(-1, np.cos(_MIN_BEND))
-        self._bend_weights = _BEND_WEIGHT * (1 + cosines) / (4 * (1 - cosines))
+        cosines = ((self._start_reach**2 - upper**2 - lower**2) / (2 * upper * lower)).clip(0, np.cos(_MIN_BEND))
+        self._bend_weights = _BEND_WEIGHT * cosines / (1 - cosines)
 
     def constraints(self, adjustments: Floats) -> Iterator[HalfSpaces]:
         """Yields the limits of reach and of tilt, linearised at the given adjustments. Elbows also keep their bend."""

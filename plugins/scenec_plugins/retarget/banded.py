@@ -38,7 +38,7 @@ class BandedSystem:
         """
         self._shape = len(axes), 2, components
         self._axes = axes
-        self._seconds = seconds.clip(1e-3)
+        self._seconds = seconds
         self._smooth = np.tile((_FADE_TIME / self._seconds) ** 2, (2, 1))
         self._stiffest = self._smooth * _MAX_STIFFENING
         before, after = self._seconds[:-1], self._seconds[1:]
@@ -56,19 +56,11 @@ class BandedSystem:
         `damping` has the (2, frames) weights of their squared distances from `previous`.
         """
         components = self._shape[-1]
-        stride = 2 * components
-        bands = np.zeros((2 * stride + 1, *self._shape))
-        smooth = self._smooth.T[..., None] * COSTS[:components]
-        bands[0] = COSTS[:components] + damping.T[..., None]
-        bands[0, :-1] += smooth
-        bands[0, 1:] += smooth
-        bands[stride, :-1] = -smooth
-        for later, earlier in zip(*np.tril_indices(3), strict=True):
-            products = self._accelerations[later] * self._accelerations[earlier]
-            band = bands[(later - earlier) * stride, earlier : earlier + len(products)]
-            band += products[:, None, None] * COSTS[:components]
+        bands = np.zeros((*self._shape, 4 * components + 1))  # LAPACK can use this layout without a copy.
+        bands[..., :: 2 * components] = self._couplings()[:, :, None] * COSTS[:components, None]
+        bands[..., 0] += damping.T[..., None]
         loads = (damping[..., None] * _rotated(previous, self._axes)).swapaxes(0, 1).ravel()
-        rows = bands.reshape(len(bands), -1)
+        rows = bands.reshape(loads.size, -1).T
         for arms, frames, in_world, goals, stiffness in terms:
             _, equations, width = in_world.shape
             by_arm = in_world.reshape(len(frames), equations * width // components, components)
@@ -80,6 +72,18 @@ class BandedSystem:
             rows[below - column, columns[:, column]] += (weighted.mT @ gradients)[:, below, column]
         solution = solveh_banded(rows[: loads.size], loads, overwrite_ab=True, lower=True, check_finite=False)
         return _rotated(solution.reshape(self._shape).swapaxes(0, 1), self._axes.mT)
+
+    def _couplings(self) -> Floats:
+        """Returns the (frames, 2, 3) weights that couple each adjustment to itself and to the two that follow it."""
+        couplings = np.zeros((*self._shape[:2], 3))
+        couplings[..., 0] = 1
+        couplings[:-1, :, 0] += self._smooth.T
+        couplings[1:, :, 0] += self._smooth.T
+        couplings[:-1, :, 1] = -self._smooth.T
+        for later, earlier in zip(*np.tril_indices(3), strict=True):
+            products = self._accelerations[later] * self._accelerations[earlier]
+            couplings[earlier : earlier + len(products), :, later - earlier] += products[:, None]
+        return couplings
 
 
 def _rotated(adjustments: Floats, axes: Floats) -> Floats:

@@ -18,7 +18,7 @@ TOUCH_WEIGHT = 400.0
 _FACE_WEIGHT = 60.0
 CONSTRAINT_WEIGHT = 5000.0
 _MAX_SPEED = 0.7  # The speed at which an adjustment may grow or fade, in arm lengths per second
-_CUT_SPEED = 10  # arm lengths per second
+_CUT_SPEED = 12  # arm lengths per second
 _ITERATIONS = 12
 _DAMPING_GROWTH = 4  # An arm whose step reverses has conflicting goals. Its damping grows by this factor.
 # These iterations keep earlier constraints, so that a hand cannot oscillate between two of them.
@@ -57,10 +57,7 @@ def solve_adjustments(
     `start` has the target's hands before adjustment, and `axes` are those of the torso in each frame.
     """
     touch, face = _touch_anchors(source.hands, start.hands), _face_anchors(source, start, head_scale)
-    # A wrist that moves faster than any person's marks a cut, such as the one after a capture's opening T-pose. The
-    # frames around it count as far apart in time, so that they do not pass their adjustments to each other.
-    jumps = np.linalg.norm(np.diff(np.vecmat(start.wrists - start.shoulders, axes), axis=1), axis=-1).max(axis=0)
-    system = BandedSystem(np.maximum(np.diff(times), jumps / (_CUT_SPEED * start.arm_length)), axes, components)
+    system = BandedSystem(_intervals(start, times, axes), axes, components)
     adjustments = step = np.zeros((2, len(times), components))
     damping = np.zeros((2, len(times)))
     adjustments = system.solve(_anchor_springs(touch, face, adjustments), adjustments, damping)
@@ -80,6 +77,16 @@ def solve_adjustments(
         if number >= _ITERATIONS - _FINAL_ITERATIONS - 1:
             kept += [constraint._replace(attraction=0.0) for constraint in constraints]
     return adjustments
+
+
+def _intervals(marks: Landmarks, times: Floats, axes: Floats) -> Floats:
+    """Returns the seconds between frames, lengthened at cuts so that no adjustment is smoothed across one.
+
+    A cut, such as the end of a capture's opening T-pose, shows as a wrist that moves faster than a person's can.
+    """
+    seconds = np.diff(times).clip(1e-3)
+    steps = np.linalg.norm(np.diff(np.vecmat(marks.wrists - marks.shoulders, axes), axis=1), axis=-1).max(axis=0)
+    return np.asarray(seconds * (steps / (seconds * _CUT_SPEED * marks.arm_length)).clip(1) ** 2)
 
 
 def _as_springs(constraints: HalfSpaces, adjustments: Floats) -> Springs:

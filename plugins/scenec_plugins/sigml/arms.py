@@ -12,10 +12,13 @@ from scenec.scene import Motion, Poses
 from scenec.spatial import rotation
 from scenec.spatial.rotation import NO_ROTATION
 from scenec_plugins.sigml.directions import MIRROR
+from scenec_plugins.sigml.hands import CENTRE
 from scenec_plugins.sigml.skeleton import CLAVICLE, COLLAR, FOREARM, UPPER_ARM
-from scenec_plugins.sigml.tracks import POSITION, eased, smoothed
+from scenec_plugins.sigml.tracks import POSITION, ROTATION, eased, sampled, smoothed
 
 _SHOULDER = COLLAR + CLAVICLE
+_SHOULDERS = np.stack([_SHOULDER, _SHOULDER * MIRROR])[:, None]
+_MAX_TURN = np.radians(20)  # The most that an arm turns about its shoulder in one frame
 _MAX_REACH = 0.99 * (UPPER_ARM + FOREARM)
 
 _MIN_REACH = 0.3 * (UPPER_ARM + FOREARM)  # The elbow is then flexed by 145 degrees.
@@ -91,14 +94,23 @@ def overreach(wrist: Floats) -> Floats:
 
 def swinging(transition: Floats) -> Floats:
     """Returns a transition in which each hand goes around its shoulder, instead of straight past it."""
-    shoulders = np.stack([_SHOULDER, _SHOULDER * MIRROR])[:, None]
-    first, last = transition[:, :1][POSITION] - shoulders, transition[:, -1:][POSITION] - shoulders
+    first, last = transition[:, :1][POSITION] - _SHOULDERS, transition[:, -1:][POSITION] - _SHOULDERS
     fractions = eased(np.linspace(0, 1, transition.shape[1]))
     turns = rotation.slerp(NO_ROTATION, rotation.between(first, last), fractions)
     distances = np.linalg.norm(first, axis=-1) * (1 - fractions) + np.linalg.norm(last, axis=-1) * fractions
     result = transition.copy()
-    result[POSITION] = shoulders + rotation.rotate(turns, unit_vectors(first)) * distances[..., None]
+    result[POSITION] = _SHOULDERS + rotation.rotate(turns, unit_vectors(first)) * distances[..., None]
     return result
+
+
+def slowed_near_shoulders(track: Floats) -> Floats:
+    """Returns a track with more frames where a wrist passes its shoulder so quickly that the elbow would jump."""
+    arms = unit_vectors(track[POSITION] - rotation.rotate(track[ROTATION], CENTRE) - _SHOULDERS)
+    turns = np.arccos(np.vecdot(arms[:, 1:], arms[:, :-1]).min(axis=0).clip(-1, 1))
+    if (turns <= _MAX_TURN).all():
+        return track
+    frames = np.r_[0, np.ceil(turns / _MAX_TURN).clip(1).cumsum()]
+    return sampled(track, np.interp(np.arange(frames[-1] + 1), frames, np.linspace(0, 1, len(frames))))
 
 
 def solve_arms(wrists: Floats, hand_rotations: Floats, shrugs: Floats) -> Floats:

@@ -8,8 +8,9 @@ from scenec.spatial import rotation
 from scenec_plugins.sigml import hands
 from scenec_plugins.sigml.sites import HANDEDNESS
 from scenec_plugins.sigml.skeleton import standard_skeleton
-from scenec_plugins.sigml.tracks import POSITION, ROTATION, SHAPE
+from scenec_plugins.sigml.tracks import FRAME_RATE, POSITION, ROTATION, SHAPE
 
+_MAX_PUSH_SPEED = 0.75  # metres per second
 _LEVEL_PART = 0.75  # The fraction of the height of a capsule's cap from which a hand leaves horizontally
 # The head and torso are upright capsules: an anchor, the centre's offset from it, the radii and half the axis's length.
 _CAPSULES = (
@@ -37,8 +38,16 @@ def outside_body(track: Floats) -> Floats:
         discriminants = b * b - a * c
         is_in_the_way = (discriminants > 0) & (c < 0).any(axis=2, keepdims=True)
         depths = np.where(is_in_the_way, (np.sqrt(discriminants.clip(0)) - b) / a, 0)
-        track[POSITION] += outward * depths.max(axis=2, keepdims=True).clip(0)
+        track[POSITION] += outward * _faded(depths.max(axis=2).clip(0))[..., None]
     return track
+
+
+def _faded(pushes: Floats) -> Floats:
+    """Raises (2, frames) pushes to start early and end late, so that a hand does not jump as it clears the body."""
+    ramp = _MAX_PUSH_SPEED / FRAME_RATE * np.arange(pushes.shape[1])
+    ending = np.maximum.accumulate(pushes + ramp, axis=1) - ramp
+    starting = np.maximum.accumulate(pushes[:, ::-1] + ramp, axis=1) - ramp
+    return np.asarray(np.maximum(ending, starting[:, ::-1]))
 
 
 def _from_axis(offsets: Floats, half_length: float) -> Floats:

@@ -9,6 +9,7 @@ import numpy as np
 from scenec.arrays import Floats
 from scenec.spatial import rotation
 from scenec_plugins.sigml import paths, tracks
+from scenec_plugins.sigml.arms import slowed_near_shoulders
 from scenec_plugins.sigml.directions import MIRROR_ROTATION, direction
 from scenec_plugins.sigml.elements import Element
 from scenec_plugins.sigml.hands import MILLIMETRE
@@ -78,7 +79,7 @@ class Performer:
                 following = following._replace(track=track)
             stroke = following
         assert stroke
-        return stroke._replace(track=retimed(stroke.track, manual))
+        return stroke._replace(track=retimed(slowed_near_shoulders(stroke.track), manual))
 
     def _movement(self, element: Element, start: Posture, scope: _Scope) -> Stroke:
         if element.tag in GROUPS:
