@@ -9,7 +9,7 @@ const licences = [...bundled, ...Object.entries(XITE_LICENCES)].map(
   ([name, file]) => `${name}\n\n${readFileSync(file, "utf8")}`,
 );
 // An exported page is distributed alone, so it names its libraries. The full licences are in the Python package.
-const notice = `/*! Contains three.js, (c) three.js authors, under the MIT licence, and 3d-tiles-renderer,
+const notice = `/*! Contains three.js, (c) three.js authors, under the MIT licence. It may contain 3d-tiles-renderer,
 (c) California Institute of Technology, under the Apache License 2.0 (apache.org/licenses/LICENSE-2.0). */`;
 const frameNotice = `/*! This page contains X_ITE, (c) Holger Seelig and other contributors, under the MIT licence. It may
 contain the font Droid Serif, under the Apache License 2.0, and the Ubuntu fonts, under the Ubuntu Font Licence 1.0. */`;
@@ -18,7 +18,14 @@ const settings = { outdir: folder, bundle: true, minify: true, format: "esm", ta
 rmSync(folder, { recursive: true, force: true });
 await build({
   ...settings,
-  entryPoints: { viewer: "src/viewer/main.ts", label: "src/label/main.ts", style: "src/style.css" },
+  entryPoints: {
+    label: "src/label/main.ts",
+    served: "src/viewer/served.ts",
+    standalone: "src/viewer/standalone.ts",
+    "standalone-world": "src/viewer/standalone-world.ts",
+    style: "src/style.css",
+    world: "src/world/world.css",
+  },
   banner: { js: notice },
 });
 await build({ ...settings, entryPoints: { frame: "src/world/frame/main.ts" }, banner: { js: frameNotice } });

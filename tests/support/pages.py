@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pytest
 from PIL import Image
 
 import scenec
@@ -13,6 +14,9 @@ from support import vrml
 
 RED, GREEN, BLUE = range(3)
 PHONE = {"width": 375, "height": 667}
+PATIENCE = 90  # seconds for any one condition, on a busy machine with no GPU
+
+in_each_browser = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
 
 
 def painted(name, color, geometry="Box { }", place="0 0 0"):
@@ -21,7 +25,7 @@ def painted(name, color, geometry="Box { }", place="0 0 0"):
 
 
 def settled(page):
-    page.wait_for_selector("[aria-busy=false]", timeout=60_000)
+    page.wait_for_selector("[aria-busy=false]", timeout=1000 * PATIENCE)
     return page
 
 
@@ -86,7 +90,7 @@ def press(page, name):
 
 
 def soon(condition):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + PATIENCE
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.1)

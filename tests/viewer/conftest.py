@@ -1,27 +1,62 @@
+import os
 import re
 import shutil
 import signal
 import subprocess
 import sys
+from contextlib import ExitStack
+from functools import cache
 
 import pytest
+
+from support.pages import PATIENCE
 
 _FLAGS = ["--enable-unsafe-swiftshader", "--disable-background-networking"]
 
 
-@pytest.fixture(scope="module")
-def browser():
+def _program(*names):
+    return next(filter(None, map(shutil.which, names)), None) or pytest.skip(f"needs {names[0]}")
+
+
+def _virtual_display(stack):
+    """Starts an X server that ends with the stack, and returns its name."""
+    command = [_program("Xvfb"), "-displayfd", "1", "-nolisten", "tcp"]
+    server = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))
+    stack.callback(server.terminate)
+    return f":{int(server.stdout.readline())}"
+
+
+@pytest.fixture(scope="package")
+def launch():
+    """Yields a function that returns a browser by name. Each browser is started once, when it is first needed."""
     playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs chromium")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=_FLAGS)
+
+    @cache
+    def start(name):
+        if name == "chromium":
+            browser = driver.chromium.launch(executable_path=_program("chromium", "chromium-browser"), args=_FLAGS)
+        else:
+            # This channel drives an ordinary Firefox through WebDriver BiDi. Its software WebGL needs an X server.
+            firefox = _program("firefox-esr", "firefox")
+            environment = os.environ | {"DISPLAY": _virtual_display(stack)}
+            browser = driver.firefox.launch(channel="moz-firefox", executable_path=firefox, env=environment)
+        return stack.enter_context(browser)
+
+    with playwright.sync_playwright() as driver, ExitStack() as stack:
+        yield start
+
+
+@pytest.fixture
+def browser(launch, request):
+    """Returns Chromium, or each browser in turn for a test that is marked `in_each_browser`."""
+    return launch(getattr(request, "param", "chromium"))
 
 
 @pytest.fixture
 def page(browser):
     """Yields a page that blocks external requests, and fails the test on such a request or on a script error."""
     context = browser.new_context(viewport={"width": 1000, "height": 640})
+    context.set_default_timeout(1000 * PATIENCE)
     faults = []
 
     def refuse(route):

@@ -17,6 +17,7 @@ from support.pages import (
     as_page,
     click_canvas,
     colors,
+    in_each_browser,
     middle_of,
     opened,
     painted,
@@ -92,6 +93,7 @@ def test_a_robot_has_named_joints_with_positions_and_no_other_parts(page):
     assert properties(page).items() >= {"Part": "Elbow", "Position": "1, 2, 3", "ulimit": "1.5"}.items()
 
 
+@in_each_browser
 def test_a_terrain_glb_gives_true_heights_positions_and_distances(page):
     rows, columns = np.mgrid[:60, :80]
     write_raster("a.tif", (100 + 2 * rows + columns).astype("f4"))
@@ -118,6 +120,7 @@ def test_a_scaled_elevation_grid_is_measured_as_it_is_drawn(page):
     assert (distance, rise > 1) == (pytest.approx(rise * np.hypot(1, 10), rel=0.01), True)
 
 
+@in_each_browser
 def test_a_globe_is_measured_along_its_surface_and_has_no_cracks(view, page):
     """The heights alternate, so the normals are smooth, but some thin triangles face away from the camera."""
     path = world(step=1, heights=lambda east, north: 3000 * (np.floor(east) % 2 + np.floor(north) % 2))

@@ -10,7 +10,7 @@ from PIL import Image
 
 import scenec
 from support import vrml
-from support.pages import BLUE, GREEN, RED, colors, middle_of, opened, painted, press, soon
+from support.pages import BLUE, GREEN, RED, colors, in_each_browser, middle_of, opened, painted, press, soon
 
 RUN = "Run the world and its scripts"
 # A green box that appears as soon as Scripts run.
@@ -76,6 +76,7 @@ def listener():
         server.shutdown()
 
 
+@in_each_browser
 def test_a_world_runs_only_between_run_and_going_back(page):
     Path("maps").mkdir()
     Image.new("RGB", (4, 4), "blue").save("maps/Blue sky.png")
@@ -96,6 +97,7 @@ def test_a_world_runs_only_between_run_and_going_back(page):
     assert (RED in (shown := colors(page)), GREEN in shown) == (True, False)
 
 
+@in_each_browser
 def test_a_served_world_has_viewpoints_and_walking_and_follows_its_file(page, view):
     places = 'Viewpoint { description "Hall" } Viewpoint { description "Far <b>" position 100 0 10 }'
     body = f'{places} Anchor {{ url "next.wrl" children {painted("Near", "1 0 0")} }}'
@@ -120,6 +122,7 @@ def test_a_served_world_has_viewpoints_and_walking_and_follows_its_file(page, vi
     soon(lambda: where(page, GREEN).any())
 
 
+@in_each_browser
 def test_an_anchor_becomes_a_link_and_no_request_leaves_the_page(browser, listener):
     host, received = listener
     attempts = [

@@ -20,6 +20,7 @@ from support.pages import (
     as_page,
     click_canvas,
     colors,
+    in_each_browser,
     is_in_sight,
     middle_of,
     opened,
@@ -49,6 +50,7 @@ def skinned_signer():
     )
 
 
+@in_each_browser
 def test_a_skinned_character_keeps_its_texture_and_has_a_slider_with_glosses(page):
     as_page(page, skinned_signer())
     press(page, "Pause")
@@ -118,6 +120,7 @@ def test_a_model_of_any_size_and_shape_fills_the_view(page, size):
     assert not is_red[:, [0, -1]].any()
 
 
+@in_each_browser
 def test_a_part_is_chosen_in_the_view_or_the_tree_and_hidden_isolated_and_framed(page):
     as_page(page, TWO_BOXES)
     chosen = page.get_by_role("treeitem", selected=True)

@@ -10,6 +10,10 @@ from typing import Any, Literal
 from scenec.errors import printable
 from scenec.extras import missing_bundle
 
+App = Literal["label", "served", "standalone", "standalone-world"]
+"""The name of a page's script. Each contains only the code that its page needs, and `web/build.js` lists them."""
+
+_APPS_THAT_RUN_WORLDS = ("served", "standalone-world")  # A served scene may gain behaviour while its page is open.
 _PAGE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -43,16 +47,15 @@ _WORLD_POLICY = (
 )
 
 
-def page_html(
-    app: Literal["viewer", "label"], title: str, embedded: dict[str, Any] | None = None, *, runs_worlds: bool = False
-) -> bytes:
+def page_html(app: App, title: str, embedded: dict[str, Any] | None = None) -> bytes:
     """Returns the HTML of the viewer or the labelling page, with its script and styles inlined.
 
     `embedded` is a scene manifest to include as JSON, for a standalone page that has no server to fetch it from.
-    `runs_worlds` widens the page's security policy to allow the frame in which a world runs.
     """
     script = built_file(f"{app}.js")
-    if runs_worlds:
+    style = built_file("style.css")
+    if app in _APPS_THAT_RUN_WORLDS:
+        style += built_file("world.css")
         scripts = f"{_hash_source(script)} {_hash_source(built_file('frame.js'))}"
         policy = _WORLD_POLICY.format(scripts=scripts, sources="'self' data: blob:")
     else:
@@ -60,7 +63,7 @@ def page_html(
     text = _PAGE.format(
         policy=policy,
         title=escape(printable(title)),
-        style=built_file("style.css").decode(),
+        style=style.decode(),
         embedded=json.dumps(embedded).replace("<", r"\u003c"),
         script=script.decode(),
     )

@@ -29,10 +29,9 @@ class PackedWorld(NamedTuple):
 
 def packed_world(scene: Scene) -> PackedWorld | None:
     """Exports a scene as VRML or X3D and adds the player, or returns None if the scene has no behaviour."""
-    suffixes = {native.behaviour_suffix for native in scene.natives} & {".wrl", ".x3d"}
-    if not suffixes:
+    if scene.behaviour_formats.isdisjoint({"vrml", "x3d"}):
         return None
-    main = _STEM + (".x3d" if ".x3d" in suffixes else ".wrl")
+    main = _STEM + (".x3d" if "x3d" in scene.behaviour_formats else ".wrl")
     losses = LossCounter()
     files = encoded(scene, main, losses, script_files=True)
     folder = f"{main}_files/"

@@ -68,6 +68,8 @@ class Scene:
     """The axis that points up. It is unknown for a file whose axes were kept and need not have Y up, such as STL."""
     background: Background | None = None
     """The sky, ground and panorama behind the scene."""
+    behaviour_formats: frozenset[str] = frozenset()
+    """The formats, such as "vrml", in which the scene's native data has scripts, sensors or other behaviour."""
 
     @classmethod
     def joined(cls, parts: Iterable["Scene"]) -> "Scene":
@@ -89,6 +91,7 @@ class Scene:
             sizes.pop() if len(sizes) == 1 else PhysicalSize.METRES,
             "unknown" if {part.up for part in parts} == {"unknown"} else "y",
             next((part.background for part in parts if part.background), None),
+            frozenset().union(*(part.behaviour_formats for part in parts)),
         )
 
     def nodes(self) -> Iterator[Node]:
@@ -123,7 +126,7 @@ class Scene:
             return node in moved or (node.skin is not None and not moved.isdisjoint(node.skin.joints))
 
         roots = [root for root in self.roots if any(map(is_affected, subtrees[root]))] or self.roots
-        return replace(self, roots=roots, clips=[clip], held=[], natives=[])
+        return replace(self, roots=roots, clips=[clip], held=[], natives=[], behaviour_formats=frozenset())
 
     def bottom_up(self) -> list[Node]:
         """Lists all nodes once, each after its children and its `held` nodes.

@@ -9,7 +9,7 @@ import numpy as np
 from scenec import limits
 from scenec.arrays import Floats
 from scenec.errors import InputError, quoted
-from scenec.scene import IDENTITY, Channel, Clip, Node, Scene, Transform
+from scenec.scene import IDENTITY, Channel, Clip, Node, PhysicalSize, Scene, Transform
 from scenec.spatial import rotation
 from scenec.stages import Context, FrameOptions
 from scenec.text import parse_numbers, read_text
@@ -58,7 +58,8 @@ def read_bvh(path: Path, options: FrameOptions, context: Context) -> Scene:
             node.transform = Transform(tuple(joint_channels[0].values[0].tolist()))
         channels += joint_channels
         column += len(names)
-    return options.from_file(Scene(roots, [Clip(path.stem, channels)] if channels else []))
+    clips = [Clip(path.stem, channels)] if channels else []
+    return options.from_file(Scene(roots, clips, size=PhysicalSize.UNKNOWN))
 
 
 def _parse_hierarchy(text: str, path: Path) -> tuple[list[Node], list[tuple[Node, tuple[str, ...]]]]:

@@ -82,7 +82,8 @@ def build(task: TileTask) -> tuple[Tile, dict[str, bytes]]:
         color_by_height(key, heights, task.appearance) if isinstance(task.appearance, ColorRamp) else task.appearance
     )
     mesh.texture_coordinates = image.coordinates(tin.rows, tin.columns).astype(np.float32)
-    mesh.material = replace(TERRAIN_MATERIAL, color_map=TextureMap(image.texture()))
+    # The back of a strip that joins two tiles would be lit as the ground's underside, and look like a dotted crack.
+    mesh.material = replace(TERRAIN_MATERIAL, double_sided=False, color_map=TextureMap(image.texture()))
     centred = transformed(mesh, affine.compose(-centre) @ task.world)
     centred.points = centred.points.astype(np.float32)
     scene = Scene([Node("", Transform(tuple(centre.tolist())), content=[centred])])

@@ -23,7 +23,7 @@ def write_page(scene: Scene, path: Path, options: PageOptions, context: Context)
     manifest = view.standalone() | {"warnings": loss_warnings(view.left_out, world)}
     if world:
         manifest["world"] = world.manifest
-    page = page_html("viewer", path.stem, manifest, runs_worlds=world is not None)
+    page = page_html("standalone-world" if world else "standalone", path.stem, manifest)
     if len(page) > _MAX_PAGE_LENGTH:
         advice = "simplify the scene, or use `scenec view`"
         raise OutputError(f"the page would be too large for a browser to open; {advice}", path)

@@ -42,8 +42,7 @@ class _Session:
     """The files that `scenec view` serves. Each load has a version number, which prefixes the URLs of its files."""
 
     def __init__(self, source: WatchedPipeline, title: str, folder: Path, terminal: Reporter) -> None:
-        # The scene may gain behaviour while the page is open.
-        self.files: ServedFiles = {"index.html": page_html("viewer", title, runs_worlds=True)}
+        self.files: ServedFiles = {"index.html": page_html("served", title)}
         self._source = source
         self._folder = folder
         self._terminal = terminal

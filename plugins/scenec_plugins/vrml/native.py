@@ -160,7 +160,6 @@ class FileSource(VrmlNative):
     proto_parts: frozenset[Element] = frozenset()
     """The elements inside PROTOs that became scene nodes."""
     keeps_unused_protos: bool = True
-    has_behaviour: bool = False
     script_files: ScriptFiles = field(default_factory=lambda: ScriptFiles({}, {}))
 
     def without_unused(self) -> "FileSource":
@@ -173,11 +172,8 @@ class FileSource(VrmlNative):
         return self.losses
 
     @property
-    def behaviour_suffix(self) -> str:
-        """Gives ".wrl" for a world with behaviour that consists only of VRML, and ".x3d" for any other such world."""
-        if not self.has_behaviour:
-            return ""
+    def needs_x3d(self) -> bool:
+        """Whether the input, or any file that it loads, is in a format other than VRML."""
         linked = (self.attachments | self.script_files.attachments).values()
         contents = [self.document, *(found.content for _, found in linked)]
-        needs_x3d = any(isinstance(item, Scene) or (isinstance(item, Document) and item.head) for item in contents)
-        return ".x3d" if needs_x3d else ".wrl"
+        return any(isinstance(item, Scene) or (isinstance(item, Document) and item.head) for item in contents)

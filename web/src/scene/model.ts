@@ -18,7 +18,7 @@ import { type Shape, shapesIn } from "./shapes";
 import { SkinnedLines } from "./skinning";
 import type { Stage } from "./stage";
 import { Terrain, type TerrainLocation } from "./terrain";
-import { TileSet } from "./tiles";
+import { TileSet, type TilesRendererClass } from "./tiles";
 
 const POINT_SIZE = 3; // pixels
 
@@ -50,9 +50,13 @@ export class Model {
   readonly properties = new Map<Object3D, object>();
   private readonly hasUnit: boolean;
 
-  static async load(manifest: Manifest, stage: Stage): Promise<Model> {
+  static async load(manifest: Manifest, stage: Stage, TilesRenderer?: TilesRendererClass): Promise<Model> {
     const gltf = await new GLTFLoader().loadAsync(manifest.model);
-    const model = new Model(gltf, manifest, stage, await SkinnedLines.among(gltf));
+    const addTiles = ({ metadata: { tileset, corners }, frame }: Terrain) => {
+      if (tileset && TilesRenderer)
+        frame.add(new TileSet(new TilesRenderer(new URL(tileset, location.href).href), corners, stage));
+    };
+    const model = new Model(gltf, manifest, addTiles, await SkinnedLines.among(gltf));
     await Promise.all(model.tileSets.map((tiles) => tiles.ready));
     return model;
   }
@@ -60,7 +64,7 @@ export class Model {
   private constructor(
     gltf: GLTF,
     manifest: Manifest,
-    stage: Stage,
+    addTiles: (terrain: Terrain) => void,
     private readonly skinnedLines: SkinnedLines[],
   ) {
     this.root = gltf.scene;
@@ -86,8 +90,7 @@ export class Model {
       if (object instanceof SkinnedMesh) object.frustumCulled = false;
       if (object instanceof Points && object.material instanceof PointsMaterial) object.material.size = POINT_SIZE;
     });
-    for (const { metadata, frame } of this.terrains)
-      if (metadata.tileset) frame.add(new TileSet(metadata.tileset, metadata.corners, stage));
+    this.terrains.forEach(addTiles);
     this.shapes = shapesIn(this.root);
     this.hasUnit = manifest.hasUnit && this.terrains.every(({ metadata }) => metadata.hasScale !== false);
     // A file that states no up axis, such as STL, is shown as a slicer shows it.

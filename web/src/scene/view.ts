@@ -24,6 +24,7 @@ import { Playback } from "./playback";
 import { dispose, isShown, primitivesOf, shapesIn } from "./shapes";
 import { Stage } from "./stage";
 import { sweptBounds } from "./sweep";
+import type { TilesRendererClass } from "./tiles";
 
 const PICK_RADIUS = 0.006; // the picking radius for lines and points, as a fraction of the camera's distance
 
@@ -48,7 +49,11 @@ export class SceneView {
   /** The index of the scene's camera that the view is looking through, until the user moves it. */
   private viewpoint = -1;
 
-  constructor(host: HTMLElement) {
+  /** Creates an empty view. It can show tiled terrain only if it is given `TilesRenderer`. */
+  constructor(
+    host: HTMLElement,
+    private readonly TilesRenderer?: TilesRendererClass,
+  ) {
     this.stage = new Stage(host);
     this.navigation = new Navigation(this.stage);
     this.lighting = new Lighting(this.stage);
@@ -65,7 +70,10 @@ export class SceneView {
 
   /** Replaces the displayed scene, keeping the clip's time. The camera is kept too if the bounds are similar. */
   async show(manifest: Manifest): Promise<Model> {
-    const [model, backdrop] = await Promise.all([Model.load(manifest, this.stage), Backdrop.of(manifest.background)]);
+    const [model, backdrop] = await Promise.all([
+      Model.load(manifest, this.stage, this.TilesRenderer),
+      Backdrop.of(manifest.background),
+    ]);
     const old = [...(this.model?.shapes ?? []), ...shapesIn(this.backdrop)];
     const oldBounds = this.navigation.bounds;
     const oldPlayback = this.playback;

@@ -6,8 +6,9 @@ import { exaggeration } from "../scene/exaggeration";
 import type { Manifest } from "../scene/manifest";
 import { type Model, nameOf } from "../scene/model";
 import { readout } from "../scene/readout";
+import type { TilesRendererClass } from "../scene/tiles";
 import { SceneView } from "../scene/view";
-import { WorldRunner } from "../world/runner";
+import type { WorldRunner } from "../world/runner";
 import { compass } from "./compass";
 import { matchNodes } from "./mapping";
 import { Measure } from "./measure";
@@ -16,31 +17,40 @@ import { Timeline } from "./timeline";
 
 const MAX_CLICK_DISTANCE = 5; // pixels
 
+/** The classes that only some pages need. Each entry point imports its own, so that the other pages stay small. */
+export interface OptionalParts {
+  TilesRenderer?: TilesRendererClass;
+  WorldRunner?: typeof WorldRunner;
+}
+
 export class Viewer {
+  private readonly page = element("div", { className: "viewer", ariaBusy: "true" });
   private readonly view: SceneView;
   private readonly parts: Parts;
   private readonly measure: Measure;
   private readonly timeline: Timeline;
-  private readonly runner: WorldRunner;
+  private readonly runner?: WorldRunner;
   private readonly choices = element("span", { className: "row" });
   private readonly exaggerationSlider: HTMLElement;
   private readonly emptyNotice = element("p", { className: "empty", hidden: true }, "This scene has no shapes.");
   private readonly warnings = element("details", { className: "warnings", hidden: true });
 
-  constructor(private readonly page: HTMLElement) {
+  constructor({ TilesRenderer, WorldRunner }: OptionalParts) {
+    const { page } = this;
     const host = element("main");
     const bar = element("header");
     page.append(bar, host);
-    this.view = new SceneView(host);
+    document.body.append(page);
+    this.view = new SceneView(host, TilesRenderer);
     this.parts = new Parts(this.view);
     this.measure = new Measure(this.view);
     this.timeline = new Timeline(this.view);
-    this.runner = new WorldRunner(page, this.view);
+    this.runner = WorldRunner && new WorldRunner(page, this.view);
     this.exaggerationSlider = exaggeration(this.view);
     this.exaggerationSlider.hidden = true;
     bar.append(
       element("h1", {}, document.title),
-      this.runner.button,
+      this.runner?.button ?? "",
       button("Fit", () => this.view.frameAll()),
       this.choices,
       this.exaggerationSlider,
@@ -61,7 +71,7 @@ export class Viewer {
     this.emptyNotice.hidden = model.shapes.length > 0;
     this.measure.clear();
     this.timeline.show(model);
-    this.runner.offer(manifest.world ?? null);
+    this.runner?.offer(manifest.world ?? null);
     this.choices.replaceChildren(...this.choicesFor(model));
     this.exaggerationSlider.hidden = !model.terrains.length || Boolean(this.view.navigation.planet);
     this.showWarnings(manifest.warnings ?? []);

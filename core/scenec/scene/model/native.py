@@ -57,14 +57,6 @@ class Native:
         return ()
 
     @property
-    def behaviour_suffix(self) -> str:
-        """The suffix of a format that keeps this data's behaviour, such as its scripts, or "" if it has none.
-
-        The viewer offers to run a scene if one of `Scene.natives` gives ".wrl" or ".x3d".
-        """
-        return ""
-
-    @property
     def settings(self) -> Hashable:
         """A key for comparing the native data of materials or shapes. Passes merge only objects with equal keys.
 

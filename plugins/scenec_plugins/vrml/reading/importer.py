@@ -31,10 +31,11 @@ def read_scene(path: Path, options: FrameOptions, context: Context) -> Scene:
         channel.native for clip in clips for channel in clip.channels if isinstance(channel.native, KeyframeSource)
     ]
     origin = FileSource(document, library.attachments, expander.routes, keyframes, behaviour.losses_inside_protos())
-    origin.has_behaviour = behaviour.is_present()
     origin.script_files = load_script_files(path, library, expander, context)
     origin.proto_parts = frozenset(element for element in graph.nodes if element.generation)
     models = Scene.joined(library.models.values())
     scene = Scene(roots, [*clips, *models.clips], models.held, [origin, *models.natives])
     scene.background, origin.background_source = read_background(graph.backgrounds, library)
+    if behaviour.is_present():
+        scene.behaviour_formats = frozenset({"x3d" if origin.needs_x3d else "vrml"})
     return options.from_file(scene)

@@ -1,9 +1,11 @@
-// The entry point of the viewer, for both `scenec view` and the `.html` output.
+// The entry point of `scenec view`, which shows each version of the scene that the server publishes.
 
+import { TilesRenderer } from "3d-tiles-renderer/three";
 import { showError } from "../banner";
-import { element, pause } from "../dom";
+import { pause } from "../dom";
 import type { Manifest } from "../scene/manifest";
 import { get } from "../server";
+import { WorldRunner } from "../world/runner";
 import { Viewer } from "./viewer";
 
 const POLL_INTERVAL = 400; // milliseconds
@@ -13,7 +15,8 @@ interface Status {
   error: string;
 }
 
-async function followServer(viewer: Viewer): Promise<void> {
+async function followServer(): Promise<void> {
+  const viewer = new Viewer({ TilesRenderer, WorldRunner });
   let known: Status = { version: 0, error: "" };
   for (; ; await pause(POLL_INTERVAL)) {
     const status = await get<Status>("status.json");
@@ -27,12 +30,4 @@ async function followServer(viewer: Viewer): Promise<void> {
   }
 }
 
-async function main(): Promise<void> {
-  const page = element("div", { className: "viewer", ariaBusy: "true" });
-  document.body.append(page);
-  const viewer = new Viewer(page);
-  const embedded: Manifest | null = JSON.parse(document.getElementById("embedded")?.textContent ?? "null");
-  await (embedded ? viewer.show(embedded) : followServer(viewer));
-}
-
-main().catch(showError);
+followServer().catch(showError);
