@@ -82,6 +82,8 @@ def test_any_mix_of_levels_is_closed(seed):
         tile = waiting.pop()
         waiting.extend(tile["children"]) if "children" in tile and random.random() < 0.6 else chosen.append(tile)
     assert open_edges(np.concatenate([*map(corners_of, chosen)]), tolerance=3) == 0
+    # Some of the strips between tiles face inwards, and a viewer would shade their backs dark.
+    assert not mesh_of(scenec.read(f"t/{chosen[0]['content']['uri']}")).material.double_sided
 
 
 @pytest.mark.usefixtures("_small_tiles")

@@ -63,9 +63,15 @@ def readout(page):
     return [float(number) * (-1 if side in ("S", "W") else 1) for number, side in found]
 
 
+def after_frames(page, count=1):
+    """Waits until the page has drawn some more frames, so that it shows the result of every earlier action."""
+    page.evaluate("async count => { while (count--) await new Promise(requestAnimationFrame); }", count)
+    return page
+
+
 def pixels(page, selector="canvas"):
     """Returns a screenshot of the canvas as an RGB array, including any elements that overlap it."""
-    shot = page.screenshot(clip=page.locator(selector).bounding_box())
+    shot = after_frames(page).screenshot(clip=page.locator(selector).bounding_box())
     return np.asarray(Image.open(io.BytesIO(shot)).convert("RGB")).astype(int)
 
 

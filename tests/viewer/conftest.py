@@ -64,7 +64,10 @@ def page(browser):
         route.abort()
 
     context.route(re.compile(r"^(?!http://127\.0\.0\.1:|file:|data:|blob:)"), refuse)
-    context.on("weberror", lambda fault: faults.append(str(fault.error)))
+    # X_ITE tries each parser in turn, and Firefox reports the XML parser's failure as if a script had thrown it.
+    context.on(
+        "weberror", lambda fault: "Location: about:srcdoc" in str(fault.error) or faults.append(str(fault.error))
+    )
     context.on("console", lambda note: "Content Security Policy" in note.text and faults.append(note.text))
     yield context.new_page()
     context.close()

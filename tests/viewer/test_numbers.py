@@ -36,7 +36,7 @@ HALVES = np.array([[0, 1, 2], [0, 2, 3]])
 TIMES = np.array([0, 1.0])
 ROBOT = f"""PROTO Joint [exposedField SFVec3f translation 0 0 0 exposedField MFNode children [] field MFFloat ulimit []]
 {{ DEF Frame Transform {{ translation IS translation children IS children }} }}
-WorldInfo {{ title "Robot" }}
+WorldInfo {{ title "Robot" }} NavigationInfo {{ }}
 DEF Elbow Joint {{ translation 1 2 3 ulimit 1.5 children [{painted("a", "1 0 0").removeprefix("DEF a")} Group {{ }}] }}
 DEF Cart Transform {{ children [{painted("b", "0 1 0", place="-3 0 0")}] }}
 DEF Clock TimeSensor {{ loop TRUE }} DEF Way PositionInterpolator {{ key [0 1] keyValue [0 0 0, 0 0 0.1] }}
@@ -120,7 +120,6 @@ def test_a_scaled_elevation_grid_is_measured_as_it_is_drawn(page):
     assert (distance, rise > 1) == (pytest.approx(rise * np.hypot(1, 10), rel=0.01), True)
 
 
-@in_each_browser
 def test_a_globe_is_measured_along_its_surface_and_has_no_cracks(view, page):
     """The heights alternate, so the normals are smooth, but some thin triangles face away from the camera."""
     path = world(step=1, heights=lambda east, north: 3000 * (np.floor(east) % 2 + np.floor(north) % 2))

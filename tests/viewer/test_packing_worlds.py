@@ -9,6 +9,7 @@ from PIL import Image
 
 import scenec
 from scenec.browser import packed_world
+from scenec.scene import Scene
 from support import vrml
 from support.terrain import write_text
 
@@ -29,10 +30,11 @@ def image(name, color):
 
 
 @pytest.mark.filterwarnings("ignore:.*left out")
-def test_a_page_without_behaviour_has_no_player_and_allows_no_evaluation():
+def test_a_page_without_behaviour_has_no_code_for_run_tiles_or_the_server():
     scenec.write(vrml.scene_of(f'WorldInfo {{ title "Script" }} NavigationInfo {{ }} {vrml.BOX}'), "a.html")
     page = Path("a.html").read_text()
-    assert ("x_ite" in page, "unsafe-eval" in page) == (False, False)
+    signs = ("x_ite", "unsafe-eval", "Run the world", "srcdoc", ".notice", "geometricError", "status.json")
+    assert [sign for sign in signs if sign in page] == []
 
 
 @pytest.mark.parametrize(
@@ -58,6 +60,21 @@ def test_a_world_has_the_repairs_of_the_reader_and_the_changes_of_passes():
         scene = vrml.scene_of(f"TouchSensor {{ enabled IS on }} {vrml.BOX}")
     (text,) = files_of(scenec.apply(scene, "transform", scale=7))[0].values()
     assert (b" IS " in text, b"scale 7 7 7" in text) == (False, True)
+
+
+def test_a_world_in_latin_1_is_run_as_utf_8():
+    Path("a.wrl").write_bytes('#VRML V2.0 utf8\nTouchSensor { } Viewpoint { description "Küche" }'.encode("latin-1"))
+    (text,) = files_of(scenec.read("a.wrl"))[0].values()
+    assert "Küche" in text.decode()
+
+
+def test_a_world_keeps_its_behaviour_when_it_is_joined_with_a_still_scene():
+    assert packed_world(Scene.joined([vrml.scene_of(vrml.BOX), vrml.scene_of(script(""))]))
+
+
+def test_a_script_that_declares_a_name_twice_is_written_with_the_last_declaration():
+    (text,) = files_of(vrml.scene_of(script("", "field SFFloat a 77 eventOut SFFloat a")))[0].values()
+    assert (b"eventOut SFFloat a" in text, b"77" in text) == (True, False)
 
 
 def test_a_world_that_inlines_x3d_is_run_as_x3d_and_keeps_its_scripts():

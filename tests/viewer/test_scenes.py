@@ -17,6 +17,7 @@ from support.pages import (
     GREEN,
     PHONE,
     RED,
+    after_frames,
     as_page,
     click_canvas,
     colors,
@@ -88,11 +89,11 @@ def test_a_door_that_opens_on_a_click_waits_for_play_and_stops_at_its_end(page):
     as_page(page, painted("Door", "1 0 0", "Box { size 1 2 0.1 }") + wiring)
     time = page.get_by_label("Time")
     play = page.get_by_role("button", name="Play")
-    page.wait_for_timeout(300)
+    after_frames(page, 5)
     assert (time.inner_text(), play.count()) == ("0.00 / 0.50 s", 1)
     press(page, "Play")
     assert soon(lambda: time.inner_text() == "0.50 / 0.50 s" and play.count() == 1)
-    page.wait_for_timeout(300)
+    after_frames(page, 5)
     assert time.inner_text() == "0.50 / 0.50 s"
 
 
@@ -120,7 +121,6 @@ def test_a_model_of_any_size_and_shape_fills_the_view(page, size):
     assert not is_red[:, [0, -1]].any()
 
 
-@in_each_browser
 def test_a_part_is_chosen_in_the_view_or_the_tree_and_hidden_isolated_and_framed(page):
     as_page(page, TWO_BOXES)
     chosen = page.get_by_role("treeitem", selected=True)

@@ -22,7 +22,8 @@ _MODEL = "model.glb"
 _MAX_UNTILED_SAMPLES = 2**20  # samples
 _MARKER_PREFIX = "scenec:terrain:"
 _SLOPE_SAMPLES = 200  # along each side
-_NEVER_DRAWN = ("WorldInfo", "metadata")  # No viewer draws these, so their absence needs no warning.
+# No viewer draws these, so their absence needs no warning.
+_NEVER_DRAWN = ("Collision", "NavigationInfo", "WorldInfo", "metadata")
 
 
 class SceneView(NamedTuple):

@@ -12,6 +12,7 @@ from scenec.browser.pages import built_file, frame_html
 from scenec.browser.views import LossCounter
 from scenec.scene import Scene
 from scenec.stages import encoded
+from scenec.text import to_valid_unicode
 
 _STEM = "scenec-world"  # An Anchor to another file is unlikely to have this name.
 _TEXT_SUFFIXES = (".wrl", ".x3d", ".js", ".vs", ".es")
@@ -33,8 +34,10 @@ def packed_world(scene: Scene) -> PackedWorld | None:
         return None
     main = _STEM + (".x3d" if "x3d" in scene.behaviour_formats else ".wrl")
     losses = LossCounter()
-    files = encoded(scene, main, losses, script_files=True)
+    files = encoded(scene, main, losses, script_files=True, valid_names=True)
     folder = f"{main}_files/"
+    for name in filter(_is_text, files):  # X_ITE reads only UTF-8, and many old worlds are in Latin-1.
+        files[name] = to_valid_unicode(files[name].decode(errors="surrogateescape")).encode()
     script_files = json.loads(files.pop(f"{folder}script-files.json", b"{}"))
     manifest = {
         "frame": frame_html(),
@@ -51,10 +54,14 @@ def _player_parts(files: Mapping[str, bytes]) -> list[str]:
 
     The world's whole text is searched, because Scripts create nodes from strings. `web/save-xite.js` writes the index.
     """
-    texts = (data for name, data in files.items() if name.lower().endswith(_TEXT_SUFFIXES))
+    texts = (data for name, data in files.items() if _is_text(name))
     words = {word.decode() for text in texts for word in set(_CAPITALISED_WORD.findall(text))}
     index: dict[str, list[list[str]]] = json.loads(built_file("x_ite/index.json"))
     return [name for name, conditions in index.items() if all(map(words.intersection, conditions))]
+
+
+def _is_text(name: str) -> bool:
+    return name.lower().endswith(_TEXT_SUFFIXES)
 
 
 def _base64(data: bytes) -> str:

@@ -8,6 +8,7 @@ import { type Model, nameOf } from "../scene/model";
 import { readout } from "../scene/readout";
 import type { TilesRendererClass } from "../scene/tiles";
 import { SceneView } from "../scene/view";
+import { WarningList } from "../warnings";
 import type { WorldRunner } from "../world/runner";
 import { compass } from "./compass";
 import { matchNodes } from "./mapping";
@@ -33,7 +34,7 @@ export class Viewer {
   private readonly choices = element("span", { className: "row" });
   private readonly exaggerationSlider: HTMLElement;
   private readonly emptyNotice = element("p", { className: "empty", hidden: true }, "This scene has no shapes.");
-  private readonly warnings = element("details", { className: "warnings", hidden: true });
+  private readonly warnings = new WarningList();
 
   constructor({ TilesRenderer, WorldRunner }: OptionalParts) {
     const { page } = this;
@@ -59,7 +60,7 @@ export class Viewer {
       this.partsToggle(),
     );
     const facts = element("div", { className: "facts" }, this.measure.result, readout(this.view));
-    host.append(this.emptyNotice, this.warnings, facts, compass(this.view), this.timeline.caption);
+    host.append(this.emptyNotice, this.warnings.root, facts, compass(this.view), this.timeline.caption);
     page.append(this.parts.panel, this.timeline.bar);
     this.listen();
   }
@@ -74,7 +75,8 @@ export class Viewer {
     this.runner?.offer(manifest.world ?? null);
     this.choices.replaceChildren(...this.choicesFor(model));
     this.exaggerationSlider.hidden = !model.terrains.length || Boolean(this.view.navigation.planet);
-    this.showWarnings(manifest.warnings ?? []);
+    this.warnings.show(manifest.warnings ?? []);
+    this.warnings.root.open = innerWidth > 700;
     await this.view.stage.drawn();
     this.page.ariaBusy = "false";
   }
@@ -97,14 +99,6 @@ export class Viewer {
       ...(cameras.length ? [viewpoints] : []),
       ...(lights.length && slope === null ? [labelled("Scene lights", sceneLights)] : []),
     ];
-  }
-
-  private showWarnings(warnings: string[]): void {
-    const heading = warnings.length === 1 ? "1 warning" : `${warnings.length} warnings`;
-    const list = element("ul", {}, ...warnings.map((warning) => element("li", {}, warning)));
-    this.warnings.replaceChildren(element("summary", {}, heading), list);
-    this.warnings.hidden = !warnings.length;
-    this.warnings.open = innerWidth > 700;
   }
 
   private partsToggle(): HTMLElement {

@@ -20,11 +20,17 @@ export interface Start {
   antialias: boolean;
 }
 
-export type Command = { kind: "viewpoint"; number: number } | { kind: "movement"; name: string };
+export type Command = { kind: "viewpoint"; number: number } | { kind: "movement"; name: string } | { kind: "fit" };
+
+export interface Navigation {
+  kind: "navigation";
+  viewpoints: string[];
+  movement: string;
+}
 
 /** A message from the frame. The world's Scripts can forge one, so its values must be treated as untrusted text. */
 export type Report =
   | { kind: "started" | "failed" }
-  | { kind: "navigation"; viewpoints: string[]; movement: string }
+  | Navigation
   | { kind: "link"; addresses: string[] }
   | { kind: "warning"; text: string };

@@ -9,6 +9,7 @@ export class WorldRunner {
   readonly button = button("Run the world and its scripts", () => this.run());
   private world: World | null = null;
   private screen: WorldScreen | null = null;
+  private wasPlaying = false;
 
   constructor(
     private readonly viewer: HTMLElement,
@@ -28,6 +29,7 @@ export class WorldRunner {
     this.stop();
     if (!this.world) return;
     const { playback, stage } = this.view;
+    this.wasPlaying = playback?.isPlaying === true;
     if (playback) playback.isPlaying = false; // Drawing the covered viewer would slow the world down.
     const antialias = stage.renderer.getContextAttributes()?.antialias === true;
     const actions = [button("Restart", () => this.run()), button("Back to the viewer", () => this.stop())];
@@ -36,7 +38,11 @@ export class WorldRunner {
   }
 
   private stop(): void {
-    this.screen?.close();
+    if (!this.screen) return;
+    const { playback, stage } = this.view;
+    if (playback) playback.isPlaying ||= this.wasPlaying;
+    stage.redraw();
+    this.screen.close();
     this.screen = null;
     this.viewer.classList.remove("covered");
   }

@@ -1,10 +1,12 @@
 // Shows a running world in a sandboxed frame, with its controls and messages.
 
 import { button, element, select } from "../dom";
+import { WarningList } from "../warnings";
 import type { Command, Report, Start } from "./messages";
 
 const MAX_WARNINGS = 50;
 const MOVEMENTS: [string, string][] = [
+  ["", "Movement…"],
   ["EXAMINE", "Examine"],
   ["WALK", "Walk"],
   ["FLY", "Fly"],
@@ -14,11 +16,12 @@ export class WorldScreen {
   private readonly root = element("div", { className: "world", ariaBusy: "true" });
   private readonly frame = element("iframe", { title: "The running world", allow: "autoplay *" });
   private readonly channel = new MessageChannel();
+  private readonly fit = button("Fit", () => this.send({ kind: "fit" }));
   private readonly viewpoints = select([], (number) => this.chooseViewpoint(Number(number)));
-  private readonly movement = select(MOVEMENTS, (name) => this.send({ kind: "movement", name }));
+  private readonly movement = select(MOVEMENTS, (name) => name && this.send({ kind: "movement", name }));
   private readonly loading = element("span", {}, "Loading the world…");
   private readonly notice = element("p", { className: "notice", role: "status" }, this.loading);
-  private readonly warningList = element("details", { className: "warnings", hidden: true });
+  private readonly warningList = new WarningList();
   private readonly warnings = new Set<string>();
 
   /** Starts the world. `actions` are further buttons for the top bar. */
@@ -29,15 +32,15 @@ export class WorldScreen {
     frame.sandbox.add("allow-scripts");
     frame.srcdoc = start.world.frame;
     frame.onload = () => {
-      // The page's policy blocks navigation, but a blocked attempt still replaces the frame's document.
+      // The page's policy blocks navigation, but in Chromium a blocked attempt still replaces the frame's document.
       frame.onload = () => this.end("The world tried to open another page, so it was stopped.");
       frame.contentWindow?.postMessage(start, "*", [channel.port2]);
       frame.focus();
     };
     channel.port1.onmessage = (event) => this.receive(event.data);
     this.root.append(
-      element("header", {}, element("h1", {}, document.title), this.viewpoints, this.movement, ...actions),
-      element("main", {}, frame, this.warningList, this.notice),
+      element("header", {}, element("h1", {}, document.title), this.fit, this.viewpoints, this.movement, ...actions),
+      element("main", {}, frame, this.warningList.root, this.notice),
     );
     document.body.append(this.root);
   }
@@ -65,7 +68,7 @@ export class WorldScreen {
         break;
       case "failed":
         this.end("The world could not be started. The warnings give the reason.");
-        this.warningList.open = true;
+        this.warningList.root.open = true;
         break;
       case "navigation":
         this.showNavigation(report.viewpoints, report.movement);
@@ -82,7 +85,8 @@ export class WorldScreen {
     const options = viewpoints.map((name, number) => new Option(name, `${number}`));
     this.viewpoints.replaceChildren(new Option("Viewpoint…", ""), ...options);
     this.viewpoints.hidden = !options.length;
-    Object.assign(this.movement, { value: movement, hidden: false });
+    const value = MOVEMENTS.some(([name]) => name === movement) ? movement : "";
+    Object.assign(this.movement, { value, hidden: false });
   }
 
   /** Shows the first web address of an Anchor as a link, which only the user can follow. */
@@ -98,15 +102,13 @@ export class WorldScreen {
 
   private addWarning(text: string): void {
     if (this.warnings.size >= MAX_WARNINGS || this.warnings.has(text)) return;
-    const items = [...this.warnings.add(text)].map((warning) => element("li", {}, warning));
-    this.warningList.replaceChildren(element("summary", {}, `Warnings (${items.length})`), element("ul", {}, ...items));
-    this.warningList.hidden = false;
+    this.warningList.show([...this.warnings.add(text)]);
   }
 
   private end(reason: string): void {
     this.channel.port1.close();
     this.frame.remove();
-    this.viewpoints.hidden = this.movement.hidden = true;
+    this.fit.hidden = this.viewpoints.hidden = this.movement.hidden = true;
     this.notice.replaceChildren(reason);
     this.root.ariaBusy = "false";
   }

@@ -369,6 +369,7 @@ class _ClassicParser(ParserBase):
             raise self._expected("a type such as SFVec3f")
         name = self._name("a name")
         node.interface[name] = Field(kind, None, access)
+        node.fields.pop(name, None)  # An earlier declaration of the same name may have another type.
         if self._tokens[self._position] == "IS":
             self._link(node, name)
         elif with_value and access in ("field", "exposedField"):

@@ -26,6 +26,9 @@ class ClassicPrinter(Printer):
     _DEFINITION = b"DEF %s "
     _ROUTE = b"ROUTE ", b".%s", b" TO ", b".%s\n"
 
+    keeps_invalid_names = True
+    """Whether VRML output has the DEF names of a VRML input even if the standard forbids them."""
+
     def _opening(self, comments: tuple[str, ...]) -> bytes:
         head = self._head
         if head is None:
@@ -49,10 +52,10 @@ class ClassicPrinter(Printer):
         return b"".join(indent + encoded(comment) + b"\n" for comment in comments)
 
     def _name_of(self, node: Element) -> str:
-        """Returns a node's DEF name. VRML output keeps names as they were read, even if the standard forbids them."""
+        """Returns a node's DEF name in the output."""
         if self._head:
             return legal_name(node.name).replace(":", "_")
-        return node.name if isinstance(node.text, ClassicFile) else legal_name(node.name)
+        return node.name if self.keeps_invalid_names and isinstance(node.text, ClassicFile) else legal_name(node.name)
 
     def _word(self, name: str) -> bytes:
         return _WORDS.get(name) or encoded(legal_name(name) or "_")

@@ -78,7 +78,9 @@ def _write_file(scene: Scene, path: Path, syntax: str, options: WorldOptions, co
     def printer_for(head: Head | None, replaced: Mapping[Element, Element], *, from_within: bool) -> Printer:
         urls = partial(assets.urls, from_within=from_within)
         if not is_x3d:
-            return ClassicPrinter(None, replaced, urls)
+            classic = ClassicPrinter(None, replaced, urls)
+            classic.keeps_invalid_names = not options.valid_names
+            return classic
         head = head or Head(profile="Immersive")
         if appearances.has_new_appearances or (appearances.textures_multiply and not is_x3d_4):
             head = replace(head, version=max(head.version, "4.0"))

@@ -1,9 +1,10 @@
 // The entry point of the sandboxed frame, which runs the world that the page sends to it.
 
-import type { Command, Report, Start } from "../messages";
+import type { Report, Start } from "../messages";
 import { Files, WORLD_FOLDER } from "./files";
+import { describeNavigation, frameIfOutOfView, obey } from "./navigation";
 import { answerRequestsFrom } from "./requests";
-import { type Browser, catchLinks, createBrowser, loadXite } from "./xite";
+import { type Browser, catchLinks, createBrowser, forgiveOldWorlds, loadXite } from "./xite";
 
 const POLL_INTERVAL = 300; // milliseconds
 const MAX_WARNING_LENGTH = 600;
@@ -27,22 +28,10 @@ function forwardConsole(send: Send): void {
 function reportNavigation(browser: Browser, send: Send): void {
   let known = "";
   setInterval(() => {
-    const viewpoints = browser.getActiveLayer()?.getUserViewpoints() ?? [];
-    const names = viewpoints.map((viewpoint) => viewpoint.getDescriptions().join(": "));
-    const report: Report = { kind: "navigation", viewpoints: names, movement: browser.getCurrentViewer() };
+    const report = describeNavigation(browser);
     if (JSON.stringify(report) !== known) send(report);
     known = JSON.stringify(report);
   }, POLL_INTERVAL);
-}
-
-function obey(browser: Browser, command: Command): void {
-  if (command.kind === "movement") {
-    browser._viewer = command.name;
-    return;
-  }
-  const layer = browser.getActiveLayer();
-  const viewpoint = layer?.getUserViewpoints()[command.number];
-  if (layer && viewpoint) browser.bindViewpoint(layer, viewpoint);
 }
 
 async function run({ world, antialias }: Start, port: MessagePort): Promise<void> {
@@ -52,6 +41,7 @@ async function run({ world, antialias }: Start, port: MessagePort): Promise<void
     const files = await Files.unpack(world);
     answerRequestsFrom(files);
     const xite = await loadXite(files, Object.keys(world.player));
+    forgiveOldWorlds(xite);
     catchLinks(xite, files, (addresses) => send({ kind: "link", addresses }));
     const browser = createBrowser(antialias);
     port.onmessage = (event) => obey(browser, event.data);
@@ -60,6 +50,7 @@ async function run({ world, antialias }: Start, port: MessagePort): Promise<void
       // X_ITE rejects with a string if a Script replaces the world while it loads, which is no failure.
       if (reason instanceof Error) throw reason;
     });
+    frameIfOutOfView(xite, browser);
     send({ kind: "started" });
   } catch (error) {
     console.error(error);

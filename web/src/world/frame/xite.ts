@@ -4,12 +4,34 @@ import { type Files, PLAYER_FOLDER } from "./files";
 
 const CORE = "x_ite.min.js";
 
-interface Viewpoint {
-  getDescriptions(): string[];
+type Vector = Record<"x" | "y" | "z", number>;
+
+interface Box {
+  center: Vector;
+  size: Vector;
 }
 
-interface Layer {
+export interface Viewpoint {
+  getDescriptions(): string[];
+  getName(): string;
+  viewAll(bounds: Box): void;
+}
+
+export interface Layer {
+  defaultViewpoint: Viewpoint;
+  getViewpoint(): Viewpoint;
+  /** Returns the viewpoints that have a description. */
   getUserViewpoints(): Viewpoint[];
+  /** Returns all the viewpoints. The first is the default one. */
+  getViewpoints(): { get(): Viewpoint[] };
+  getBBox(result: Box): Box;
+}
+
+interface Field {
+  /** Returns the bits that say whether the field has an initial value, receives events and sends events. */
+  getAccessType(): number;
+  /** Checks whether IS may connect this field of a PROTO to a node's field that has the given access type. */
+  isReference(accessType: number): boolean;
 }
 
 export interface Browser {
@@ -17,6 +39,8 @@ export interface Browser {
   getCurrentViewer(): string;
   getActiveLayer(): Layer | null;
   bindViewpoint(layer: Layer, viewpoint: Viewpoint): void;
+  viewAll(): void;
+  setBrowserOption(name: string, value: boolean): void;
   loadComponents(): Promise<void>;
   loadURL(urls: Iterable<string>): Promise<void>;
 }
@@ -31,6 +55,9 @@ interface FileLoader {
 
 export interface Xite {
   MFString: new (...items: string[]) => Iterable<string>;
+  Box3: new () => Box;
+  X3DField: { prototype: Field };
+  X3DScene: { prototype: { hasComponent(): boolean } };
   X3DBrowser: { prototype: Browser };
   FileLoader: { prototype: FileLoader };
 }
@@ -55,6 +82,16 @@ export async function loadXite(files: Files, parts: string[]): Promise<Xite> {
   return xite;
 }
 
+/** Makes X_ITE accept what old browsers did, and what our reader therefore leaves unchanged. */
+export function forgiveOldWorlds(xite: Xite): void {
+  // X_ITE would reject a whole file in which, for example, `addChildren` or a Box's `size` IS an exposedField.
+  xite.X3DField.prototype.isReference = function (accessType) {
+    return (this.getAccessType() & accessType) !== 0;
+  };
+  // The page has the components that the world uses, even if its header does not declare them.
+  xite.X3DScene.prototype.hasComponent = () => true;
+}
+
 /** Makes Anchors and loadURL call `onLink` instead of navigating, unless they lead to a world in the page. */
 export function catchLinks(xite: Xite, files: Files, onLink: (addresses: string[]) => void): void {
   const loader = xite.FileLoader.prototype;
@@ -77,5 +114,7 @@ export function createBrowser(antialias: boolean): Browser {
   canvas.setAttribute("antialiased", String(antialias));
   document.body.append(canvas);
   canvas.focus();
-  return Reflect.get(canvas, "browser");
+  const browser: Browser = Reflect.get(canvas, "browser");
+  browser.setBrowserOption("StraightenHorizon", false); // Otherwise a world with Z up would lie on its side.
+  return browser;
 }
