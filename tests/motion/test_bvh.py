@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 
 import scenec
 from scenec import InputError, ScenecWarning
+from scenec.scene import PhysicalSize
 from support.motion import furthest, places, signing
 from support.terrain import write_text
 
@@ -69,6 +70,7 @@ def test_common_formatting_variations_are_read(text):
 
 def test_unit_and_up_apply_both_ways():
     scene = read(unit="cm", up="z")
+    assert (read().size, scene.size) == (PhysicalSize.UNKNOWN, PhysicalSize.METRES)
     assert_allclose(places(scene)["Bip01 Pelvis"][0], (0.01, 0.03, -0.02), atol=1e-9)
     scenec.write(scene, "b.bvh", unit="cm", up="z")
     assert furthest(places(read()), places(scenec.read("b.bvh"))) < 1e-5

@@ -50,7 +50,7 @@ def under_the_pointer(page, across=0.5, down=0.5):
     """Returns the signed numbers in the readout, with the pointer at the given fractions of the canvas size."""
     box = page.locator("canvas").bounding_box()
     page.get_by_role("heading").hover()
-    page.mouse.move(round(box["x"] + across * box["width"]), round(box["y"] + down * box["height"]))
+    page.mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"])
     return readout(page)
 
 

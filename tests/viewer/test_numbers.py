@@ -131,3 +131,12 @@ def test_a_globe_is_measured_along_its_surface_and_has_no_cracks(view, page):
     assert (shown < neighbours - 40).sum() == 0
     first, second, (distance, _) = measured(page, (0.3, 0.35), (0.7, 0.6))
     assert distance == pytest.approx(Geod(ellps="WGS84").inv(*first[:0:-1], *second[:0:-1])[2], rel=1e-3)
+
+
+def test_a_globe_gives_true_heights_between_its_vertices(page):
+    """The middle of a cell of 5 degrees is about 10 km below the curve of the planet."""
+    as_page(page, scenec.apply(scenec.read(world(heights=lambda east, north: 500 + 10 * north)), "globe"))
+    first, second, (_, rise) = measured(page, (0.45, 0.47), (0.56, 0.58))
+    for height, latitude, _ in (first, second):
+        assert height == pytest.approx(500 + 10 * latitude, abs=3)
+    assert rise == pytest.approx(abs(first[0] - second[0]), abs=0.2)

@@ -87,7 +87,9 @@ def test_tiles_refine_as_the_camera_nears(view, page):
 
     assert finest_step() > 1
     size = re.findall(r"\d+", page.locator("dd").nth(1).inner_text())
-    assert list(map(int, size)) == pytest.approx([12_750] * 3, rel=0.02)
+    assert list(map(int, size)) == pytest.approx([12_750, 12_711, 12_750], abs=4)
+    under_the_pointer(page)
+    assert "approximate" in page.get_by_label("Under the pointer").inner_text()
     page.mouse.move(340, 340)
     assert soon(lambda: page.mouse.wheel(0, -600) or (after_frames(page) and finest_step() == 1))
 

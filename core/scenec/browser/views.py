@@ -13,7 +13,17 @@ from scenec import api
 from scenec.browser.character import character_metadata
 from scenec.browser.outline import simplify_outline
 from scenec.browser.server import ServedFiles
-from scenec.scene import ADDED_BY_DEFAULT, Background, Camera, HeightField, Node, PhysicalSize, Polylines, Scene
+from scenec.scene import (
+    ADDED_BY_DEFAULT,
+    Background,
+    Camera,
+    HeightField,
+    Node,
+    PhysicalSize,
+    Polylines,
+    Scene,
+    Surface,
+)
 from scenec.scene.operations import add_default_view
 from scenec.stages import Context, cores, encoded
 from scenec.terrain import placed_terrain, terrain_metadata
@@ -22,6 +32,7 @@ _MODEL = "model.glb"
 _MAX_UNTILED_SAMPLES = 2**20  # samples
 _MARKER_PREFIX = "scenec:terrain:"
 _SLOPE_SAMPLES = 200  # along each side
+_BOX_SAMPLES = 600  # along each side
 # No viewer draws these, so their absence needs no warning.
 _NEVER_DRAWN = ("Collision", "NavigationInfo", "WorldInfo", "metadata")
 
@@ -76,6 +87,8 @@ def scene_view(scene: Scene, prefix: str = "", tile_folder: Path | None = None) 
             node.content.remove(field)
             files |= _write_tiles(field, tile_folder / str(number), f"{prefix}{number}/")
             metadata["tileset"] = f"{prefix}{number}/tileset.json"
+            if field.surface:
+                metadata["corners"] = _bounding_box(field, field.surface)
         terrains.append(metadata)
 
     losses = LossCounter()
@@ -124,6 +137,17 @@ def _fields_in(scene: Scene) -> list[tuple[Node, HeightField]]:
 
 def _needs_tiles(field: HeightField) -> bool:
     return field.surface is not None or field.shape[0] * field.shape[1] > _MAX_UNTILED_SAMPLES
+
+
+def _bounding_box(field: HeightField, surface: Surface) -> list[list[float]]:
+    """Returns the minimum and maximum corners of a globe's bounding box, estimated from a subsample."""
+    step = 1 + max(field.shape) // _BOX_SAMPLES
+    rows, columns = np.mgrid[: field.shape[0] : step, : field.shape[1] : step]
+    heights = field.grid[::step, ::step]
+    if np.isnan(heights).all():
+        heights = np.full_like(heights, field.height_range[1])
+    points = surface.points(rows, columns, heights).reshape(-1, 3)
+    return [np.nanmin(points, axis=0).tolist(), np.nanmax(points, axis=0).tolist()]
 
 
 def _write_tiles(field: HeightField, folder: Path, prefix: str) -> ServedFiles:

@@ -8,10 +8,9 @@ from scenec.arrays import Floats
 from scenec.geo import crs
 from scenec.geo.curved_surface import CurvedSurface
 from scenec.geo.ellipsoid import planet_of
-from scenec.scene import HeightField, Place, Surface
+from scenec.scene import HeightField, Place
 from scenec.spatial import affine
 
-_SAMPLES_PER_SIDE = 200
 _LATTICE_SIZE = 33  # Interpolating longitude and latitude on this lattice is accurate to 1 m on a map 200 km wide.
 _LATTICE_TOLERANCE = 1e-6  # degrees, or about 0.1 m
 
@@ -30,7 +29,7 @@ def terrain_metadata(field: HeightField) -> dict[str, Any]:
     if field.shading and not (field.place or field.surface):
         metadata["isScenery"] = True
     if field.surface:
-        return metadata | {"planet": _planet_metadata(field), "corners": _bounding_box(field, field.surface)}
+        return metadata | {"planet": _planet_metadata(field)}
     metadata |= {"center": list(map(float, field.center)), "size": list(map(float, field.size))}
     return metadata | ({"map": _georeference(field, field.place)} if field.place else {})
 
@@ -44,14 +43,6 @@ def _planet_metadata(field: HeightField) -> dict[str, Any]:
         "exaggeration": float(surface.exaggeration),
         "rise": float(surface.rise),
     }
-
-
-def _bounding_box(field: HeightField, surface: Surface) -> list[list[float]]:
-    """Returns the minimum and maximum corners of the bounding box of terrain on a planet."""
-    rows, columns = (np.linspace(0, count - 1, _SAMPLES_PER_SIDE).round().astype(int) for count in field.shape)
-    lattice = np.meshgrid(rows, columns, indexing="ij")
-    points = np.reshape([surface.points(lattice[0], lattice[1], height) for height in field.height_range], (-1, 3))
-    return [np.nanmin(points, axis=0).tolist(), np.nanmax(points, axis=0).tolist()]
 
 
 def _georeference(field: HeightField, place: Place) -> dict[str, Any]:

@@ -42,7 +42,7 @@ export interface TerrainMetadata {
   /** The URL of the terrain's 3D Tiles, if it is not in the GLB. */
   tileset?: string;
   planet?: PlanetMetadata;
-  /** The minimum and maximum corners of a globe's bounding box. The tileset's own bounds are much looser. */
+  /** The minimum and maximum corners of a tiled globe's bounding box. The tileset's own bounds are much looser. */
   corners?: [Triple, Triple];
   /** The X and Z of planar terrain's centre. `size` has its extent along those axes. */
   center?: Pair;

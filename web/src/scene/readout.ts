@@ -2,6 +2,7 @@
 
 import { element } from "../dom";
 import type { TerrainLocation } from "./terrain";
+import { isCoarseTile } from "./tiles";
 import type { SceneView } from "./view";
 
 const DEBOUNCE = 40; // milliseconds. A ray cast can take longer than the interval between pointer events.
@@ -18,7 +19,8 @@ export function readout(
     timer = 0;
     const hit = pointer && view.hitAt(pointer);
     const location = hit && view.model?.locationAt(hit.point);
-    text.value = location ? formatLocation(location, formatHeight(location.height)) : "";
+    const caveat = hit && isCoarseTile(hit.object) ? " (approximate)" : "";
+    text.value = location ? formatLocation(location, formatHeight(location.height) + caveat) : "";
   };
   const schedule = () => {
     clearTimeout(timer);

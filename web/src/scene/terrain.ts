@@ -1,6 +1,6 @@
 // Converts a point on displayed terrain to its height and map coordinates.
 
-import { MathUtils, type Object3D, Vector3 } from "three";
+import { type Intersection, MathUtils, Mesh, type Object3D, Vector3 } from "three";
 import type { MapMetadata, Pair, PlanetMetadata, TerrainMetadata } from "./manifest";
 
 export type TerrainLocation = Coordinates & { terrain: Terrain };
@@ -36,6 +36,26 @@ export class Terrain {
     if (!found) return null;
     const height = this.metadata.isScenery ? this.root.worldToLocal(world.clone()).y : found.height;
     return { ...found, height, terrain: this };
+  }
+
+  includes(object: Object3D | null): boolean {
+    return object !== null && (object === this.frame || this.includes(object.parent));
+  }
+
+  /**
+   * Moves a hit on a globe to the height that its triangle's vertices give. The flat triangle itself cuts below the
+   * planet's curve, by 370 m in the middle of a cell of one degree.
+   */
+  liftOntoPlanet({ object, face, barycoord, point }: Intersection): void {
+    const { planet } = this.metadata;
+    if (!planet || !face || !barycoord || !(object instanceof Mesh)) return;
+    const heightAt = (world: Vector3) => this.locationAt(world)?.height ?? 0;
+    const corners = [face.a, face.b, face.c].map((vertex) => object.getVertexPosition(vertex, new Vector3()));
+    const heights = new Vector3(...corners.map((corner) => heightAt(object.localToWorld(corner))));
+    const sag = (heights.dot(barycoord) - heightAt(point)) * planet.exaggeration;
+    const center = new Vector3(...planet.center);
+    const radius = this.frame.worldToLocal(point).sub(center).length();
+    this.frame.localToWorld(point.setLength(radius + sag).add(center));
   }
 
   private onPlane({ x, y, z }: Vector3): Coordinates | null {

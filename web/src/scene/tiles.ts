@@ -1,7 +1,7 @@
 // Displays terrain as 3D Tiles, which gain detail as the camera approaches.
 
 import type { TilesRenderer } from "3d-tiles-renderer/three";
-import { Box3, Group } from "three";
+import { Box3, Group, type Object3D } from "three";
 import type { Triple } from "./manifest";
 import type { Stage } from "./stage";
 
@@ -46,4 +46,9 @@ export class TileSet extends Group {
   close(): void {
     this.tiles.dispose();
   }
+}
+
+/** Checks whether an object belongs to a tile that finer tiles replace as the camera approaches. */
+export function isCoarseTile({ userData }: Object3D): boolean {
+  return userData.tile?.children?.length > 0;
 }

@@ -134,12 +134,14 @@ export class SceneView {
   }
 
   /** Returns the nearest visible surface under the pointer. */
-  hitAt({ clientX, clientY }: MouseEvent): Intersection | undefined {
+  hitAt({ clientX, clientY }: Pick<MouseEvent, "clientX" | "clientY">): Intersection | undefined {
     const { left, top, width, height } = this.stage.canvas.getBoundingClientRect();
     const pointer = new Vector2((2 * (clientX - left)) / width - 1, 1 - (2 * (clientY - top)) / height);
     const ray = new Raycaster();
     ray.setFromCamera(pointer, this.stage.camera);
-    return this.firstHit(ray, PICK_RADIUS * this.navigation.height().altitude);
+    const hit = this.firstHit(ray, PICK_RADIUS * this.navigation.height().altitude);
+    if (hit) this.model?.terrains.find((terrain) => terrain.includes(hit.object))?.liftOntoPlanet(hit);
+    return hit;
   }
 
   private stretch(factor: number): void {

@@ -121,12 +121,18 @@ export class Viewer {
     const { canvas } = this.view.stage;
     freeKeysAfterClicks();
     let pressed = { clientX: 0, clientY: 0 };
+    let released = pressed;
     canvas.addEventListener("pointerdown", (event) => {
       pressed = event;
     });
-    canvas.addEventListener("click", (event) => {
-      if (Math.hypot(event.clientX - pressed.clientX, event.clientY - pressed.clientY) > MAX_CLICK_DISTANCE) return;
-      const hit = this.view.hitAt(event);
+    canvas.addEventListener("pointerup", (event) => {
+      released = event;
+    });
+    // A click's own coordinates are rounded, so it would not hit the point that the readout describes.
+    canvas.addEventListener("click", () => {
+      if (Math.hypot(released.clientX - pressed.clientX, released.clientY - pressed.clientY) > MAX_CLICK_DISTANCE)
+        return;
+      const hit = this.view.hitAt(released);
       if (!this.measure.isOn) this.parts.choose(hit && this.view.model ? this.view.model.partOf(hit.object) : null);
       else if (hit) this.measure.add(hit.point);
     });
