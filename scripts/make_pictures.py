@@ -269,7 +269,7 @@ def characters() -> Image.Image:
 
 def viewer() -> Image.Image:
     with opened("view", CONFIGS / "data" / "sign.cas.xml", "--port", "0") as page:
-        page.get_by_label("Seconds").fill(str(TOUCH_SECONDS))
+        page.get_by_label("Seconds").fill(f"{TOUCH_SECONDS:g}")
         page.get_by_label("Search the parts").fill("WRI")
         page.get_by_role("button", name="LWRI").click()
         page.get_by_label("Search the parts").fill("")

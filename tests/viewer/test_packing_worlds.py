@@ -101,6 +101,13 @@ def test_files_that_scripts_name_are_packed_but_not_written_beside_vrml():
     assert [path.name for path in Path("out.wrl_files").iterdir()] == ["code.js"]
 
 
+def test_a_fault_in_a_file_that_a_script_names_matters_only_to_a_page(cli):
+    vrml.vrml('Inline { url "gone.wrl" }', "room.wrl")
+    vrml.vrml(script("load('room.wrl');") + vrml.BOX, "hall.wrl")
+    assert cli("convert", "hall.wrl", "out.wrl", "--strict").exit_code == 0
+    assert "room.wrl: 'gone.wrl' is missing" in cli("convert", "hall.wrl", "out.html").stderr
+
+
 def test_a_script_cannot_bring_in_a_file_that_is_outside_the_roots_hidden_or_no_image(monkeypatch):
     image("outside.png", "red")
     image("site/.private/hidden.png", "red")

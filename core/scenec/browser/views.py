@@ -55,11 +55,15 @@ class SceneView(NamedTuple):
 
 
 class LossCounter(Context):
-    """A context that counts what an exporter drops, instead of warning about it."""
+    """A context that counts what an exporter drops, and passes its other warnings to another context."""
 
-    def __init__(self) -> None:
+    def __init__(self, outer: Context | None = None) -> None:
         super().__init__()
         self.counts = Counter[str]()
+        self._outer = outer or Context()
+
+    def warn(self, message: str, file: Path | None = None, line: int | None = None) -> None:
+        self._outer.warn(message, file, line)
 
     def warn_of_left_out(self, counts: Mapping[str, int], output: Path | str | None = None) -> None:
         self.counts.update(counts)

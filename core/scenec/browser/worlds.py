@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from scenec.browser.pages import built_file, frame_html
 from scenec.browser.views import LossCounter
 from scenec.scene import Scene
-from scenec.stages import encoded
+from scenec.stages import Context, encoded
 from scenec.text import to_valid_unicode
 
 _STEM = "scenec-world"  # An Anchor to another file is unlikely to have this name.
@@ -28,12 +28,15 @@ class PackedWorld(NamedTuple):
     """The number of objects of each kind that the running world lacks."""
 
 
-def packed_world(scene: Scene) -> PackedWorld | None:
-    """Exports a scene as VRML or X3D and adds the player, or returns None if the scene has no behaviour."""
+def packed_world(scene: Scene, context: Context | None = None) -> PackedWorld | None:
+    """Exports a scene as VRML or X3D and adds the player, or returns None if the scene has no behaviour.
+
+    `context` receives the exporter's warnings.
+    """
     if scene.behaviour_formats.isdisjoint({"vrml", "x3d"}):
         return None
     main = _STEM + (".x3d" if "x3d" in scene.behaviour_formats else ".wrl")
-    losses = LossCounter()
+    losses = LossCounter(context)
     files = encoded(scene, main, losses, script_files=True, valid_names=True)
     folder = f"{main}_files/"
     for name in filter(_is_text, files):  # X_ITE reads only UTF-8, and many old worlds are in Latin-1.

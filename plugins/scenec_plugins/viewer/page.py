@@ -18,7 +18,7 @@ def write_page(scene: Scene, path: Path, options: PageOptions, context: Context)
     if options.clip is not None:
         scene = replace(scene, clips=[options.chosen(scene, path, context)])
     view = scene_view(scene)
-    world = packed_world(scene)
+    world = packed_world(scene, context)
     # The job's other warnings are omitted, because they name the user's files and this page is meant to be shared.
     manifest = view.standalone() | {"warnings": loss_warnings(view.left_out, world)}
     if world:

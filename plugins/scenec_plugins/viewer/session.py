@@ -12,7 +12,7 @@ from typing import Any
 
 from scenec.browser import ServedFiles, WatchedPipeline, packed_world, page_html, scene_view, serving
 from scenec.errors import ScenecError
-from scenec.stages import Reporter
+from scenec.stages import Context, Reporter
 from scenec_plugins.viewer.losses import loss_warnings
 
 _POLL_INTERVAL = 0.3  # seconds
@@ -54,7 +54,7 @@ class _Session:
         scene = self._source.load(reporter)
         with self._terminal.progress("preparing the view", None):
             view = scene_view(scene, f"{version}/", self._folder / str(version))
-            world = packed_world(scene)
+            world = packed_world(scene, Context(reporter=reporter))
         manifest = view.manifest | {"warnings": reporter.warnings + loss_warnings(view.left_out, world)}
         if world:
             manifest["world"] = world.manifest

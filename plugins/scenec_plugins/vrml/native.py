@@ -132,6 +132,8 @@ class ScriptFiles(NamedTuple):
     """Each file, by the string that names it."""
     attachments: dict[int, tuple[Strings, Attachment]]
     """The files that those files refer to, in the form of `FileSource.attachments`."""
+    warnings: list[str]
+    """The warnings from reading the files. They are shown when the files are written."""
 
 
 class BackgroundSource(NamedTuple):
@@ -160,7 +162,7 @@ class FileSource(VrmlNative):
     proto_parts: frozenset[Element] = frozenset()
     """The elements inside PROTOs that became scene nodes."""
     keeps_unused_protos: bool = True
-    script_files: ScriptFiles = field(default_factory=lambda: ScriptFiles({}, {}))
+    script_files: ScriptFiles = field(default_factory=lambda: ScriptFiles({}, {}, []))
 
     def without_unused(self) -> "FileSource":
         """Returns this data, marked so that only the PROTOs and default nodes that an instance uses are written."""

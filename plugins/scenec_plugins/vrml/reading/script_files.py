@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from scenec.errors import InputError, quoted
+from scenec.errors import InputError, quoted, with_location
+from scenec.scene import Scene
 from scenec.stages import Context
 from scenec_plugins.vrml.native import Attachment, ScriptFiles
 from scenec_plugins.vrml.reading.files import FileLibrary
@@ -32,11 +33,27 @@ def load_script_files(path: Path, library: FileLibrary, expander: Expander, cont
 
     A string only looks like a file name, so a missing file is ignored, and one that cannot be read is only a warning.
     """
-    loader = _Loader(path, context)
+    deferring = _DeferringContext(context)
+    loader = _Loader(path, deferring)
     loader.search(library, expander)
     while loader.search(loader.library, loader.expander):
         pass
-    return ScriptFiles(loader.named, loader.library.attachments)
+    return ScriptFiles(loader.named, loader.library.attachments, deferring.warnings)
+
+
+class _DeferringContext(Context):
+    """Reads a job's files but stores the warnings, which matter only to an output that includes the files."""
+
+    def __init__(self, job: Context) -> None:
+        super().__init__(job.files)
+        self._job = job
+        self.warnings: list[str] = []
+
+    def read(self, path: Path, **options: object) -> Scene:
+        return self._job.read(path, **options)
+
+    def warn(self, message: str, file: Path | None = None, line: int | None = None) -> None:
+        self.warnings.append(with_location(message, self.files.display_path(file), line))
 
 
 class _Loader:

@@ -46,6 +46,8 @@ class AssetFolder:
 
     def add_script_files(self, inputs: list[ScriptFiles]) -> None:
         """Registers the files that Scripts name in strings, and writes the index from each string to its copy."""
+        for warning in (warning for files in inputs for warning in files.warnings):
+            self._context.warn(warning)
         named = {url: found for files in reversed(inputs) for url, found in files.named.items()}
         if not named:
             return

@@ -34,9 +34,13 @@ export function frameIfOutOfView(xite: Xite, browser: Browser): void {
   if (!layer || layer.getViewpoint() !== layer.defaultViewpoint || browser.getCurrentViewer() !== "EXAMINE") return;
   const bounds = layer.getBBox(new xite.Box3());
   const { center, size } = bounds;
+  if (!(size.x || size.y || size.z)) return; // A Script may still add the shapes.
   // The margin allows for a wide window, and for a model that extends only slightly beyond the view.
   const reach = 2 * DEFAULT_VIEW.spread * (DEFAULT_VIEW.distance - center.z - size.z / 2);
   const extent = Math.max(Math.abs(center.x) + size.x / 2, Math.abs(center.y) + size.y / 2);
   const apparentSize = (Math.max(size.x, size.y) * DEFAULT_VIEW.distance) / (DEFAULT_VIEW.distance - center.z);
-  if (extent > reach || apparentSize < MIN_DEFAULT_SIZE) layer.defaultViewpoint.viewAll(bounds);
+  if (extent <= reach && apparentSize >= MIN_DEFAULT_SIZE) return;
+  // X_ITE keeps the direction from the model to the camera, so the camera is first put slightly above and to the right.
+  layer.defaultViewpoint._position = new xite.Vector3(center.x + 0.4, center.y + 0.35, center.z + 1);
+  layer.defaultViewpoint.viewAll(bounds);
 }

@@ -12,6 +12,7 @@ interface Box {
 }
 
 export interface Viewpoint {
+  _position: Vector;
   getDescriptions(): string[];
   getName(): string;
   viewAll(bounds: Box): void;
@@ -55,6 +56,7 @@ interface FileLoader {
 
 export interface Xite {
   MFString: new (...items: string[]) => Iterable<string>;
+  Vector3: new (x: number, y: number, z: number) => Vector;
   Box3: new () => Box;
   X3DField: { prototype: Field };
   X3DScene: { prototype: { hasComponent(): boolean } };
