@@ -15,7 +15,7 @@ _BELOW_THE_HIPS = 0.15  # arm lengths
 
 
 def character_metadata(scene: Scene) -> dict[str, Any] | None:
-    """Returns the manifest's entry for a scene's humanoid at the start of its first clip, or None if it has none.
+    """Returns the viewer's metadata for a humanoid (its initial heading and signing space), or None if there is none.
 
     `web/src/scene/manifest.ts` documents each key.
     """

@@ -6,7 +6,7 @@ from scenec.scene import Node, Scene
 
 
 def simplify_outline(scene: Scene) -> None:
-    """Removes the nodes that have no place in space, such as timers, and replaces each wrapper with its child.
+    """Removes non-spatial nodes, such as timers, and replaces each node that only wraps one child with that child.
 
     The removed nodes stay in the scene as held nodes, so that what the viewer cannot show is still counted.
     """

@@ -68,7 +68,7 @@ def page_html(
 
 
 def frame_html() -> str:
-    """Returns the HTML of the sandboxed frame in which a world runs."""
+    """Returns the HTML of the sandboxed iframe in which the viewer runs a VRML or X3D world."""
     script = built_file("frame.js")
     policy = _WORLD_POLICY.format(scripts=_hash_source(script), sources="data: blob:")
     return _FRAME.format(policy=policy, script=script.decode())

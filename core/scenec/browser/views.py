@@ -36,14 +36,14 @@ class SceneView(NamedTuple):
     """The number of objects of each kind that the viewer cannot show."""
 
     def standalone(self) -> dict[str, Any]:
-        """Returns the manifest with the GLB embedded as a data URL. The view must have no tiles."""
+        """Returns the viewer's JSON manifest with the GLB embedded as a data URL. There must be no 3D Tiles."""
         (model,) = self.files.values()
         assert isinstance(model, bytes)
         return self.manifest | {"model": _data_url(model, "model/gltf-binary")}
 
 
 class LossCounter(Context):
-    """A context that counts what an exporter drops, instead of warning about it."""
+    """An export context that counts the features that the format does not support, instead of warning about them."""
 
     def __init__(self) -> None:
         super().__init__()

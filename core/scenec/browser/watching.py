@@ -15,7 +15,7 @@ from scenec.stages import Reporter
 
 @dataclass
 class WatchedPipeline:
-    """A pipeline that can load its scene and detect changes to its input files. It never writes outputs."""
+    """A pipeline that the viewer runs to load a scene, and whose input files it watches. It never writes outputs."""
 
     pipeline: Path | Mapping[str, Any]
     settings: Sequence[str] = ()

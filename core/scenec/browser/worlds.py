@@ -28,7 +28,7 @@ class PackedWorld(NamedTuple):
 
 
 def packed_world(scene: Scene) -> PackedWorld | None:
-    """Exports a scene as VRML or X3D and adds the player, or returns None if the scene has no behaviour."""
+    """Bundles a scene as VRML or X3D with the X_ITE player. Returns None if it has no VRML or X3D behaviour to run."""
     suffixes = {native.behaviour_suffix for native in scene.natives} & {".wrl", ".x3d"}
     if not suffixes:
         return None

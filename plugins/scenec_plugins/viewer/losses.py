@@ -6,7 +6,7 @@ from scenec.browser import PackedWorld
 
 
 def loss_warnings(left_out: Mapping[str, int], world: PackedWorld | None) -> list[str]:
-    """Returns the warnings that count what the viewer leaves out, and what the scene's running world does."""
+    """Returns warnings that count the features that the viewer cannot show, before and after its Run button is used."""
     if world is None:
         return _counted("Not shown", left_out)
     return _counted("Not shown before Run", left_out) + _counted("Not shown after Run", world.left_out)
