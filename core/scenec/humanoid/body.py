@@ -311,7 +311,7 @@ def _has_cas_axes(rest: Motion) -> bool:
 
 
 def _straighten_torso(rest: Motion) -> Motion:
-    """Returns a CAS skeleton's pose with the torso straightened, by removing the rotations of its bones.
+    """Returns the pose of a skeleton from a CAS sign-language file, with the rotations of its torso bones removed.
 
     A CAS file has no rest pose, and the signer may nod or lean in the first frame.
     """

@@ -18,7 +18,7 @@ def split_by_skeleton(scene: Scene) -> list[Scene]:
 
 
 def mark_skeleton(scene: Scene) -> None:
-    """Marks the root of a humanoid as a bone, if the animated nodes and their descendants are only a part of it.
+    """Marks a humanoid's root node as a bone, if the animated nodes and their descendants do not cover the whole body.
 
     The root is the lowest ancestor of an animated node that has the most of a head, hands and feet below it.
     """

@@ -50,7 +50,7 @@ class RotationTransfer:
             self._transfer_leg(side)
 
     def motion(self) -> Motion:
-        """Returns the target's motion. It contains only rotations, so the hips stay at their rest position."""
+        """Returns the target skeleton's motion. Only rotations are transferred, so the hips stay where they rest."""
         rest = self._target.rest
         local = Poses(*(part.repeat(len(self._times), axis=1) for part in rest.local))
         worlds: dict[int, Floats] = {-1: np.array(NO_ROTATION)}
@@ -67,7 +67,7 @@ class RotationTransfer:
         self._rules[row] = lambda _: worlds
 
     def _align_frames(self, row: int, target_frame: Floats, joint: int, source_frame: Floats) -> None:
-        """Makes a target joint follow a source joint, so that two frames attached to them stay aligned.
+        """Rotates a target joint so that a set of axes fixed to it stays aligned with a set fixed to a source joint.
 
         Each frame is given in the world axes of its own body's rest pose.
         """

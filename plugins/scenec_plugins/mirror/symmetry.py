@@ -52,7 +52,7 @@ class JointMirror(NamedTuple):
 
 
 def joint_mirrors(scene: Scene, body: Body, *, has_shapes: bool) -> dict[Node, JointMirror]:
-    """Returns the conversion for each joint of a scene's skeleton that has a counterpart, which may be itself."""
+    """Returns how to mirror each joint's pose onto the opposite joint. A joint on the midline is its own opposite."""
     rest = Motion.of(scene)
     animated = {channel.node for clip in scene.clips for channel in clip.channels}
     top = [row for row in body.path_up(body.spine[0]) if rest.is_bone[row] or rest.nodes[row] in animated][-1]
@@ -131,7 +131,7 @@ class _Symmetry:
         return {own[i]: theirs[j] for i, j in pairs if costs[i, j] < 1}
 
     def axes(self, row: int, other: int, parent_axes: Floats, children: dict[int, int]) -> Floats:
-        """Returns the reflection from a joint's axes to its counterpart's, given that of their parents."""
+        """Returns the reflection from a joint's local axes to the opposite joint's, given that of their parents."""
         if row in self._bind_axes and other in self._bind_axes:
             prior = self._bind_axes[other].T @ self._bind_plane @ self._bind_axes[row]
         else:
@@ -155,7 +155,7 @@ class _Symmetry:
 
 
 def _pairs_by_role(body: Body) -> dict[int, int]:
-    """Returns the counterpart of each joint that has a role, and of each of its ancestors."""
+    """Maps each recognised joint, such as a hand, and each of its ancestors to the joint on the body's other side."""
     pairs = {row: row for row in body.path_up((body.neck or [body.chest])[-1])}
     for role, row in body.roles.items():
         if role.startswith("left") and (other := body.roles.get(opposite_name(role))) is not None:

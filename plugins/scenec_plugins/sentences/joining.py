@@ -81,7 +81,7 @@ def _is_sign(clip: Clip) -> bool:
 
 
 def _joinable(channel: Channel, stepped: set[tuple[Node, str]]) -> Channel:
-    """Returns a channel with linear keyframes, unless its property is animated in steps by every clip."""
+    """Converts a channel to linear interpolation, unless every clip uses step interpolation for its property."""
     return channel if _target_of(channel) in stepped else linearised(channel, _CURVE_RATE)
 
 
