@@ -33,7 +33,7 @@ class Step:
 
 
 def advice_for(reading: MapReading) -> list[Step]:
-    """Returns the steps that lead from a reading to a usable terrain. The last step cannot be skipped."""
+    """Returns the labelling page's advice, in order, for getting a usable terrain. The last item cannot be skipped."""
     if not (reading.linked or reading.draft):
         assert reading.problem
         undo = " Remove the crop or the ink." if reading.options.crop or reading.options.ink else ""
@@ -83,7 +83,7 @@ def _questions(reading: MapReading) -> Iterator[Step]:
 
 
 def _problems(reading: MapReading) -> Iterator[Step]:
-    """Yields the problems and the warnings that more heights may not resolve."""
+    """Yields advice for the map's errors and warnings, except errors that only ask the user for more heights."""
     draft, problem = reading.draft, reading.problem
     if problem and not _needs_more(problem):
         # A large estimated error is left to the last step, unless it comes with a doubt about the interval.
@@ -117,7 +117,7 @@ def _last_step(reading: MapReading) -> Step:
 
 
 def _accepted(draft: DraftTerrain, reading: MapReading) -> Step:
-    """Returns the last step for a terrain that a conversion would accept."""
+    """Returns the page's final advice (check the terrain, or download it) once it is accurate enough to convert."""
     if reading.needs_confirmation:
         text = "The terrain may be good enough, but it needs a check. Click a line in a ring"
         return Step("check", f"{text} and type its height. It is confirmed when three in a row agree with it.")
@@ -131,5 +131,5 @@ def _accepted(draft: DraftTerrain, reading: MapReading) -> Step:
 
 
 def _needs_more(problem: InputError | None) -> bool:
-    """Tests whether a problem is only that the map needs picks or an interval."""
+    """Tests whether an error only says that the user must give more heights or the contour interval."""
     return bool(problem and problem.message.startswith("the map needs "))

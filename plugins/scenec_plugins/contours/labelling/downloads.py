@@ -20,14 +20,14 @@ _MAX_TEXTURE = 4096  # The greatest width or height, in pixels.
 
 
 class DownloadRequest(BaseModel):
-    """Describes the file that the user asked for."""
+    """The format and the vertical exaggeration of the terrain file that the user asked to download."""
 
     suffix: Literal[".glb", ".wrl", ".tif", ".stl"]
     exaggeration: float = Field(default=1, gt=0, allow_inf_nan=False)
 
 
 def download(request: DownloadRequest, reader: MapReader, reading: MapReading) -> Download:
-    """Returns the terrain of a reading as a file, with a description that gives its size.
+    """Returns the terrain that was read from the map as a file to download, with a description that gives its size.
 
     A GLB has the map draped over it as a texture. An STL is a closed solid with Z up, as slicers expect.
     """

@@ -1,4 +1,7 @@
-"""Relates picks to contour lines, so that a click reaches its line, and no line is numbered or suggested twice."""
+"""Relates picks (heights that the user gave for points) to contour lines.
+
+A click is snapped to its line, and no line is numbered or suggested twice.
+"""
 
 import math
 from collections.abc import Sequence
@@ -23,7 +26,7 @@ _NO_LINE = -1
 
 
 def snapped_pick(pick: Pick, reach: float, linked: LinkedLines | None, options: ContourOptions) -> Pick:
-    """Moves a pick with a contour's height to the line that it missed by at most `reach` pixels.
+    """Snaps a point that the user gave a contour's height to the nearest line, if that is within `reach` pixels.
 
     A pick on a scan is not moved, since its own line may not have been found.
     """
@@ -37,7 +40,7 @@ def snapped_pick(pick: Pick, reach: float, linked: LinkedLines | None, options: 
 
 
 def pick_reach(linked: LinkedLines, options: ContourOptions) -> float:
-    """Returns the distance from a known height within which a pick would add little, in pixels."""
+    """Returns the radius in pixels around a known height within which another from the user would add little."""
     # On a clean drawing the very next line may need a pick, but on a scan it seldom does.
     return max(_PICK_REACH * max(linked.view.extent) * (1 - linked.noise.exactness), options.search_radius)
 
@@ -58,7 +61,7 @@ def replaced_picks(
 def new_suggestions(
     positions: Floats, gains: Floats, picks: Sequence[Pick], linked: LinkedLines, options: ContourOptions
 ) -> list[tuple[int, int]]:
-    """Returns the pixels at which a pick would help most, other than those on a picked line or beside a pick."""
+    """Returns the best pixels for the user to add a height at, except on a line or near a point that was given one."""
     network = linked.network
     if picks:
         points = network.points_near(positions)

@@ -56,7 +56,7 @@ class PipelineFile:
 
     @property
     def has_other_steps(self) -> bool:
-        """Whether the pipeline has another input, or passes other than those of a new pipeline."""
+        """Whether the pipeline has an input besides the map image, or a pass other than `simplify-terrain`."""
         inputs, passes = (self._document.get(_spelling(name, self._document)) or [] for name in ("inputs", "passes"))
         return len(inputs) > 1 or any(item != _USUAL_PASS for item in passes)
 

@@ -1,4 +1,4 @@
-"""Converts a reading to what the `scenec label` page shows. `web/src/label/reading.ts` describes the result."""
+"""Converts a map's analysis to what `scenec label` shows. `web/src/label/reading.ts` describes the result."""
 
 import io
 from dataclasses import asdict, replace
@@ -26,7 +26,7 @@ _READ = "read from the map"
 
 
 def facts_of(reading: MapReading) -> dict[str, Any]:
-    """Returns the JSON data that the page shows for a reading, other than its lines and its terrain."""
+    """Returns the labelling page's JSON data about a map, such as advice and units, without its lines or terrain."""
     draft, units = reading.draft, reading.units
     notes = list(reading.notes)
     if not reading.is_ink_used:

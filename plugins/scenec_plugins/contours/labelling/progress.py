@@ -1,7 +1,8 @@
 """Judges from the effect of the latest picks whether a terrain is confirmed, and whether more picks would help.
 
-The estimated error rises and falls as picks are added, so the first estimate that a conversion would accept is often
-too low. Picks far from the known heights test the terrain independently of that estimate.
+A pick is a height that the user gave for a point. The estimated error rises and falls as picks are added, so the first
+estimate that a conversion would accept is often too low. Picks far from the known heights test the terrain
+independently of that estimate.
 """
 
 from collections.abc import Callable, Sequence
@@ -26,7 +27,7 @@ _MAX_FURTHER_PICKS = 20
 
 
 class Outcome(NamedTuple):
-    """Stores the parts of a draft that later drafts are compared with."""
+    """The heights and the relative error of a draft terrain, kept to measure the effect of heights added later."""
 
     surface: Singles
     error_ratio: float
@@ -37,14 +38,14 @@ OutcomeOf = Callable[[Sequence[Pick]], Outcome | None]
 
 
 def has_wide_margin(draft: DraftTerrain) -> bool:
-    """Tests whether a terrain's estimated error is so far below the limit that it needs no confirmation."""
+    """Tests whether a terrain's estimated error is so far below the limit that the user need not check more heights."""
     assert draft.lines
     doubt = (1 - draft.lines.linked.noise.exactness) * _FEW_HEIGHTS / max(1, sum(item.fits for item in draft.known))
     return verdict.error_ratio(draft) * (1 + doubt) <= _SAFE_ERROR_RATIO
 
 
 def is_confirmed(draft: DraftTerrain, picks: Sequence[Pick], reach: float, outcome_of: OutcomeOf) -> bool:
-    """Tests whether the terrain predicted the latest picks.
+    """Tests whether the latest heights that the user gave agree with the terrain as it was before they were added.
 
     A pick within `reach` pixels of another known height tests nothing, and is not counted.
     """
@@ -60,7 +61,7 @@ def is_confirmed(draft: DraftTerrain, picks: Sequence[Pick], reach: float, outco
 
 
 def confirming_gains(draft: DraftTerrain) -> tuple[Floats, Floats]:
-    """Returns positions in cells, and the relative value of a pick near each as a test of the terrain.
+    """Returns grid positions, and a score for how well a height that the user gave near each would test the terrain.
 
     A stray line can reverse a slope that the solver is sure of, so ground far from all known heights comes first.
     """
@@ -72,7 +73,7 @@ def confirming_gains(draft: DraftTerrain) -> tuple[Floats, Floats]:
 
 
 def has_stalled(draft: DraftTerrain, picks: Sequence[Pick], reach: float, outcome_of: OutcomeOf) -> bool:
-    """Tests whether the latest of many picks have reduced the estimated error too slowly to reach the accepted one."""
+    """Tests whether the user's latest heights reduced the estimated error too slowly for it to become acceptable."""
     tests = _independent_picks(draft, picks, reach)
     before = outcome_of(picks[: tests[-_TRIAL_PICKS]]) if len(tests) >= 2 * _TRIAL_PICKS else None
     if not before:
@@ -83,7 +84,7 @@ def has_stalled(draft: DraftTerrain, picks: Sequence[Pick], reach: float, outcom
 
 
 def _independent_picks(draft: DraftTerrain, picks: Sequence[Pick], reach: float) -> list[int]:
-    """Returns the indices of the picks that are beyond `reach` from the printed heights and from all earlier picks."""
+    """Returns the indices of the user's heights that are over `reach` pixels from all printed and earlier heights."""
     printed = [item.pixel for item in draft.known if item.fits and not item.pick]
     pixels = np.array([*printed, *((pick.y, pick.x) for pick in picks)])
     return [

@@ -50,7 +50,7 @@ _USUAL_RELIEF = 0.15  # The relief with which a map of unknown scale is shown, a
 
 @dataclass
 class MapReading(Reporter):
-    """Collects the results of reading a map with one set of options, as far as the reading succeeded."""
+    """The lines, draft terrain, warnings and error that result from analysing a map image with one set of options."""
 
     options: ContourOptions
     heading: str = ""
@@ -77,11 +77,11 @@ class MapReading(Reporter):
 
     @property
     def has_skipped_picks(self) -> bool:
-        """Whether the draft was made without some picks, and so differs from the result of a conversion."""
+        """Whether the draft terrain omits some of the user's heights, and so differs from a conversion's result."""
         return any(pick not in self.picks for pick in self.suspects)
 
     def mark(self, suspects: Sequence[Pick]) -> None:
-        """Adds picks to the suspects."""
+        """Adds heights that the user gave to the list of those that the page flags as probably wrong."""
         self.suspects += [pick for pick in suspects if pick not in self.suspects]
 
     def warn(self, message: str) -> None:
@@ -116,7 +116,7 @@ class MapReader:
         return reading
 
     def full_terrain(self, reading: MapReading) -> Node:
-        """Returns the terrain of a reading at the resolution that a conversion would use."""
+        """Returns the map's terrain at the full resolution of a conversion, instead of that of the preview."""
         step = grid_step(self.page, reading.options)
         draft, _ = self.analysis.draft(reading.options, reading.picks, reading.heading, step, reading.warn)
         return self._terrain(draft, reading)
@@ -152,7 +152,7 @@ class MapReader:
         reading.terrain = self._terrain(draft, reading)
 
     def _plan_picks(self, reading: MapReading, draft: DraftTerrain, is_interval_known: bool) -> None:
-        """Decides whether a terrain from lines needs more picks, and where."""
+        """Decides whether the user should give more heights for a terrain made from contour lines, and where."""
         options, linked, given = reading.options, reading.linked, reading.picks + reading.suspects
         assert linked
         assert draft.pick_gains
@@ -174,7 +174,7 @@ class MapReader:
             reading.has_scale = bool(reading.map_scale)
 
     def _unaided_heights(self, reading: MapReading, conventions: Conventions) -> LineHeights | None:
-        """Returns the heights that the printed numbers give to its lines, if they can be used to check the picks."""
+        """Returns the contour heights that the printed labels alone give, if they can be used to check the user's."""
         options, linked = reading.options, reading.linked
         if not (reading.picks and linked) or linked.sheet.fills:
             return None
@@ -198,7 +198,10 @@ class MapReader:
         return self._draft(reading, reading.picks, reading.notes)
 
     def _culprits(self, reading: MapReading) -> list[Pick]:
-        """Returns each of a few picks without which no pick is rejected. With many picks, the result is empty."""
+        """Returns each of the user's heights whose removal alone lets the rest be accepted.
+
+        If the user gave more than a few heights, none is tested and the result is empty.
+        """
 
         def is_culprit(pick: Pick) -> bool:
             try:
@@ -210,14 +213,14 @@ class MapReader:
         return list(filter(is_culprit, reading.picks)) if 1 < len(reading.picks) <= _FEW_PICKS else []
 
     def _outcome(self, reading: MapReading, picks: Sequence[Pick]) -> Outcome | None:
-        """Returns the outcome of an earlier list of picks, which is usually still stored."""
+        """Returns the draft terrain and its error for an earlier list of the user's heights, usually from a cache."""
         if tuple(picks) not in self._outcomes:
             with suppress(InputError):
                 self._draft(reading, picks, [])
         return self._outcomes.get(tuple(picks))
 
     def _draft(self, reading: MapReading, picks: Sequence[Pick], notes: list[str]) -> tuple[DraftTerrain, HeightUnits]:
-        """Computes a coarse draft, and adds its warnings to `notes`. Raises `PickError` if a pick is rejected."""
+        """Computes a coarse terrain, and adds warnings to `notes`. Raises `PickError` if it rejects a user's height."""
         options = reading.options
         step = (max(self.analysis.sheet(options).view.extent) // _SAMPLES + 1,) * 2
         warnings: list[str] = []
@@ -244,7 +247,7 @@ class MapReader:
 
 
 def _mark_impossible_picks(reading: MapReading, unaided: LineHeights | None) -> None:
-    """Marks the picks that are far from the other picks and from the printed heights.
+    """Flags the user's heights that differ implausibly from the other given heights and from the printed ones.
 
     They are skipped on a clean drawing. On a scan they may be right, since a cliff can hide any number of lines.
     """

@@ -124,7 +124,7 @@ class Session:
 
 
 def _in_page_terms(action: Action) -> Action:
-    """Returns an action whose errors about a pick name only what the page has."""
+    """Wraps a request handler, so that its errors about a user's height omit options and pixel coordinates."""
 
     def run(given: Any) -> dict[str, Any] | Download:
         try:

@@ -79,7 +79,7 @@ class LabelStore:
 
     @property
     def has_other_steps(self) -> bool:
-        """Whether the pipeline has inputs or passes whose effect the page does not show."""
+        """Whether the pipeline has other inputs or passes, whose effect the labelling page does not show."""
         return PipelineFile(self.pipeline, self.image_path).has_other_steps
 
     def change(self, change: Change) -> None:

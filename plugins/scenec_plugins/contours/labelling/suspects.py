@@ -1,4 +1,4 @@
-"""Finds the picks that are inconsistent with the known heights around them.
+"""Finds the picks (heights that the user gave for points) that are inconsistent with the known heights around them.
 
 The label page flags more picks than a conversion rejects, since it costs the user little to check one.
 """
@@ -28,7 +28,7 @@ _GROSS_RESIDUAL = 3  # The difference from its prediction beyond which a pick on
 def impossible_picks(
     picked: Sequence[Observation], printed: Sequence[Observation], interval: float | None, linked: LinkedLines
 ) -> list[Pick]:
-    """Returns the few picks that differ from the other known heights by far more than the lines between them allow.
+    """Returns the user's heights that differ from other known heights by far more than the contours between them allow.
 
     This check precedes the solution, which could otherwise fit a mistyped pick by choosing another interval.
     If many picks are impossible, the result is empty, because the interval or the labels are more probably wrong.
@@ -49,14 +49,16 @@ def impossible_picks(
 
 
 def _largest_interval(picked: Sequence[Observation], linked: LinkedLines) -> float | None:
-    """Returns the largest plausible interval of a clean drawing on which only three heights are known, or else None."""
+    """Returns the largest plausible contour interval if a noise-free map has just three given heights, or else None."""
     heights = np.unique([item.height for item in picked if item.distance <= _LINE_DISTANCE])
     is_usable = len(heights) == _MIN_OTHER_HEIGHTS and linked.noise.exactness > 0.5
     return _UNEVEN_RATIO * float(np.diff(heights).min()) if is_usable else None
 
 
 def picks_against_labels(heights: LineHeights, unaided: LineHeights | None) -> list[Pick]:
-    """Returns the picks that changed the interval, unless several picks agree on one that fits the labels as well.
+    """Returns the user's heights that changed the contour interval from the one that the printed labels give.
+
+    The result is empty if several of them agree on an interval that fits the labels equally well.
 
     `unaided` is the solution without picks. The suspects are the picks between its levels, or else all the picks.
     """
@@ -70,7 +72,7 @@ def picks_against_labels(heights: LineHeights, unaided: LineHeights | None) -> l
 
 
 def predicted_picks(heights: LineHeights) -> list[Pick]:
-    """Returns the picks whose heights follow from the lines and the other known heights.
+    """Returns the user's heights that agree with what the contour lines and the other known heights predict.
 
     On a scan this outweighs a count along a straight path, which may cross a gap in any line.
     """
@@ -82,7 +84,7 @@ def predicted_picks(heights: LineHeights) -> list[Pick]:
 
 
 def suspect_picks(line_heights: LineHeights, linked: LinkedLines) -> list[Pick]:
-    """Returns the picks that do not match the contour lines, or else those that conflict most with nearby ones."""
+    """Returns the user's heights that do not match the contour lines, or else those that conflict most with others."""
     missed = [
         item.pick
         for item, fits in zip(line_heights.observations, line_heights.fits, strict=True)
@@ -101,7 +103,7 @@ def suspect_picks(line_heights: LineHeights, linked: LinkedLines) -> list[Pick]:
 
 
 def _worst_predicted(heights: LineHeights) -> list[Pick]:
-    """Returns the pick that is furthest from what the other known heights predict, if it is far from that."""
+    """Returns the user's height that differs most from what the other known heights predict, if it differs greatly."""
     if not heights.predictions:
         return []
     residuals, spreads = heights.predictions
@@ -113,7 +115,7 @@ def _worst_predicted(heights: LineHeights) -> list[Pick]:
 def _conflicts_with_solution(
     observations: list[Observation], line_heights: LineHeights, linked: LinkedLines
 ) -> list[Pick]:
-    """Returns the latest pick that conflicts with the solved levels of the lines, as a list of at most one.
+    """Returns the user's latest height that conflicts with the solved contour levels, as a list of at most one.
 
     Such a pick is on a line but between levels, or its line faces a line two levels away along the whole of one side.
     """
@@ -141,7 +143,7 @@ def _conflicts_with_solution(
 
 
 def _between_levels(observations: list[Observation], pairs: ObservationPairs) -> list[Pick]:
-    """Returns a pick on a line whose height falls between the evenly spaced levels of all other lines, if any does."""
+    """Returns the user's height for a contour line, if it falls between the evenly spaced heights of all the others."""
     is_on_line = np.array([item.is_on_line for item in observations], bool)
     heights = np.array([item.height for item in observations])
     are_next = is_on_line[pairs.members].all(axis=0) & (pairs.steps == 1) & (pairs.rises > 0)
@@ -159,7 +161,7 @@ def _between_levels(observations: list[Observation], pairs: ObservationPairs) ->
 def _too_steep(
     observations: list[Observation], pairs: ObservationPairs, line_heights: LineHeights, linked: LinkedLines
 ) -> list[Pick]:
-    """Returns the picks that differ from the most neighbours by more levels than there are lines between them."""
+    """Returns the user's heights that most often differ from a neighbour by more than the lines between them allow."""
     levels = line_heights.levels
     heights = np.unique([item.height for item in observations if item.is_on_line])
     if not levels and len(heights) <= _MIN_OTHER_HEIGHTS:
@@ -171,13 +173,13 @@ def _too_steep(
 
 
 def _max_rises(observations: Sequence[Observation], pairs: ObservationPairs, linked: LinkedLines) -> Floats:
-    """Returns the greatest difference, in intervals, that the lines between each pair of known heights allow."""
+    """Returns how many contour intervals each pair of known heights may differ by, given the lines between them."""
     off_lines = np.array([not item.is_on_line for item in observations], int)[pairs.members].sum(axis=0)
     return np.asarray(pairs.steps + off_lines + 0.5 + 3 * linked.noise.count_error(pairs.steps))
 
 
 def _most_clashing(observations: Sequence[Observation], clashes: Ints) -> list[int]:
-    """Returns the indices of the picks that are in the most clashing pairs. Picks that tie are equally suspect."""
+    """Returns the indices of the user's heights that occur most often in the conflicting pairs, including any ties."""
     counts = np.bincount(clashes.ravel(), minlength=len(observations)) * [bool(item.pick) for item in observations]
     return list(np.flatnonzero((counts > 0) & (counts == counts.max(initial=0))).tolist())
 

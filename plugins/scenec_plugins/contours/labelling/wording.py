@@ -19,7 +19,7 @@ _REPLACEMENTS = {
 
 
 def page_wording(message: str) -> str:
-    """Returns a message as a sentence that names only what the labelling page has."""
+    """Rewrites an importer's message as a sentence for the labelling page, without option syntax or coordinates."""
     for pattern, replacement in _REPLACEMENTS.items():
         message = re.sub(pattern, replacement, message)
     return f"{message[:1].upper()}{message[1:]}."
