@@ -22,7 +22,7 @@ MAX_TILT = np.radians(30) * _LEVER
 
 
 class HalfSpaces(NamedTuple):
-    """A linear constraint on the adjustment of each arm in each frame. Its value is a dot product, in metres."""
+    """A lower bound, for each arm and frame, on the dot product of a gradient and the pose adjustment, in metres."""
 
     gradients: Floats
     """The (2, frames, components) vectors by which the adjustments are multiplied."""
@@ -36,10 +36,10 @@ class HalfSpaces(NamedTuple):
 
 
 class Constraints(Protocol):
-    """A source of constraints, such as the body's surface or the arms' reach."""
+    """Something that limits how the arms' poses can be adjusted, such as the body's surface or the arms' reach."""
 
     def constraints(self, adjustments: Floats) -> Iterator[HalfSpaces]:
-        """Yields the constraints, linearised at the given (2, frames, components) adjustments."""
+        """Yields constraints on the arms' pose adjustments, linearised at the given (2, frames, components) values."""
 
 
 def tilts_of(adjustments: Floats) -> Floats:
@@ -65,7 +65,10 @@ def tilted(adjustments: Floats, offsets: Floats) -> Floats:
 
 
 def hand_gradients(offsets: Floats, directions: Floats, components: int) -> Floats:
-    """Returns how far each component moves points of a hand along `directions`, given their offsets from the wrist."""
+    """Returns the derivatives of hand points' positions along `directions` with respect to the arm's pose adjustment.
+
+    `offsets` are the points' positions relative to the wrist.
+    """
     gradients = np.zeros((*np.broadcast_shapes(offsets.shape, directions.shape)[:-1], components))
     gradients[..., SHIFT] = directions
     if components > SHIFT.stop:
@@ -74,7 +77,7 @@ def hand_gradients(offsets: Floats, directions: Floats, components: int) -> Floa
 
 
 def forearm_gradients(by_shift: Floats, by_angle: Floats) -> Floats:
-    """Returns gradients of all the components, given those by the wrist's shift and by the swing in radians."""
+    """Combines derivatives with respect to the wrist's shift and the elbow's swing (in radians) into full gradients."""
     gradients = np.zeros((len(by_angle), len(COSTS)))
     gradients[:, SHIFT], gradients[:, SWING] = by_shift, by_angle / _LEVER
     return gradients

@@ -20,7 +20,7 @@ class Arms:
     """Both arms of a body in each frame of a motion. Lengths are in metres, and arrays have a row for each arm."""
 
     def __init__(self, body: Body, motion: Motion, starts: Floats, metres: float) -> None:
-        """Measures the arms. `starts` are the wrists' positions before adjustment, and `metres` is the body's unit."""
+        """Measures the arms. `starts` are the unadjusted wrist positions, and `metres` is metres per skeleton unit."""
         self.starts = starts
         self._motion = motion
         self._metres = metres
@@ -38,7 +38,7 @@ class Arms:
         self._max_reach = np.maximum(np.linalg.norm(self._copied, axis=-1), slightly_bent)
 
     def constraints(self, adjustments: Floats) -> Iterator[HalfSpaces]:
-        """Yields the limits of reach and of tilt, linearised at the given adjustments."""
+        """Yields the constraints that limit each arm's reach and each hand's tilt, linearised at `adjustments`."""
         inward = unit_vectors(self._shoulders - self.starts - adjustments[..., SHIFT])
         minimum = np.vecdot(inward, self._shoulders - self.starts) - self._max_reach
         yield HalfSpaces(hand_gradients(np.zeros(3), inward, adjustments.shape[-1]), minimum, CONSTRAINT_WEIGHT)
@@ -48,7 +48,7 @@ class Arms:
             yield HalfSpaces(upright, np.full_like(minimum, -MAX_TILT), _TILT_LIMIT_WEIGHT)
 
     def shortfalls(self, adjustments: Floats) -> Floats:
-        """Returns how far out of reach each wrist starts, in the frames where it ends at the limit of its reach."""
+        """Returns how far each wrist's unadjusted goal is out of reach, or 0 where the adjusted goal is reachable."""
         before, after = (
             np.linalg.norm(self.starts + shifts - self._shoulders, axis=-1) - self._max_reach
             for shifts in (0, adjustments[..., SHIFT])
@@ -62,7 +62,7 @@ class Arms:
         return np.asarray(self._shoulders + unit_vectors(away) * distances[..., None])
 
     def joints(self, arm: int, frames: Integers, adjustments: Floats) -> tuple[Floats, Floats, Floats]:
-        """Returns where `rotations` puts the shoulder, elbow and wrist of one arm, given an adjustment per frame."""
+        """Returns the positions of one arm's shoulder, elbow and wrist after each frame's adjustment is applied."""
         shoulders, upper, lower = (values[arm, frames] for values in (self._shoulders, self._upper, self._lower))
         away = self.starts[arm, frames] + adjustments[..., SHIFT] - shoulders
         along = unit_vectors(away)

@@ -17,7 +17,7 @@ _MAX_STIFFENING = 150  # The largest factor by which the smoothing between frame
 
 
 class Springs(NamedTuple):
-    """Terms of the form `stiffness * |gradients @ adjustment - goals|²`, at most one for each arm and frame."""
+    """Least-squares terms `stiffness * |gradients @ adjustment - goals|²`, at most one for each arm and frame."""
 
     arms: Integers | int
     frames: Integers
@@ -28,7 +28,7 @@ class Springs(NamedTuple):
 
 
 class BandedSystem:
-    """The normal equations for adjustments that are small and smooth. They are ordered by frame, and then by arm."""
+    """The normal equations that keep the arms' pose adjustments small and smooth, ordered by frame and then by arm."""
 
     def __init__(self, times: Floats, components: int) -> None:
         self._shape = len(times), 2, components
@@ -37,12 +37,12 @@ class BandedSystem:
         self._stiffest = self._smooth * _MAX_STIFFENING
 
     def limit_speed(self, adjustments: Floats, fastest: float) -> None:
-        """Increases the smoothing between frames where adjustments change too fast, so that they start earlier."""
+        """Increases the smoothing where an arm's pose adjustment changes too fast, so that it starts earlier."""
         excess = np.linalg.norm(np.diff(adjustments, axis=1), axis=-1) / (self._seconds * fastest)
         self._smooth = np.minimum(self._smooth * np.where(excess > 1, 1.2 * excess**2, 1), self._stiffest)
 
     def solve(self, terms: Iterable[Springs], previous: Floats, damping: Floats) -> Floats:
-        """Returns the (2, frames, components) adjustments that minimise their own cost plus that of the terms.
+        """Solves for the arms' (2, frames, components) pose adjustments, minimising their size, roughness and `terms`.
 
         `damping` has the (2, frames) weights of their squared distances from `previous`.
         """

@@ -22,7 +22,7 @@ _MAX_FACE_DISTANCE = 4  # A face further than this many arm lengths from the hea
 
 
 class Character(NamedTuple):
-    """The target of retargeting."""
+    """The character that a motion is retargeted to: its skeleton, its measured skin and its rig profile."""
 
     body: Body
     """The skeleton, with the finger pads and the eye position that are known."""

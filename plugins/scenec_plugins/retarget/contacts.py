@@ -33,13 +33,13 @@ class Hands(NamedTuple):
         return np.asarray(tilted(adjustments, self.offsets[arm][frames]) + wrists[:, None])
 
     def gradients(self, arm: int, frames: Integers, adjustments: Floats, chosen: Integers, normals: Floats) -> Floats:
-        """Returns how far each component of the adjustment moves the chosen points along the normals."""
+        """Returns the gradient, with respect to the arm's adjustment, of each chosen point's motion along a normal."""
         offsets = tilted(adjustments, self.offsets[arm][frames, chosen, None])[:, 0]
         return hand_gradients(offsets, normals, adjustments.shape[-1])
 
 
 class Contacts:
-    """Computes constraints on the adjustments from the distances between the hands and the body."""
+    """Computes the constraints that keep the hands out of the body, and touching it where the source's hands do."""
 
     def __init__(
         self,
@@ -50,7 +50,7 @@ class Contacts:
         hands: Hands,
         components: int,
     ) -> None:
-        """Prepares the contacts with the `head` and `torso` of `parts`. A target without a skin has no `face`."""
+        """Prepares to measure the hands against the `head` and `torso` colliders. `face` is None without a skin."""
         head, torso = (_hand_clearances(source_parts[name], source.extremities) for name in ("head", "torso"))
         self._at_head = falloff(head.gaps, _CONTACT_RANGE)
         # An arm that hangs beside the torso is not an intended contact.
@@ -67,7 +67,7 @@ class Contacts:
             self._least = self._wanted.clip(max=0) - _TOUCH_DISTANCE / 3
 
     def constraints(self, adjustments: Floats) -> Iterator[HalfSpaces]:
-        """Yields the constraints, linearised at the given adjustments."""
+        """Yields the constraints between the hands and the head, torso and face, linearised at `adjustments`."""
         head, torso = self._body.at(adjustments)
         yield _keep_out(head, self._least[0])
         yield _attract(_keep_out(torso, self._least[1]), self._wanted[1] - torso.offsets, self._at_torso)

@@ -21,7 +21,7 @@ _BEND_DAMPING = 0.5  # An arm counts as nearly straight below this tangent of ha
 
 
 class Forearms:
-    """Computes constraints on the adjustments from the distances between the body and the forearms."""
+    """Computes the constraints on the arms' poses that keep the forearms out of the body."""
 
     def __init__(self, arms: Arms, radii: Floats, parts: Sequence[Collider]) -> None:
         """Prepares a capsule for each half of each forearm. `radii` has a row for each arm, in metres."""
@@ -30,14 +30,14 @@ class Forearms:
         self._radii = radii.T[..., None]
 
     def constraints(self, adjustments: Floats) -> Iterator[HalfSpaces]:
-        """Yields the constraints, linearised at the given adjustments."""
+        """Yields the constraints that keep each half of each forearm out of the body, linearised at `adjustments`."""
         for half, radii, saturation in zip(self._halves, self._radii, _SATURATION_DEPTHS, strict=True):
             for gaps, gradients, offsets in half.at(adjustments):
                 yield HalfSpaces(gradients, radii - offsets, _WEIGHT * saturation / (radii - gaps).clip(saturation))
 
 
 class _Axis(NamedTuple):
-    """A probe of points on the bone of each forearm."""
+    """Sample points along each forearm's bone, at which its distance from the body is measured."""
 
     arms: Arms
     fractions: Floats
@@ -48,7 +48,7 @@ class _Axis(NamedTuple):
         return np.asarray(elbows[:, None] + self.fractions[:, None] * (wrists - elbows)[:, None])
 
     def gradients(self, arm: int, frames: Integers, adjustments: Floats, chosen: Integers, normals: Floats) -> Floats:
-        """Returns how far each component of the adjustment moves the chosen points along the normals."""
+        """Returns the gradient, with respect to the arm's adjustment, of each chosen point's motion along a normal."""
         shoulders, elbows, wrists = self.arms.joints(arm, frames, adjustments)
         fractions = self.fractions[chosen, None]
         along = unit_vectors(wrists - shoulders)

@@ -20,17 +20,20 @@ class Collider(Protocol):
 
 
 class Probe(Protocol):
-    """Some points on each arm. The methods take the index of an arm, and an adjustment for each of some frames."""
+    """Sample points on each arm, at which its distance from the body is measured.
+
+    The methods take the index of an arm, some frame indices, and the arm's pose adjustment in each of those frames.
+    """
 
     def points(self, arm: int, frames: Integers, adjustments: Floats) -> Floats:
         """Returns the (frames, points, 3) positions in metres."""
 
     def gradients(self, arm: int, frames: Integers, adjustments: Floats, chosen: Integers, normals: Floats) -> Floats:
-        """Returns how far each component of the adjustment moves one chosen point in each frame along a normal."""
+        """Returns the gradient, with respect to the adjustment, of each frame's chosen point along a normal."""
 
 
 class LinearGaps(NamedTuple):
-    """The gaps to one part in each arm and frame. At other adjustments, a gap is `offsets + gradients · adjustment`."""
+    """The distance from each arm to one body part in each frame, linearised as `offsets + gradients · adjustment`."""
 
     gaps: Floats
     gradients: Floats
@@ -38,7 +41,7 @@ class LinearGaps(NamedTuple):
 
 
 class MeasuredGaps:
-    """The gaps between a probe and each of some parts. A part that is far away has a gap of 1 m and no gradient."""
+    """The distances from sample points on the arms to body parts. A distant part counts as 1 m, with no gradient."""
 
     def __init__(self, probe: Probe, parts: Sequence[Collider], is_needed: np.ndarray, components: int) -> None:
         """Prepares to measure each arm in the frames that the (2, frames) mask `is_needed` selects."""
@@ -50,7 +53,7 @@ class MeasuredGaps:
         self._gradients = np.zeros((len(parts), *is_needed.shape, components))
 
     def at(self, adjustments: Floats) -> Iterator[LinearGaps]:
-        """Yields the gaps to each part, given the (2, frames, components) adjustments."""
+        """Yields the arms' distances to each body part, linearised at the (2, frames, components) pose adjustments."""
         has_moved = self._is_needed & (np.abs(adjustments - self._measured_at).max(axis=-1) > _REMEASURE_DISTANCE)
         self._measured_at[has_moved] = adjustments[has_moved]
         for arm, moved in enumerate(map(np.flatnonzero, has_moved)):

@@ -23,7 +23,7 @@ _CROUCH_TIME = 0.2  # The time over which the hips sink to let a foot reach, in 
 def place_hips_and_feet(
     copied: Motion, source: Body, world: Poses, alignment: Floats, target: Body, method: str
 ) -> Motion:
-    """Returns the target's motion `copied` with its hips moved and its legs bent to follow the source's feet.
+    """Moves the target's hips and bends its legs in the motion `copied`, so that its feet follow the source's.
 
     `world` contains the source's poses, which have already been rotated by `alignment`.
     """

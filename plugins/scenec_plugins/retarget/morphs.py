@@ -9,7 +9,7 @@ from scenec.scene import Channel, Face, Mesh, Node, Scene
 
 
 def face_channels(face: Face, scene: Scene, given: FaceTable) -> tuple[list[Channel], list[str]]:
-    """Returns a weights channel for each node that a face drives, and the face's morphs that drive nothing."""
+    """Converts facial animation to a morph weights channel per node. Also returns the morphs that the target lacks."""
     controls = {node: node_controls for node in scene.nodes() if (node_controls := dict(_controls_of(node)))}
     weights, unused = map_face_weights(
         face, {name for node_controls in controls.values() for name in node_controls}, given

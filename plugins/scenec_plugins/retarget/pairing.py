@@ -25,7 +25,7 @@ def target_roles(rest: Motion, bones: Mapping[str, str], label: str) -> dict[str
 
 
 def source_body(scene: Scene, target: Motion, bones: Mapping[str, str]) -> tuple[Body, dict[int, int]]:
-    """Returns the source's body, and the source joint for each target joint that `bones` pairs without a role."""
+    """Returns the source's humanoid skeleton, and a target-to-source joint map for non-standard names in `bones`."""
     rest = Motion.of(scene)
     roles = dict[str, int]()
     pairs = dict[int, int]()

@@ -131,7 +131,7 @@ class SkinCollider:
     def __init__(
         self, field: DistanceField, body: Body, parts: list[tuple[int, int]], world: Poses, metres: float, margin: float
     ) -> None:
-        """Poses each pair of a part and its bone. Points are measured within `margin` arm lengths of a part's box."""
+        """Poses each body part with its bone. Points are measured within `margin` arm lengths of its bounding box."""
         self._field = field
         self._metres = metres
         self._near = margin * body.arm_length / field.cell

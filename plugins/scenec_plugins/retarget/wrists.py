@@ -50,7 +50,7 @@ def solve_adjustments(
     head_scale: float,
     components: int,
 ) -> Floats:
-    """Returns the (2, frames, components) adjustments that keep the source's contacts and satisfy the constraints.
+    """Returns the (2, frames, components) changes to the arms' poses that keep the source's contacts within `limits`.
 
     `start` has the target's hands before adjustment.
     """
@@ -78,7 +78,7 @@ def solve_adjustments(
 
 
 def _as_springs(constraints: HalfSpaces, adjustments: Floats) -> Springs:
-    """Converts the constraints that are violated, or that attract, to springs."""
+    """Converts each constraint that is violated, or that pulls toward a wanted value, to a least-squares term."""
     gradients, minimum, stiffness, wanted, attraction = constraints
     pushing = stiffness * (np.vecdot(gradients, adjustments) < minimum + _TOLERANCE / 10)
     total = pushing + attraction
@@ -88,7 +88,7 @@ def _as_springs(constraints: HalfSpaces, adjustments: Floats) -> Springs:
 
 
 def _anchor_springs(touch: _Anchors, face: _Anchors, adjustments: Floats) -> list[Springs]:
-    """Returns the springs that pull the hands to each other and to the face, linearised at the given adjustments."""
+    """Returns least-squares terms that pull the hands to each other and to the face, linearised at `adjustments`."""
     (frames,) = np.nonzero(touch.weights)
     (left, right), goals = _linearise(touch.offsets[:, frames], touch.goals[:, frames], adjustments[:, frames])
     together = Springs(0, frames, np.concatenate([left, -right], axis=-1), goals[0] - goals[1], touch.weights[frames])
@@ -98,7 +98,7 @@ def _anchor_springs(touch: _Anchors, face: _Anchors, adjustments: Floats) -> lis
 
 
 def _linearise(offsets: Floats, displacements: Floats, adjustments: Floats) -> tuple[Floats, Floats]:
-    """Returns the coefficients and right-hand sides of three equations that displace each of some points on a hand."""
+    """Returns the coefficients and right-hand sides of linear equations that move hand points by `displacements`."""
     now = tilted(adjustments, offsets[..., None, :])
     gradients = hand_gradients(now, np.eye(3), adjustments.shape[-1])
     remaining = displacements - (adjustments[..., SHIFT] + now[..., 0, :] - offsets)
@@ -128,7 +128,10 @@ def _softmin(distances: Floats, scale: float, axes: tuple[int, ...]) -> Floats:
 
 
 def _touch_anchors(source: Floats, target: Floats) -> _Anchors:
-    """Returns the nearest points of the two hands. Only the difference between their displacements matters."""
+    """Returns the point on each target hand where the source's hands are closest, and the displacement that it needs.
+
+    Only the difference between the two hands' displacements matters.
+    """
     offsets, goals = np.zeros((2, *source.shape[:2], 3))
     weights = np.zeros(source.shape[1])
     depths = _JOINT_DEPTH * (np.arange(source.shape[2]) >= FINGER_COUNT)
