@@ -11,7 +11,7 @@ with lazy_imports():
 
 
 def _is_notation(path: Path, head: bytes) -> bool:
-    """Recognises a `sigml` root element, or a line of text in which a HamNoSys handshape precedes another symbol."""
+    """Tests whether a file starts as SiGML (a `sigml` root) or as HamNoSys text (a handshape and another symbol)."""
     is_xml = re.match(rb"(?s)(\xef\xbb\xbf)?\s*(<[?!][^>]*>\s*)*(<|<!DOCTYPE\s+)sigml\b", head)
     return bool(is_xml or re.match(rb"[^\0<]*\xee\x80[\x80-\x8b]\xee[\x80-\x83]", head))
 

@@ -61,7 +61,7 @@ def animate(track: Floats, curves: Mapping[str, Floats], times: Floats, limits: 
 
 
 def _pose_arms(track: Floats, neck: Floats, head: Floats, shrugs: Floats, limits: WristLimits) -> tuple[Floats, Floats]:
-    """Returns the positions of the palms, and the rotations of `solve_arms` with the wrists within their limits."""
+    """Returns the palms' positions and the arm bones' rotations, with the wrists kept within their range of motion."""
     for _ in range(_WRIST_ITERATIONS):
         centres, turns = _following_head(outside_body(track), neck, head)
         wrists = (centres - rotation.rotate(turns, hands.CENTRE)) * HANDEDNESS[:, None]

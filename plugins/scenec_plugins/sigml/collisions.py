@@ -19,7 +19,7 @@ _CAPSULES = (
 
 
 def outside_body(track: Floats) -> Floats:
-    """Returns a track in which each hand is pushed out of the head and the torso by its deepest joint."""
+    """Returns the poses with each hand pushed out of the head and the torso, until its deepest joint is outside."""
     track = track.copy()
     points = (hands.hand_points(track[SHAPE]) - hands.CENTRE) * HANDEDNESS[:, None, None]
     points = points @ rotation.to_matrix(track[ROTATION]).mT

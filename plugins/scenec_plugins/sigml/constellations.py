@@ -37,7 +37,7 @@ class Meeting(NamedTuple):
 
 
 def meeting(constellation: Element, poses: Floats, gap: float, tables: Tables) -> Meeting:
-    """Returns how the hands in the (2, columns) poses must move to leave a gap between a constellation's sites."""
+    """Returns how to move two hands so that the points named by a SiGML `handconstellation` are `gap` apart."""
     if not (parts := constellation.tagged("location_hand")):
         shift = poses[LEFT][POSITION] - poses[RIGHT][POSITION] + side_by_side_distance(poses, gap) * _SIDE_BY_SIDE
         return Meeting(poses[POSITION].mean(axis=0), shift)
@@ -62,7 +62,7 @@ def _names_edge(site: Element, tables: Tables) -> bool:
 
 
 def _gap_direction(right: Site, left: Site, poses: Floats) -> Floats:
-    """Returns the direction in which the right hand moves away from the left, if their sites are together."""
+    """Returns the direction in which to move the right hand to open a gap between two touching points of the hands."""
     apart = (poses[RIGHT][POSITION] - right.point) - (poses[LEFT][POSITION] - left.point)
     # It is along both normals if the surfaces face each other, and otherwise along the left hand's.
     normal = left.normal - right.normal if left.normal @ right.normal < _FACING else left.normal
@@ -71,7 +71,7 @@ def _gap_direction(right: Site, left: Site, poses: Floats) -> Floats:
 
 
 def _separating(poses: Floats, shift: Floats, rules: Constellations) -> Floats | None:
-    """Returns the shift nearest to the given one that keeps the hands out of each other, or None if none is near."""
+    """Returns the right hand's translation nearest to `shift` that keeps the hands apart, or None if none is near."""
     right, left = (to_chest(poses[hand], hand, hands.bone_points(poses[hand][SHAPE])) for hand in (RIGHT, LEFT))
     offsets = (right[:, None] + shift - left).reshape(-1, 3)
     directions = rotation.rotate(poses[LEFT][ROTATION], _DIRECTIONS)

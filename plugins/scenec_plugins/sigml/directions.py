@@ -36,7 +36,7 @@ def roll(letters: str) -> float:
 
 
 def roll_of(element: Element, name: str) -> float:
-    """Returns the roll in an attribute, or halfway to its `second_` attribute if there is one."""
+    """Returns the roll angle that a SiGML attribute names, averaged with that of its `second_` attribute if present."""
     first = roll(element.get(name))
     return first + math.remainder(roll(element.get(f"second_{name}", element.get(name))) - first, math.tau) / 2
 
@@ -58,5 +58,5 @@ def _from_turns(*angles: float) -> tuple[float, ...]:
 
 
 def across(forward: Floats, angle: float) -> Floats:
-    """Returns the unit vector at right angles to `forward` that a roll angle names, such as the bulge of an arc."""
+    """Returns the unit vector perpendicular to `forward` at a roll angle about it, such as where an arc bulges."""
     return rotation.rotate(orientation(forward, angle), (0, -1, 0))

@@ -126,7 +126,7 @@ def _hint(symbol: Element) -> str:
 
 
 def _are_hand_sites(*sites: Element) -> bool:
-    """Returns whether the sites are all `location_hand`s. A site on an arm is one if it goes with a site on a hand."""
+    """Returns whether all the locations can be `location_hand`s: at least one is on a hand, and the rest on an arm."""
     on_body = [site for site in sites if site.tag == "location_bodyarm"]
     return len(on_body) < len(sites) and all(site.get("location") in _ARM_PARTS for site in on_body)
 
@@ -263,7 +263,7 @@ class _Parser:
         return found + self._locations()
 
     def _one_hand(self) -> Element:
-        """Parses `configuration [location]`, and returns the configuration with any location as its child."""
+        """Parses one hand's `configuration [location]`. The location becomes a child of the returned element."""
         configuration = self._configuration()
         configuration.children += [self._location()] if self._peek() in _SITES else []
         return configuration
@@ -316,7 +316,7 @@ class _Parser:
         return found
 
     def _locations(self) -> list[Element]:
-        """Parses `[location | <location + location> [contact [location]] | contact [location]]`."""
+        """Parses hand positions: `[location | <location + location> [contact [location]] | contact [location]]`."""
         if self._peek() in _SITES:
             return [self._location()]
         pair = self._split(self._location) if self._at_split(_SITES) else []
@@ -361,7 +361,7 @@ class _Parser:
         return site
 
     def _point(self) -> Element:
-        """Parses `[side] (body_part | hand_part | {digit | finger_part}) [surface] [side]`."""
+        """Parses a point on the body: `[side] (body_part | hand_part | {digit | finger_part}) [surface] [side]`."""
         left = self._take(_SIDES)
         tag, digits, surface = "location_hand", "", ""
         if part := self._take(_BODY_PARTS):

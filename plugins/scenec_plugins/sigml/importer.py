@@ -88,7 +88,7 @@ class _Synthesiser:
         self._tier_reader = TierReader(tables, unsupported)
 
     def sign(self, element: Element) -> _Sign:
-        """Evaluates a sign of either dialect. Its last posture is held until the face and body have finished."""
+        """Synthesises a HamNoSys or gestural SiGML sign. The last hand pose is held until the face and body finish."""
         if element.tag == "hns_sign":
             element = to_gestural(element, self._unsupported)
         self._validator.check_attributes(element)

@@ -23,7 +23,7 @@ _TOLERANCE = 1e-4
 
 
 class Stroke(NamedTuple):
-    """The result of a movement: its track, and the posture in which it ends."""
+    """The result of one movement in a sign: the hands' poses in each frame, and the posture in which they end."""
 
     track: Floats
     end: Posture
@@ -32,7 +32,7 @@ class Stroke(NamedTuple):
 
 
 class _Scope(NamedTuple):
-    """What the enclosing elements say about a movement."""
+    """The settings that a SiGML movement inherits from its enclosing elements, such as which hands perform it."""
 
     actors: Sequence[Actor]
     is_alternating: bool = False
@@ -44,7 +44,7 @@ class _Scope(NamedTuple):
 
 
 def retimed(track: Floats, element: Element, factor: float = 1) -> Floats:
-    """Applies an element's `duration`, `timescale` and `speed`, and a further factor, to the duration of a track."""
+    """Resamples hand poses to apply a SiGML element's `duration`, `timescale` and `speed`. `factor` scales the time."""
     seconds = positive_number(element, "duration", (track.shape[1] - 1) / tracks.FRAME_RATE)
     seconds *= factor * positive_number(element, "timescale") / positive_number(element, "speed")
     return tracks.stretched(track, round(seconds * tracks.FRAME_RATE) + 1)
@@ -60,7 +60,7 @@ class Performer:
         self.rest = self._poser.rest
 
     def perform(self, manual: Element) -> Stroke:
-        """Returns the stroke of a `sign_manual`, which starts at its first posture."""
+        """Returns the hands' motion for a SiGML `sign_manual` element, starting from the sign's first posture."""
         actors = _actors(manual)
         parts = manual.tagged("sign_manual")
         stroke = None
@@ -120,7 +120,7 @@ class Performer:
         return strokes[-1]._replace(track=tracks.linked(parts, self._durations.back))
 
     def _together(self, parts: Sequence[tuple[Element, _Scope]], start: Posture) -> Stroke:
-        """Performs movements at the same time. If one of them ends at a location, the hand ends there."""
+        """Combines simultaneous movements. If one ends at a named location, such as the chin, the hand ends there."""
         strokes = [Stroke(start.poses[:, None], start), *(self._movement(part, start, scope) for part, scope in parts)]
         track = tracks.superposed(start.poses, [stroke.track for stroke in strokes[1:] or strokes])
         poses, configurations, is_located = track[:, -1].copy(), list(start.configurations), [False, False]
@@ -134,7 +134,7 @@ class Performer:
         return Stroke(track, Posture(poses, configurations), tuple(is_located))
 
     def _targeted(self, element: Element, start: Posture, scope: _Scope) -> Stroke:
-        """Performs a movement, and corrects it gradually so that it ends in the posture of a `tgt_motion`."""
+        """Synthesises a SiGML `tgt_motion`: a movement that is gradually corrected to end in a given posture."""
         movements = element.tagged(*MOVEMENTS) or [Element("changeposture")]
         stroke = self._sequence(movements, start, scope)
         end = self._poser.configured(stroke.end, element.children, scope.actors)
@@ -227,7 +227,7 @@ class Performer:
 
 
 def _actors(manual: Element) -> list[Actor]:
-    """Returns the hands that perform the unsplit parts of a sign."""
+    """Returns the hands that perform a sign, except in `split_` elements, which describe each hand separately."""
     flips = [manual.flag(name) for name in ("lr_symm", "ud_symm", "oi_symm")]
     if manual.flag("both_hands") or any(flips):
         return [Actor(RIGHT), Actor(LEFT, np.where(flips, -1.0, 1.0), is_copy=True)]

@@ -33,7 +33,7 @@ Tier = list[list[Gesture]]
 
 
 def tier_seconds(tier: Tier) -> float:
-    """Returns the time that a tier needs."""
+    """Returns the natural duration of a tier (a sequence of non-manual gestures, such as of the mouth), in seconds."""
     return sum(max(gesture.seconds for gesture in group) for group in tier)
 
 
@@ -91,7 +91,7 @@ class TierReader:
 
 
 def add_curves(curves: dict[str, Floats], times: Floats, tier: Tier, start: float, end: float) -> None:
-    """Adds a tier that lasts from `start` to `end` to the curves, which have a value for each of the `times`."""
+    """Adds a sequence of non-manual gestures, timed from `start` to `end`, to animation curves sampled at `times`."""
     scale = (end - start) / tier_seconds(tier)
     for group in tier:
         seconds = scale * max(gesture.seconds for gesture in group)

@@ -32,7 +32,7 @@ _REST_SHAPE = {"handshape": "flat", "mainbend": "relaxed"}
 
 
 class Configuration(NamedTuple):
-    """What the notation has said about a hand so far. A later posture may replace only a part of it."""
+    """A hand's current shape, orientation and location in the notation. A later posture may replace only some."""
 
     shape: Attributes
     direction: Floats
@@ -42,7 +42,7 @@ class Configuration(NamedTuple):
 
 
 class Posture(NamedTuple):
-    """The (2, columns) poses of the two hands, and the configurations that they came from."""
+    """The numeric poses of the two hands, one row each, and the notation's values from which they were computed."""
 
     poses: Floats
     configurations: list[Configuration]
@@ -59,7 +59,7 @@ class Actor(NamedTuple):
 
 
 def each_hand(split: Element) -> list[tuple[Element, Actor]]:
-    """Pairs the two children of a `split_` element with their hands."""
+    """Pairs the two children of a SiGML element such as `split_handconfig` with the right and the left hand."""
     return [(child, Actor(hand)) for hand, child in enumerate(split.children)]
 
 
@@ -99,7 +99,7 @@ class Poser:
         return self.located(posture, elements, actors, [hand in used for hand in (RIGHT, LEFT)], NEUTRAL_SPACE)
 
     def configured(self, posture: Posture, elements: Sequence[Element], actors: Sequence[Actor]) -> Posture:
-        """Returns a posture with the handshapes and orientations of the elements. The palms stay where they are."""
+        """Applies the handshapes and orientations of SiGML elements to a posture, without moving the palms."""
         configurations = list(posture.configurations)
         for element in elements:
             if element.tag in ("handconfig", "split_handconfig"):
@@ -234,7 +234,7 @@ class Poser:
 
 
 def _move(pose: Floats, point: Floats, goal: Floats) -> None:
-    """Moves a hand so that a point on it is at a goal, and makes that point its pivot."""
+    """Translates a hand so that `point` on it reaches `goal`, and stores that point as the pivot for rotations."""
     pose[PIVOT] = rotation.rotate(rotation.invert(pose[ROTATION]), point - pose[POSITION])
     pose[POSITION] += goal - point
 
@@ -245,7 +245,10 @@ def wrist_of(pose: Floats, hand: int) -> Floats:
 
 
 def _as_constellation(element: Element) -> Element:
-    """Converts an element that puts each hand on the other to a `handconstellation`, with either site's contact."""
+    """Converts a SiGML element that locates each hand on the other to a `handconstellation`.
+
+    Its `contact` is the element's own, or else that of either location.
+    """
     if element.tag not in ("split_location", "handconstellation") or len(sites := element.tagged("location_hand")) < 2:
         return element
     contact = element.get("contact") or sites[0].get("contact") or sites[1].get("contact")
@@ -253,14 +256,14 @@ def _as_constellation(element: Element) -> Element:
 
 
 def _shared_location(last: Element) -> list[Element]:
-    """Returns the `location_bodyarm` at which an element put both hands, or an empty list if there is none."""
+    """Returns the body location that a SiGML element gives to both hands together, as a list of at most one."""
     if last.tag == "handconstellation":
         return last.tagged("location_bodyarm")
     return [] if last.get("side") or last.get("second_side") else [last]
 
 
 def _in_context(element: Element, last: Element | None, actors: int, known: Sequence[Configuration]) -> Element:
-    """Completes the target of a movement with what it leaves unsaid, from the hand's `last` location."""
+    """Fills in what a movement's target location omits, from `last`, the hand's previous location."""
     if last is None:
         return element
     if last.tag == "handconstellation":

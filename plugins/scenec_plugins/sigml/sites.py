@@ -56,7 +56,7 @@ def _mean_site(element: Element, find: Callable[[Attributes], Site]) -> Site:
 
 
 def _surface(attributes: Attributes, hand: int, default: str) -> str:
-    """Returns the anatomical side that a location names. Left and right are those of a hand with its palm down."""
+    """Returns the side of a hand (such as radial or palmar) that a location names. Left and right assume palm down."""
     side = attributes.get("side", default)
     if side.startswith(("left", "right")):
         return "radial" if side.startswith("left") == (hand == RIGHT) else "ulnar"
@@ -136,7 +136,7 @@ def _middle(location: Location) -> Floats:
 
 
 def _left_site(location: Location, kind: str, distances: Distances, contact: str) -> Site:
-    """Returns the site for the `centre` of a location, or for the point `at` or `beside` its left side."""
+    """Returns the point and normal for a body location. `kind` is `centre`, or `at` or `beside` for its left side."""
     point = standard_skeleton().anchors[location.anchor] + MILLIMETRE * np.array(getattr(location, kind))
     gap = MILLIMETRE * distances.of(contact)
     if gap and distances.sideways:

@@ -49,7 +49,7 @@ def motion_of(skeleton: Skeleton, times: Floats, rotations: Floats) -> Motion:
 
 
 class _Builder:
-    """Collects bones. Those of the left side are given as for the right, and mirrored."""
+    """Builds the signer's skeleton. Left bones are specified with the right side's values, which it mirrors."""
 
     def __init__(self) -> None:
         self.rows: dict[str, int] = {}

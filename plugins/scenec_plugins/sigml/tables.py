@@ -29,7 +29,7 @@ class _Table(BaseModel):
 
 
 class Constellations(_Table):
-    """The way in which a site on an edge of the non-dominant hand is read."""
+    """The settings for hands that meet at an edge of the non-dominant hand: which edge to use, and the clearance."""
 
     swap_edges: bool
     clearance: Annotated[float, Field(ge=0, le=100)]
@@ -91,7 +91,7 @@ class Location(_Table):
 
 
 class Sideways(_Table):
-    """The distances from the midline at which the signing space has its sides."""
+    """How far from the body's midline a hand in the signing space is, for a location's centre, `at` and `beside`."""
 
     centre: Number = 0
     at: Number
@@ -113,7 +113,7 @@ class Distances(_Table):
 
 
 class Sizes(_Table):
-    """A quantity for each size of a movement."""
+    """A measurement, such as a length or an angle, for the small, medium and big forms of a movement."""
 
     small: Number
     medium: Number
@@ -125,7 +125,7 @@ class Sizes(_Table):
 
 
 class Movements(_Table):
-    """The sizes of movements."""
+    """The lengths, angles and proportions of each kind of hand movement, such as a straight line or a circle."""
 
     straight: Sizes
     circle: Sizes

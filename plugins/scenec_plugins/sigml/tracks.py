@@ -47,12 +47,12 @@ def eased(fractions: Floats) -> Floats:
 
 
 def held(poses: Floats, seconds: float) -> Floats:
-    """Returns a track that stays in the (2, columns) poses."""
+    """Returns frames in which the two hands hold the given poses for `seconds`."""
     return poses[:, None].repeat(len(progress(seconds)), axis=1)
 
 
 def ending_at(track: Floats, poses: Floats) -> Floats:
-    """Returns a track that is gradually corrected, so that it ends in the given poses."""
+    """Returns the hands' motion with a gradually increasing correction, so that it ends in the given poses."""
     fractions = eased(np.linspace(0, 1, track.shape[1]))
     result = track + (poses - track[:, -1])[:, None] * fractions[:, None]
     early = eased((np.linspace(0, 1, track.shape[1]) / _SHAPE_TIME).clip(max=1))
@@ -114,13 +114,13 @@ def sampled(track: Floats, fractions: Floats) -> Floats:
 
 
 def stretched(track: Floats, frames: int) -> Floats:
-    """Returns a track that does the same in another number of frames."""
+    """Resamples the hands' motion to the given number of frames, which changes its speed."""
     check_length(frames)
     return track if frames == track.shape[1] else sampled(track, np.linspace(0, 1, max(frames, 2)))
 
 
 def superposed(start: Floats, tracks: list[Floats]) -> Floats:
-    """Adds up the changes that tracks make to the poses `start`. All are stretched to the length of the longest."""
+    """Sums simultaneous hand motions as changes from the poses `start`. All are stretched to the longest duration."""
     frames = max(track.shape[1] for track in tracks)
     total, *others = (stretched(track, frames) for track in tracks)
     for track in others:

@@ -106,7 +106,7 @@ def _supported_attributes(tables: Tables) -> dict[str, Mapping[str, _Values]]:
 
 
 def _check_order(manual: Element) -> None:
-    """Rejects children that would otherwise be performed before the ones that they follow."""
+    """Rejects children of a SiGML `sign_manual` that could not be performed in the order in which they are written."""
     for before, child in pairwise(manual.children):
         if before.tag == "sign_manual" and child.tag in (*CONFIGURATIONS, *LOCATIONS, *MOVEMENTS):
             raise child.error(f"<{child.tag}> follows a nested <sign_manual>; put it inside one")

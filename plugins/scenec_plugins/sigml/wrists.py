@@ -26,7 +26,7 @@ def wrist_corrections(wrists: Floats, limits: WristLimits) -> Floats:
 
 
 def pivoted(track: Floats, turns: Floats) -> Floats:
-    """Returns a track whose hands are rotated in their own frames about their pivots, which keeps their contacts."""
+    """Returns the poses with each hand rotated in its own axes about its contact point, which keeps the contact."""
     result = track.copy()
     result[ROTATION] = rotation.multiply(track[ROTATION], turns)
     result[POSITION] += rotation.rotate(track[ROTATION], track[PIVOT]) - rotation.rotate(result[ROTATION], track[PIVOT])
