@@ -188,7 +188,10 @@ class Body(JointTree):
         )
 
     def fingertip(self, finger: list[int]) -> Floats:
-        """Returns the position of a finger's tip in the frame of its last bone. A measured pad is used if known."""
+        """Returns the position of a finger's tip in the frame of its last bone.
+
+        If the fleshy pad of the finger was located on a character's mesh, that point is returned.
+        """
         last = len(finger[:3]) - 1
         return self.finger_pads[finger[last]] if finger[last] in self.finger_pads else self.phalanx(finger, last)
 

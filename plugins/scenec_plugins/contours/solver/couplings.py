@@ -134,8 +134,9 @@ def _slope_odds(linked: LinkedLines) -> Floats:
 
 
 def _level_bands(linked: LinkedLines) -> tuple[Ints, Floats]:
-    """Returns pairs of contour segments, with log odds against all the contours around a region having one height.
+    """Returns pairs of contour segments that bound one region, and a score for each that favours different heights.
 
+    The score is in log odds, and reflects that all the contours around a region seldom have one height.
     Only regions that are bounded by two or three unbroken lines count.
     """
     network = linked.network

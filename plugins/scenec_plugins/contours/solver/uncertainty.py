@@ -139,8 +139,9 @@ def _checked_variance(held_out: Floats, influences: Floats, is_used: Mask) -> fl
 
 
 def temperature(linked: LinkedLines) -> float:
-    """Returns the factor by which the solver's costs overstate log odds, which grows with the breaks in the contours.
+    """Returns the factor by which the solver for contour heights is overconfident, which grows with gaps in lines.
 
+    The solver's costs are divided by it to give log odds.
     Where lines are broken, the errors of the equations between adjacent contours are correlated.
     """
     return 1 + 30 * linked.noise.miss_rate

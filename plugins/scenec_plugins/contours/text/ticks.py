@@ -34,7 +34,7 @@ class Ticks(NamedTuple):
 
     @property
     def positions(self) -> Floats:
-        """The coordinate of each number along the axis."""
+        """The pixel coordinate of each tick label along the plot's axis."""
         return np.array([number.box.centre[self.axis] for number in self.numbers])
 
     @property

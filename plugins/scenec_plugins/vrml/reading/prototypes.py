@@ -110,7 +110,7 @@ class Expander:
         value = converted(value, given, wanted)
         if value is NotImplemented:  # An EXTERNPROTO may declare another type than its definition does.
             self._library.warn(
-                f"the {given} field {quoted(outer)} is ignored, because its PROTO needs {wanted}", instance
+                f"the {given} field {quoted(outer)} is ignored, because its PROTO needs the type {wanted}", instance
             )
         else:
             copy.fields[name] = value
