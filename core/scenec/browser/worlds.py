@@ -29,7 +29,7 @@ class PackedWorld(NamedTuple):
 
 
 def packed_world(scene: Scene, context: Context | None = None) -> PackedWorld | None:
-    """Exports a scene as VRML or X3D and adds the player, or returns None if the scene has no behaviour.
+    """Bundles a scene as VRML or X3D with the X_ITE player. Returns None if it has no VRML or X3D behaviour to run.
 
     `context` receives the exporter's warnings.
     """

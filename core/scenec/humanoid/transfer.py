@@ -50,7 +50,7 @@ class RotationTransfer:
             self._transfer_leg(side)
 
     def motion(self) -> Motion:
-        """Returns the target's motion. It contains only rotations, so the hips stay at their rest position."""
+        """Returns the target skeleton's motion. Only rotations are transferred, so the hips stay where they rest."""
         rest = self._target.rest
         local = Poses(*(part.repeat(len(self._times), axis=1) for part in rest.local))
         worlds: dict[int, Floats] = {-1: np.array(NO_ROTATION)}
@@ -67,7 +67,7 @@ class RotationTransfer:
         self._rules[row] = lambda _: worlds
 
     def _align_frames(self, row: int, target_frame: Floats, joint: int, source_frame: Floats) -> None:
-        """Makes a target joint follow a source joint, so that two frames attached to them stay aligned.
+        """Rotates a target joint so that a set of axes fixed to it stays aligned with a set fixed to a source joint.
 
         Each frame is given in the world axes of its own body's rest pose.
         """
@@ -161,24 +161,20 @@ class RotationTransfer:
         target = self._target
         if (source_clavicle := source.clavicle(side)) is None or (target_clavicle := target.clavicle(side)) is None:
             return
-        outward = (1.0 if side == "left" else -1.0, 0.0, 0.0)
+        shoulder = target.arm(side)[0]
+        now = self.world.positions[source.arm(side)[0]] - self.world.positions[source_clavicle]
+        if self.both_cas:  # Their clavicles have the same slope, and a CAS file's first frame may be a shrug.
+            self._aim(target_clavicle, shoulder, now)
+            return
 
         def at_rest(body: Body, collar: int) -> Floats:
-            along = (
-                body.world_direction(outward)
-                if body.is_cas
-                else body.rest_positions[body.arm(side)[0]] - body.rest_positions[collar]
-            )
+            along = body.rest_positions[body.arm(side)[0]] - body.rest_positions[collar]
             return rotation.rotate(rotation.invert(body.facing), along)
 
         chest = source.body_axes(source.chest, self.world)
-        now = rotation.rotate(
-            rotation.invert(chest), self.world.positions[source.arm(side)[0]] - self.world.positions[source_clavicle]
-        )
-        swung = rotation.rotate(
-            rotation.between(at_rest(source, source_clavicle), now), at_rest(target, target_clavicle)
-        )
-        self._aim(target_clavicle, target.arm(side)[0], rotation.rotate(chest, swung))
+        change = rotation.between(at_rest(source, source_clavicle), rotation.rotate(rotation.invert(chest), now))
+        swung = rotation.rotate(change, at_rest(target, target_clavicle))
+        self._aim(target_clavicle, shoulder, rotation.rotate(chest, swung))
 
     def _transfer_hand(self, side: str) -> None:
         """Aligns a hand with the source's, and points each finger bone along the corresponding one."""

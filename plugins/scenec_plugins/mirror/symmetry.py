@@ -20,6 +20,8 @@ from scenec.spatial import affine, rotation
 from scenec_plugins.mirror.names import opposite_name
 
 _PRIOR_WEIGHT = 1e-3  # The rest pose decides only what the directions of a joint's children leave open.
+_PLACEMENT_TOLERANCE = 0.05  # Opposite joints of a symmetric pose may differ by this fraction of the arm's length.
+_AXIS_TOLERANCE = np.cos(np.radians(5))
 # Unnamed joints are counterparts if their offsets differ by less than this fraction of the offset plus that of the arm.
 _OFFSET_TOLERANCE = (0.25, 0.01)
 
@@ -50,7 +52,7 @@ class JointMirror(NamedTuple):
 
 
 def joint_mirrors(scene: Scene, body: Body, *, has_shapes: bool) -> dict[Node, JointMirror]:
-    """Returns the conversion for each joint of a scene's skeleton that has a counterpart, which may be itself."""
+    """Returns how to mirror each joint's pose onto the opposite joint. A joint on the midline is its own opposite."""
     rest = Motion.of(scene)
     animated = {channel.node for clip in scene.clips for channel in clip.channels}
     top = [row for row in body.path_up(body.spine[0]) if rest.is_bone[row] or rest.nodes[row] in animated][-1]
@@ -58,16 +60,19 @@ def joint_mirrors(scene: Scene, body: Body, *, has_shapes: bool) -> dict[Node, J
     symmetry = _Symmetry(scene, body, rest, has_shapes)
     # A joint is located at its transform's centre, so its translation is not its whole offset.
     centres = symmetry.offsets - [(node.transform or IDENTITY).translation for node in rest.nodes]
-    centres[top] = (rest.nodes[top].transform or IDENTITY).center
+    # The IK handles of a rig are often siblings of its top bone.
+    siblings = [row for row, parent in enumerate(rest.parents) if parent == rest.parents[top]]
+    tops = dict(symmetry.known_pairs(siblings, siblings)) | {top: top}
+    centres[list(tops)] = [(rest.nodes[row].transform or IDENTITY).center for row in tops]
     mirrors = {}
-    pending = [(top, top, plane[:3, :3])]
+    pending = [(row, other, plane[:3, :3]) for row, other in tops.items()]
     for row, other, parent_axes in pending:
-        children = dict(symmetry.known_children(row, other))
+        children = dict(symmetry.known_pairs(body.children[row], body.children[other]))
         axes = symmetry.axes(row, other, parent_axes, children)
         children |= symmetry.similar_children(row, other, axes, children)
         pending += [(child, opposite, axes) for child, opposite in children.items()]
         unit = rest.scales[other] / rest.scales[row]
-        shift = unit * centres[other] @ parent_axes - centres[row] + (plane[:3, 3] if row == top else 0)
+        shift = unit * centres[other] @ parent_axes - centres[row] + (plane[:3, 3] if row in tops else 0)
         own, theirs = (sum((rest.nodes[joint].transform or IDENTITY).scale) for joint in (row, other))
         scale = own / theirs if theirs else 1
         mirrors[rest.nodes[other]] = JointMirror(rest.nodes[row], parent_axes, axes, unit, shift, scale)
@@ -102,9 +107,8 @@ class _Symmetry:
         self.offsets = rest.local.positions[:, 0]
         self._scaled_offsets = self.offsets * rest.scales[:, None]
 
-    def known_children(self, row: int, other: int) -> Iterator[tuple[int, int]]:
-        """Yields the children of two opposite joints that are paired by their roles or by their names."""
-        own, theirs = self._body.children[row], self._body.children[other]
+    def known_pairs(self, own: list[int], theirs: list[int]) -> Iterator[tuple[int, int]]:
+        """Yields the pairs of joints, one from each list, that are opposites by their roles or by their names."""
         yield from ((child, self._by_role[child]) for child in own if self._by_role.get(child) in theirs)
         own_names, their_names = ([self._names[child] for child in rows] for rows in (own, theirs))
         for child, name in zip(own, own_names, strict=True):
@@ -127,7 +131,7 @@ class _Symmetry:
         return {own[i]: theirs[j] for i, j in pairs if costs[i, j] < 1}
 
     def axes(self, row: int, other: int, parent_axes: Floats, children: dict[int, int]) -> Floats:
-        """Returns the reflection from a joint's axes to its counterpart's, given that of their parents."""
+        """Returns the reflection from a joint's local axes to the opposite joint's, given that of their parents."""
         if row in self._bind_axes and other in self._bind_axes:
             prior = self._bind_axes[other].T @ self._bind_plane @ self._bind_axes[row]
         else:
@@ -137,7 +141,12 @@ class _Symmetry:
             return np.asarray(prior)
         if self._body.is_cas and row in self._arms:  # The first frame is no guide, since an arm can twist by 180°.
             prior = np.diag([1.0, -1, 1])
-        fit = self._scaled_offsets[list(children.values())].T @ self._scaled_offsets[list(children)]
+        own, theirs = self._scaled_offsets[list(children)], self._scaled_offsets[list(children.values())]
+        # Joints are often placed by hand inside a symmetric mesh. Fitting the axes to them would twist that mesh.
+        misses = np.linalg.norm(own - theirs @ prior, axis=1)
+        if not self._body.is_cas and (misses < _PLACEMENT_TOLERANCE * self._body.arm_length).all():
+            return _nearest_reflection(prior)
+        fit = theirs.T @ own
         size = max(float(np.linalg.norm(fit)), (_OFFSET_TOLERANCE[1] * self._body.arm_length) ** 2)
         axes = _nearest_reflection(fit / size + _PRIOR_WEIGHT * prior)
         if self._body.is_cas and self._rest.is_bone[row]:  # Every CAS bone points along its own X axis.
@@ -146,7 +155,7 @@ class _Symmetry:
 
 
 def _pairs_by_role(body: Body) -> dict[int, int]:
-    """Returns the counterpart of each joint that has a role, and of each of its ancestors."""
+    """Maps each recognised joint, such as a hand, and each of its ancestors to the joint on the body's other side."""
     pairs = {row: row for row in body.path_up((body.neck or [body.chest])[-1])}
     for role, row in body.roles.items():
         if role.startswith("left") and (other := body.roles.get(opposite_name(role))) is not None:
@@ -176,7 +185,9 @@ def _bind_pose(scene: Scene, body: Body) -> tuple[dict[int, Floats], Floats]:
     if np.array_equal(left, right):
         return {}, np.eye(3)
     axes = {row: unit_vectors(binds[node][:3, :3].T).T for row, node in enumerate(body.rest.nodes) if node in binds}
-    return axes, _reflection(unit_vectors(left - right))
+    normal = unit_vectors(left - right)
+    # A mesh is modelled symmetrically about one of its axes, even if its shoulder joints are not quite level.
+    return axes, _reflection(np.rint(normal) if np.abs(normal).max() > _AXIS_TOLERANCE else normal)
 
 
 def _reflection(normal: Floats) -> Floats:

@@ -1,5 +1,7 @@
 """A signed distance field of a body's skin in the rest pose, which also records the nearest body part."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy import ndimage
 
@@ -39,10 +41,8 @@ class DistanceField:
         blurred = ndimage.gaussian_filter(self.distances[::_COARSE, ::_COARSE, ::_COARSE], _BLUR, mode="nearest")
         self._gradients = np.gradient(blurred)
 
-    def nearest(self, positions: Floats, part: int) -> tuple[Floats, Floats]:
-        """Returns the least distance to a part for each row of (rows, points, 3) positions, and the position that has
-        it.
-        """
+    def nearest(self, positions: Floats, part: int) -> tuple[Floats, Integers]:
+        """Returns the least distance to a part for each row of (rows, points, 3) positions, and that point's index."""
         inside = positions.clip(0, np.array(self.distances.shape, positions.dtype) - 1)
         beyond = np.abs(positions - inside) @ np.full(3, self.cell, positions.dtype)
         cells = (inside + 0.5).astype(np.int32) @ (np.array(self.distances.strides, np.int32) // 4)
@@ -52,7 +52,7 @@ class DistanceField:
         rows = np.arange(len(positions))[:, None]
         exact = _interpolate(self.distances, inside[rows, candidates]) + beyond[rows, candidates]
         best = rows[:, 0], exact.argmin(axis=1)
-        return exact[best], inside[rows, candidates][best]
+        return exact[best], candidates[best]
 
     def outward(self, positions: Floats) -> Floats:
         """Returns the outward direction at each position, smoothed to ignore small features of the body."""
@@ -61,6 +61,17 @@ class DistanceField:
                 float
             )
         )
+
+
+def distance_field(triangles: Floats, parts: Integers, cell: float, front: Floats) -> DistanceField:
+    """Returns a `DistanceField`. Those of the last character are reused, since a batch gives it one sign at a time."""
+    return _field_of_bytes(triangles.astype(float).tobytes(), parts.astype(np.int8).tobytes(), cell, tuple(front))
+
+
+@lru_cache(maxsize=2)
+def _field_of_bytes(triangles: bytes, parts: bytes, cell: float, front: tuple[float, ...]) -> DistanceField:
+    corners = np.frombuffer(triangles).reshape(-1, 3, 3)
+    return DistanceField(corners, np.frombuffer(parts, np.int8).astype(np.intp), cell, np.array(front))
 
 
 def _interpolate(values: np.ndarray, positions: Floats) -> Floats:
