@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pytest
 from PIL import Image
 
 import scenec
@@ -13,6 +14,9 @@ from support import vrml
 
 RED, GREEN, BLUE = range(3)
 PHONE = {"width": 375, "height": 667}
+PATIENCE = 90  # seconds for any one condition, on a busy machine with no GPU
+
+in_each_browser = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
 
 
 def painted(name, color, geometry="Box { }", place="0 0 0"):
@@ -21,7 +25,7 @@ def painted(name, color, geometry="Box { }", place="0 0 0"):
 
 
 def settled(page):
-    page.wait_for_selector("[aria-busy=false]", timeout=60_000)
+    page.wait_for_selector("[aria-busy=false]", timeout=1000 * PATIENCE)
     return page
 
 
@@ -46,7 +50,7 @@ def under_the_pointer(page, across=0.5, down=0.5):
     """Returns the signed numbers in the readout, with the pointer at the given fractions of the canvas size."""
     box = page.locator("canvas").bounding_box()
     page.get_by_role("heading").hover()
-    page.mouse.move(round(box["x"] + across * box["width"]), round(box["y"] + down * box["height"]))
+    page.mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"])
     return readout(page)
 
 
@@ -59,9 +63,15 @@ def readout(page):
     return [float(number) * (-1 if side in ("S", "W") else 1) for number, side in found]
 
 
+def after_frames(page, count=1):
+    """Waits until the page has drawn some more frames, so that it shows the result of every earlier action."""
+    page.evaluate("async count => { while (count--) await new Promise(requestAnimationFrame); }", count)
+    return page
+
+
 def pixels(page, selector="canvas"):
     """Returns a screenshot of the canvas as an RGB array, including any elements that overlap it."""
-    shot = page.screenshot(clip=page.locator(selector).bounding_box())
+    shot = after_frames(page).screenshot(clip=page.locator(selector).bounding_box())
     return np.asarray(Image.open(io.BytesIO(shot)).convert("RGB")).astype(int)
 
 
@@ -86,7 +96,7 @@ def press(page, name):
 
 
 def soon(condition):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + PATIENCE
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.1)

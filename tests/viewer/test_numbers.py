@@ -17,6 +17,7 @@ from support.pages import (
     as_page,
     click_canvas,
     colors,
+    in_each_browser,
     middle_of,
     opened,
     painted,
@@ -35,7 +36,7 @@ HALVES = np.array([[0, 1, 2], [0, 2, 3]])
 TIMES = np.array([0, 1.0])
 ROBOT = f"""PROTO Joint [exposedField SFVec3f translation 0 0 0 exposedField MFNode children [] field MFFloat ulimit []]
 {{ DEF Frame Transform {{ translation IS translation children IS children }} }}
-WorldInfo {{ title "Robot" }}
+WorldInfo {{ title "Robot" }} NavigationInfo {{ }}
 DEF Elbow Joint {{ translation 1 2 3 ulimit 1.5 children [{painted("a", "1 0 0").removeprefix("DEF a")} Group {{ }}] }}
 DEF Cart Transform {{ children [{painted("b", "0 1 0", place="-3 0 0")}] }}
 DEF Clock TimeSensor {{ loop TRUE }} DEF Way PositionInterpolator {{ key [0 1] keyValue [0 0 0, 0 0 0.1] }}
@@ -92,6 +93,7 @@ def test_a_robot_has_named_joints_with_positions_and_no_other_parts(page):
     assert properties(page).items() >= {"Part": "Elbow", "Position": "1, 2, 3", "ulimit": "1.5"}.items()
 
 
+@in_each_browser
 def test_a_terrain_glb_gives_true_heights_positions_and_distances(page):
     rows, columns = np.mgrid[:60, :80]
     write_raster("a.tif", (100 + 2 * rows + columns).astype("f4"))
@@ -129,3 +131,12 @@ def test_a_globe_is_measured_along_its_surface_and_has_no_cracks(view, page):
     assert (shown < neighbours - 40).sum() == 0
     first, second, (distance, _) = measured(page, (0.3, 0.35), (0.7, 0.6))
     assert distance == pytest.approx(Geod(ellps="WGS84").inv(*first[:0:-1], *second[:0:-1])[2], rel=1e-3)
+
+
+def test_a_globe_gives_true_heights_between_its_vertices(page):
+    """The middle of a cell of 5 degrees is about 10 km below the curve of the planet."""
+    as_page(page, scenec.apply(scenec.read(world(heights=lambda east, north: 500 + 10 * north)), "globe"))
+    first, second, (_, rise) = measured(page, (0.45, 0.47), (0.56, 0.58))
+    for height, latitude, _ in (first, second):
+        assert height == pytest.approx(500 + 10 * latitude, abs=3)
+    assert rise == pytest.approx(abs(first[0] - second[0]), abs=0.2)

@@ -17,9 +17,11 @@ from support.pages import (
     GREEN,
     PHONE,
     RED,
+    after_frames,
     as_page,
     click_canvas,
     colors,
+    in_each_browser,
     is_in_sight,
     middle_of,
     opened,
@@ -49,6 +51,7 @@ def skinned_signer():
     )
 
 
+@in_each_browser
 def test_a_skinned_character_keeps_its_texture_and_has_a_slider_with_glosses(page):
     as_page(page, skinned_signer())
     press(page, "Pause")
@@ -86,11 +89,11 @@ def test_a_door_that_opens_on_a_click_waits_for_play_and_stops_at_its_end(page):
     as_page(page, painted("Door", "1 0 0", "Box { size 1 2 0.1 }") + wiring)
     time = page.get_by_label("Time")
     play = page.get_by_role("button", name="Play")
-    page.wait_for_timeout(300)
+    after_frames(page, 5)
     assert (time.inner_text(), play.count()) == ("0.00 / 0.50 s", 1)
     press(page, "Play")
     assert soon(lambda: time.inner_text() == "0.50 / 0.50 s" and play.count() == 1)
-    page.wait_for_timeout(300)
+    after_frames(page, 5)
     assert time.inner_text() == "0.50 / 0.50 s"
 
 

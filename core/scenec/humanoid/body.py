@@ -188,7 +188,10 @@ class Body(JointTree):
         )
 
     def fingertip(self, finger: list[int]) -> Floats:
-        """Returns the position of a finger's tip in the frame of its last bone. A measured pad is used if known."""
+        """Returns the position of a finger's tip in the frame of its last bone.
+
+        If the fleshy pad of the finger was located on a character's mesh, that point is returned.
+        """
         last = len(finger[:3]) - 1
         return self.finger_pads[finger[last]] if finger[last] in self.finger_pads else self.phalanx(finger, last)
 
@@ -311,7 +314,7 @@ def _has_cas_axes(rest: Motion) -> bool:
 
 
 def _straighten_torso(rest: Motion) -> Motion:
-    """Returns a CAS skeleton's pose with the torso straightened, by removing the rotations of its bones.
+    """Returns the pose of a skeleton from a CAS sign-language file, with the rotations of its torso bones removed.
 
     A CAS file has no rest pose, and the signer may nod or lean in the first frame.
     """

@@ -24,7 +24,7 @@ class Arms:
     """Both arms of a body in each frame of a motion. Lengths are in metres, and arrays have a row for each arm."""
 
     def __init__(self, body: Body, motion: Motion, goals: Floats, metres: float) -> None:
-        """Measures the arms. `goals` are the wanted positions of the wrists, and `metres` is the body's unit."""
+        """Measures the arms. `goals` are the wanted wrist positions, and `metres` is metres per skeleton unit."""
         self._motion = motion
         self._metres = metres
         self._limbs = [body.arm(side) for side in SIDES]
@@ -52,7 +52,7 @@ class Arms:
         self._bend_weights = _BEND_WEIGHT * cosines / (1 - cosines)
 
     def constraints(self, adjustments: Floats) -> Iterator[HalfSpaces]:
-        """Yields the limits of reach and of tilt, linearised at the given adjustments. Elbows also keep their bend."""
+        """Yields the constraints that limit reach and tilt and keep each elbow's bend, linearised at `adjustments`."""
         inward = unit_vectors(self._shoulders - self.starts - adjustments[..., SHIFT])
         at_shoulder = np.vecdot(inward, self._shoulders - self.starts)
         minimum = at_shoulder - self._max_reach
@@ -80,7 +80,7 @@ class Arms:
         return np.asarray(self._shoulders + unit_vectors(away) * distances[..., None])
 
     def joints(self, arm: int, frames: Integers, adjustments: Floats) -> tuple[Floats, Floats, Floats]:
-        """Returns where `rotations` puts the shoulder, elbow and wrist of one arm, given an adjustment per frame."""
+        """Returns the positions of one arm's shoulder, elbow and wrist after each frame's adjustment is applied."""
         shoulders, upper, lower = (values[arm, frames] for values in (self._shoulders, self._upper, self._lower))
         away = self.starts[arm, frames] + adjustments[..., SHIFT] - shoulders
         along = unit_vectors(away)

@@ -18,7 +18,7 @@ _MAX_STIFFENING = 150  # The largest factor by which the smoothing between frame
 
 
 class Springs(NamedTuple):
-    """Terms of the form `stiffness * |gradients @ adjustment - goals|²`, at most one for each arm and frame."""
+    """Least-squares terms `stiffness * |gradients @ adjustment - goals|²`, at most one for each arm and frame."""
 
     arms: Integers | int
     frames: Integers
@@ -29,7 +29,7 @@ class Springs(NamedTuple):
 
 
 class BandedSystem:
-    """The normal equations for adjustments that are small and smooth. They are ordered by frame, and then by arm."""
+    """The normal equations that keep the arms' pose adjustments small and smooth, ordered by frame and then by arm."""
 
     def __init__(self, seconds: Floats, axes: Floats, components: int) -> None:
         """Prepares to smooth the adjustments, given the `seconds` from each frame to the next.
@@ -46,12 +46,12 @@ class BandedSystem:
         self._accelerations = rates * _EASING_TIME**2 * 2 / (before + after)
 
     def limit_speed(self, adjustments: Floats, fastest: float) -> None:
-        """Increases the smoothing between frames where adjustments change too fast, so that they start earlier."""
+        """Increases the smoothing where an arm's pose adjustment changes too fast, so that it starts earlier."""
         excess = np.linalg.norm(np.diff(_rotated(adjustments, self._axes), axis=1), axis=-1) / (self._seconds * fastest)
         self._smooth = np.minimum(self._smooth * np.where(excess > 1, 1.2 * excess**2, 1), self._stiffest)
 
     def solve(self, terms: Iterable[Springs], previous: Floats, damping: Floats) -> Floats:
-        """Returns the (2, frames, components) adjustments that minimise their own cost plus that of the terms.
+        """Solves for the arms' (2, frames, components) pose adjustments, minimising their size, roughness and `terms`.
 
         `damping` has the (2, frames) weights of their squared distances from `previous`.
         """

@@ -18,12 +18,12 @@ def write_page(scene: Scene, path: Path, options: PageOptions, context: Context)
     if options.clip is not None:
         scene = replace(scene, clips=[options.chosen(scene, path, context)])
     view = scene_view(scene)
-    world = packed_world(scene)
+    world = packed_world(scene, context)
     # The job's other warnings are omitted, because they name the user's files and this page is meant to be shared.
     manifest = view.standalone() | {"warnings": loss_warnings(view.left_out, world)}
     if world:
         manifest["world"] = world.manifest
-    page = page_html("viewer", path.stem, manifest, runs_worlds=world is not None)
+    page = page_html("standalone-world" if world else "standalone", path.stem, manifest)
     if len(page) > _MAX_PAGE_LENGTH:
         advice = "simplify the scene, or use `scenec view`"
         raise OutputError(f"the page would be too large for a browser to open; {advice}", path)

@@ -132,6 +132,8 @@ class ScriptFiles(NamedTuple):
     """Each file, by the string that names it."""
     attachments: dict[int, tuple[Strings, Attachment]]
     """The files that those files refer to, in the form of `FileSource.attachments`."""
+    warnings: list[str]
+    """The warnings from reading the files. They are shown when the files are written."""
 
 
 class BackgroundSource(NamedTuple):
@@ -160,8 +162,7 @@ class FileSource(VrmlNative):
     proto_parts: frozenset[Element] = frozenset()
     """The elements inside PROTOs that became scene nodes."""
     keeps_unused_protos: bool = True
-    has_behaviour: bool = False
-    script_files: ScriptFiles = field(default_factory=lambda: ScriptFiles({}, {}))
+    script_files: ScriptFiles = field(default_factory=lambda: ScriptFiles({}, {}, []))
 
     def without_unused(self) -> "FileSource":
         """Returns a copy that makes the exporter omit the PROTOs and default field nodes that no instance uses."""
@@ -173,14 +174,8 @@ class FileSource(VrmlNative):
         return self.losses
 
     @property
-    def behaviour_suffix(self) -> str:
-        """The suffix of a format that keeps the world's behaviour, such as its Scripts, or "" if it has none.
-
-        It is ".wrl" if the world and the files that it refers to are all VRML, and otherwise ".x3d".
-        """
-        if not self.has_behaviour:
-            return ""
+    def needs_x3d(self) -> bool:
+        """Whether the input, or any file that it loads, is in a format other than VRML."""
         linked = (self.attachments | self.script_files.attachments).values()
         contents = [self.document, *(found.content for _, found in linked)]
-        needs_x3d = any(isinstance(item, Scene) or (isinstance(item, Document) and item.head) for item in contents)
-        return ".x3d" if needs_x3d else ".wrl"
+        return any(isinstance(item, Scene) or (isinstance(item, Document) and item.head) for item in contents)

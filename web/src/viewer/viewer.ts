@@ -6,8 +6,10 @@ import { exaggeration } from "../scene/exaggeration";
 import type { Manifest } from "../scene/manifest";
 import { type Model, nameOf } from "../scene/model";
 import { readout } from "../scene/readout";
+import type { TilesRendererClass } from "../scene/tiles";
 import { SceneView } from "../scene/view";
-import { WorldRunner } from "../world/runner";
+import { WarningList } from "../warnings";
+import type { WorldRunner } from "../world/runner";
 import { compass } from "./compass";
 import { matchNodes } from "./mapping";
 import { Measure } from "./measure";
@@ -16,31 +18,40 @@ import { Timeline } from "./timeline";
 
 const MAX_CLICK_DISTANCE = 5; // pixels
 
+/** The classes that only some pages need. Each entry point imports its own, so that the other pages stay small. */
+export interface OptionalParts {
+  TilesRenderer?: TilesRendererClass;
+  WorldRunner?: typeof WorldRunner;
+}
+
 export class Viewer {
+  private readonly page = element("div", { className: "viewer", ariaBusy: "true" });
   private readonly view: SceneView;
   private readonly parts: Parts;
   private readonly measure: Measure;
   private readonly timeline: Timeline;
-  private readonly runner: WorldRunner;
+  private readonly runner?: WorldRunner;
   private readonly choices = element("span", { className: "row" });
   private readonly exaggerationSlider: HTMLElement;
   private readonly emptyNotice = element("p", { className: "empty", hidden: true }, "This scene has no shapes.");
-  private readonly warnings = element("details", { className: "warnings", hidden: true });
+  private readonly warnings = new WarningList();
 
-  constructor(private readonly page: HTMLElement) {
+  constructor({ TilesRenderer, WorldRunner }: OptionalParts) {
+    const { page } = this;
     const host = element("main");
     const bar = element("header");
     page.append(bar, host);
-    this.view = new SceneView(host);
+    document.body.append(page);
+    this.view = new SceneView(host, TilesRenderer);
     this.parts = new Parts(this.view);
     this.measure = new Measure(this.view);
     this.timeline = new Timeline(this.view);
-    this.runner = new WorldRunner(page, this.view);
+    this.runner = WorldRunner && new WorldRunner(page, this.view);
     this.exaggerationSlider = exaggeration(this.view);
     this.exaggerationSlider.hidden = true;
     bar.append(
       element("h1", {}, document.title),
-      this.runner.button,
+      this.runner?.button ?? "",
       button("Fit", () => this.view.frameAll()),
       this.choices,
       this.exaggerationSlider,
@@ -49,7 +60,7 @@ export class Viewer {
       this.partsToggle(),
     );
     const facts = element("div", { className: "facts" }, this.measure.result, readout(this.view));
-    host.append(this.emptyNotice, this.warnings, facts, compass(this.view), this.timeline.caption);
+    host.append(this.emptyNotice, this.warnings.root, facts, compass(this.view), this.timeline.caption);
     page.append(this.parts.panel, this.timeline.bar);
     this.listen();
   }
@@ -61,10 +72,11 @@ export class Viewer {
     this.emptyNotice.hidden = model.shapes.length > 0;
     this.measure.clear();
     this.timeline.show(model);
-    this.runner.offer(manifest.world ?? null);
+    this.runner?.offer(manifest.world ?? null);
     this.choices.replaceChildren(...this.choicesFor(model));
     this.exaggerationSlider.hidden = !model.terrains.length || Boolean(this.view.navigation.planet);
-    this.showWarnings(manifest.warnings ?? []);
+    this.warnings.show(manifest.warnings ?? []);
+    this.warnings.root.open = innerWidth > 700;
     await this.view.stage.drawn();
     this.page.ariaBusy = "false";
   }
@@ -89,14 +101,6 @@ export class Viewer {
     ];
   }
 
-  private showWarnings(warnings: string[]): void {
-    const heading = warnings.length === 1 ? "1 warning" : `${warnings.length} warnings`;
-    const list = element("ul", {}, ...warnings.map((warning) => element("li", {}, warning)));
-    this.warnings.replaceChildren(element("summary", {}, heading), list);
-    this.warnings.hidden = !warnings.length;
-    this.warnings.open = innerWidth > 700;
-  }
-
   private partsToggle(): HTMLElement {
     const { panel } = this.parts;
     const toggle = button("Parts", () => open(Boolean(panel.hidden)));
@@ -117,12 +121,18 @@ export class Viewer {
     const { canvas } = this.view.stage;
     freeKeysAfterClicks();
     let pressed = { clientX: 0, clientY: 0 };
+    let released = pressed;
     canvas.addEventListener("pointerdown", (event) => {
       pressed = event;
     });
-    canvas.addEventListener("click", (event) => {
-      if (Math.hypot(event.clientX - pressed.clientX, event.clientY - pressed.clientY) > MAX_CLICK_DISTANCE) return;
-      const hit = this.view.hitAt(event);
+    canvas.addEventListener("pointerup", (event) => {
+      released = event;
+    });
+    // A click's own coordinates are rounded, so it would not hit the point that the readout describes.
+    canvas.addEventListener("click", () => {
+      if (Math.hypot(released.clientX - pressed.clientX, released.clientY - pressed.clientY) > MAX_CLICK_DISTANCE)
+        return;
+      const hit = this.view.hitAt(released);
       if (!this.measure.isOn) this.parts.choose(hit && this.view.model ? this.view.model.partOf(hit.object) : null);
       else if (hit) this.measure.add(hit.point);
     });

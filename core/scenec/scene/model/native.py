@@ -57,14 +57,6 @@ class Native:
         return ()
 
     @property
-    def behaviour_suffix(self) -> str:
-        """The file suffix of a format that keeps this data's interactive behaviour, such as scripts, or "" if none.
-
-        The viewer offers to run a scene if one of `Scene.natives` gives ".wrl" or ".x3d".
-        """
-        return ""
-
-    @property
     def settings(self) -> Hashable:
         """A key for comparing the format-specific data of materials or shapes. Passes merge them only if it is equal.
 
