@@ -117,5 +117,5 @@ def test_a_failure_of_npm_stops_a_build_that_requires_the_bundle(build_without_n
 
 
 def test_this_checkout_has_the_bundle():
-    for file in ("browser/built/viewer.js", "browser/built/label.js", "meshopt/built/decoder.wasm"):
+    for file in ("browser/built/served.js", "browser/built/label.js", "meshopt/built/decoder.wasm"):
         assert (PROJECT / "core/scenec" / file).is_file()
