@@ -120,3 +120,14 @@ class LineNetwork:
         """
         strokes, _ = self.crossings(*self.lines.points[points].astype(float))
         return (np.bincount(strokes, minlength=points.shape[1]) - 1).clip(0)
+
+    def cached_steps_between(self, points: Ints) -> Ints:
+        """Returns `steps_between` for a few pairs of points that will be asked about again, such as known heights."""
+        pairs = list(zip(*points.tolist(), strict=True))
+        if new := [pair for pair in pairs if pair not in self._steps]:
+            self._steps.update(zip(new, self.steps_between(np.transpose(new)).tolist(), strict=True))
+        return np.array([self._steps[pair] for pair in pairs], int)
+
+    @cached_property
+    def _steps(self) -> dict[tuple[int, int], int]:
+        return {}

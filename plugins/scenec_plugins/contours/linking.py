@@ -1,6 +1,6 @@
 """Applies the user's edits to the traced lines, cuts them into short segments (pieces), and finds the adjacent ones."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -36,6 +36,8 @@ class LinkedLines:
     is_unbroken: Mask
     """Whether each line is closed, or runs from one edge of the map to another."""
     noise: NoiseModel
+    trials: dict[bytes, Floats] = field(default_factory=dict, init=False)
+    """The results of `trial_levels` by its priors, which the labelling page needs again after every new height."""
 
     @property
     def view(self) -> View:

@@ -139,4 +139,5 @@ class ObservationPairs(NamedTuple):
                 others = np.hstack([others, np.tile(anchors, (len(points), 1))])
             members = np.stack([np.arange(len(points)).repeat(others.shape[1]), others.ravel()])
             members = np.unique(np.sort(members[:, members[0] != members[1]], axis=0), axis=1)
-        return cls(members, abs(heights[members[1]] - heights[members[0]]), network.steps_between(points[members]))
+        rises = abs(heights[members[1]] - heights[members[0]])
+        return cls(members, rises, network.cached_steps_between(points[members]))

@@ -28,7 +28,7 @@ class PipelineFile:
 
     def __init__(self, path: Path, image_path: Path) -> None:
         self._path = path
-        self._text = read_text(path) if path.exists() else ""
+        self._text = _text_of(path)
         self._yaml = YAML()
         self._yaml.indent(mapping=2, sequence=4, offset=2)
         self._yaml.preserve_quotes = True
@@ -42,6 +42,11 @@ class PipelineFile:
             raise InputError(
                 f"the file is not a pipeline that reads {image_path.name}; choose another file with --pipeline", path
             ) from None
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the file still has the text that was loaded."""
+        return _text_of(self._path) == self._text
 
     @property
     def options(self) -> ContourOptions:
@@ -85,6 +90,10 @@ def flow_sequence(row: tuple[Any, ...]) -> CommentedSeq:
     line = CommentedSeq(row)
     line.fa.set_flow_style()
     return line
+
+
+def _text_of(path: Path) -> str:
+    return read_text(path) if path.exists() else ""
 
 
 def _new_pipeline(path: Path, image_path: Path) -> dict[str, Any]:

@@ -54,16 +54,24 @@ class LabelStore:
     def __init__(self, image_path: Path, pipeline: Path) -> None:
         self.image_path = image_path
         self.pipeline = pipeline
+        self._parsed: PipelineFile | None = None
+
+    @property
+    def _saved(self) -> PipelineFile:
+        """The pipeline as it is saved, for reading only. Parsing is slow, so it is repeated only after a change."""
+        if not (self._parsed and self._parsed.is_current):
+            self._parsed = PipelineFile(self.pipeline, self.image_path)
+        return self._parsed
 
     @property
     def options(self) -> ContourOptions:
         """The image's options, as they are currently saved in the pipeline file."""
-        return PipelineFile(self.pipeline, self.image_path).options
+        return self._saved.options
 
     @property
     def state(self) -> dict[str, Any]:
         """The picks, edits and settings for the page, in the format that `web/src/label/labelling.ts` describes."""
-        file = PipelineFile(self.pipeline, self.image_path)
+        file = self._saved
         options = file.options
         picks, heading = _picks_of(options)
         settings = {
@@ -80,7 +88,7 @@ class LabelStore:
     @property
     def has_other_steps(self) -> bool:
         """Whether the pipeline has other inputs or passes, whose effect the labelling page does not show."""
-        return PipelineFile(self.pipeline, self.image_path).has_other_steps
+        return self._saved.has_other_steps
 
     def change(self, change: Change) -> None:
         """Applies a change to the pipeline file, and saves the file if the resulting options are valid."""

@@ -77,9 +77,12 @@ def trial_levels(linked: LinkedLines, priors: Floats) -> Floats:
 
     The result has an unknown offset, and may be inverted.
     """
-    equations = equations_of(linked, [], ContourLevels(1))
-    no_probes = Probes(*np.empty((2, 0), int))
-    return _solve_reweighted(linked, equations, priors, [], np.empty(0, bool), _ROUNDS[:2], no_probes).levels
+    if (key := priors.tobytes()) not in linked.trials:
+        equations = equations_of(linked, [], ContourLevels(1))
+        no_probes = Probes(*np.empty((2, 0), int))
+        solution = _solve_reweighted(linked, equations, priors, [], np.empty(0, bool), _ROUNDS[:2], no_probes)
+        linked.trials[key] = solution.levels
+    return linked.trials[key]
 
 
 def solve_levels(
