@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Flag, auto
+from functools import cache
 
 
 class Feature(Flag):
@@ -119,3 +120,9 @@ class Capabilities:
     def __post_init__(self) -> None:
         if Feature.ANIMATION in self.features and Feature.HIERARCHY not in self.features:
             raise ValueError("Feature.ANIMATION requires Feature.HIERARCHY, because keyframes animate nodes")
+
+
+@cache
+def feature_set(features: Feature) -> frozenset[Feature]:
+    """Returns the members of a combination of features as a set, which is faster to query than a `Flag`."""
+    return frozenset(features)

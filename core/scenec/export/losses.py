@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from scenec.export.capabilities import Capabilities, Feature
+from scenec.export.capabilities import Capabilities, Feature, feature_set
 from scenec.export.materials import kept_maps
 from scenec.scene import (
     ADDED_BY_DEFAULT,
@@ -88,7 +88,7 @@ def take_inventory(scene: Scene, features: Feature) -> Inventory:
 
 def _losses(scene: Scene, capabilities: Capabilities) -> Inventory:
     features = capabilities.features
-    supported = frozenset(features)  # A set is faster to query than a Flag.
+    supported = feature_set(features)
     nodes = list(scene.nodes())
     items = {item: None for node in nodes for item in node.content}
     individual = count_native_data(scene, nodes, items, capabilities.native)

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from scenec.export.capabilities import Feature
+from scenec.export.capabilities import Feature, feature_set
 from scenec.export.losses import required_feature
 from scenec.export.materials import MaterialLowering
 from scenec.scene import (
@@ -32,7 +32,7 @@ class ShapeLowering:
     """Converts shapes to the kinds that an output format supports. Shared geometry arrays stay shared."""
 
     def __init__(self, features: Feature) -> None:
-        self._features = frozenset(features)  # A set is faster to query than a Flag.
+        self._features = feature_set(features)
         self._materials = MaterialLowering(features)
         self._faces: dict[Hashable, Mesh | Polygons | Polylines] = {}
         self._bakes_uvs = cache(self._needs_baked_uvs)

@@ -234,5 +234,7 @@ def _names(stages: Iterable[Stage]) -> list[str]:
 
 def _by_suffix(stages: Sequence[FileKind], path: Path) -> list[FileKind]:
     """Returns the stages with the longest suffix that matches a path, so that `.cas.json` is preferred to `.json`."""
-    lengths = [max((len(s) for s in stage.suffixes if path.name.lower().endswith(s)), default=0) for stage in stages]
-    return [stage for stage, length in zip(stages, lengths, strict=True) if 0 < length == max(lengths)]
+    name = path.name.lower()
+    matches = [(stage, len(s)) for stage in stages for s in set(stage.suffixes) if name.endswith(s)]
+    longest = max((length for _, length in matches), default=0)
+    return [stage for stage, length in matches if 0 < length == longest]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Sequence
+from functools import cache
 from operator import itemgetter
 from typing import Any
 
@@ -122,10 +123,15 @@ def _fits_single_precision(values: NDArray[Any]) -> bool:
 
 def _linear_colors(colors: NDArray[Any]) -> NDArray[np.uint16]:
     """Converts sRGB vertex colours to linear 16-bit RGBA. The alpha keeps each row a multiple of four bytes long."""
-    table = np.rint(to_linear(np.linspace(0, 1, _COLOR_TABLE_SIZE)) * 65535).astype(np.uint16)
+    table = _linear_table()
     linear = np.full((len(colors), 4), 65535, np.uint16)
     for channel in range(3):
         linear[:, channel] = table[np.rint(colors[:, channel].clip(0, 1) * (_COLOR_TABLE_SIZE - 1)).astype(np.uint16)]
     if colors.shape[1] == 4:
         linear[:, 3] = np.rint(colors[:, 3].clip(0, 1) * 65535)
     return linear
+
+
+@cache
+def _linear_table() -> NDArray[np.uint16]:
+    return np.asarray(np.rint(to_linear(np.linspace(0, 1, _COLOR_TABLE_SIZE)) * 65535), np.uint16)

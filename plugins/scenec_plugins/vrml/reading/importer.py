@@ -31,7 +31,8 @@ def read_scene(path: Path, options: FrameOptions, context: Context) -> Scene:
         channel.native for clip in clips for channel in clip.channels if isinstance(channel.native, KeyframeSource)
     ]
     origin = FileSource(document, library.attachments, expander.routes, keyframes, behaviour.losses_inside_protos())
-    origin.script_files = load_script_files(path, library, expander, context)
+    if library.scripts or expander.scripts:
+        origin.script_files = load_script_files(path, library, expander, context)
     if expander.instances:
         origin.proto_parts = frozenset(element for element in graph.nodes if element.generation)
     models = Scene.joined(library.models.values())
