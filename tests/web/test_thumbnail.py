@@ -122,3 +122,15 @@ def test_drawing_in_batches_gives_the_same_image(monkeypatch):
     whole = rendered(scene, width=64)
     monkeypatch.setattr("scenec_plugins.thumbnail.drawing._BATCH_INDICES", 1)
     assert np.array_equal(rendered(scene, width=64), whole)
+
+
+def test_emission_brightens_a_surface_without_hiding_its_form():
+    def shades(color, emission):
+        sphere = Primitive(Sphere(), material=Material(color=color, emission=emission))
+        pixels = rendered(scene_of(sphere), width=64, **FROM_THE_FRONT)
+        return pixels[pixels[..., 3] == 1, 0]
+
+    plain, glowing = shades((1, 1, 1), (0, 0, 0)), shades((1, 1, 1), (0.4, 0.4, 0.4))
+    assert glowing.min() > plain.min() + 0.1
+    assert (glowing < 0.98).mean() > 0.5
+    assert shades((0, 0, 0), (0.4, 0, 0)).min() == pytest.approx(0.4, abs=0.01)

@@ -147,7 +147,9 @@ class _Canvas:
             if has_triangles:
                 colors = _shade(colors, _normals(mesh, points, fragments, axes), material)
             if not material.unlit and any(material.emission):
-                colors += self._sample(material.emission_map, mesh, fragments)[..., :3] * material.emission
+                emission = self._sample(material.emission_map, mesh, fragments)[..., :3] * material.emission
+                # Plain addition would saturate a pale surface, and hide its form.
+                colors += emission.clip(max=1) * (1 - colors).clip(0)
             self.pixels[pixels[nearest], :3] = np.rint(colors.clip(0, 1) * 255)
             self.pixels[pixels[nearest], 3] = 255
         if material.blending == "blend":  # With the same dither pattern, one transparent surface would hide the next.
