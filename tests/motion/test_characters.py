@@ -16,6 +16,7 @@ from make_character import Figure, capsules_of, character, distances, joints_of
 from make_sign import Signer
 from scenec.humanoid import standing_body
 from scenec.scene import Channel, Clip, Face, Material, Mesh, Node, Transform
+from scenec_plugins.retarget.head import head_vertices
 from scenec_plugins.retarget.skin import measure_skin
 from scenec_plugins.retarget.surface import merge_meshes
 from support.motion import joints, signing
@@ -216,7 +217,8 @@ def test_a_long_object_in_the_hand_does_not_push_the_hand_away_from_the_body():
 def test_measuring_a_skin_does_not_modify_the_body():
     scene = built_character("usual")
     body = standing_body(scene, "the character")
-    assert measure_skin(merge_meshes(scene, body, ()), body).finger_pads
+    surface = merge_meshes(scene, body, ())
+    assert measure_skin(surface, body, head_vertices(body, surface)).finger_pads
     assert (body.finger_pads, body.eye_offset) == ({}, None)
 
 

@@ -37,7 +37,8 @@ def grid_points(points: Floats, covered: Floats, cell: float | None, path: Path,
     finest, spacing = point_spacings(points[:, :2], path)
     low, high = bounding_box(points[:, :2])
     if cell and cell > (size := (high - low).max()):
-        raise InputError(f"the survey is only {size:.3g} across, in map units; give a smaller `resolution`", path)
+        across = approximately(size, 3)
+        raise InputError(f"the survey is only {across} across, in map units; give a smaller `resolution`", path)
     tins = [SurveyTin(points, spacing)]
     if len(covered):
         returns = np.concatenate([points[:, :2], covered])

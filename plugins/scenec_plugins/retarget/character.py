@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scenec.errors import approximately
 from scenec.humanoid import Body, standing_body
 from scenec.scene import Motion, Scene
 from scenec_plugins.retarget.capsule_proxy import TYPICAL_HEAD_HEIGHT
 from scenec_plugins.retarget.detached_ends import attach_detached_ends
-from scenec_plugins.retarget.head import guess_face
+from scenec_plugins.retarget.head import guess_face, head_vertices
 from scenec_plugins.retarget.pairing import target_roles
 from scenec_plugins.retarget.rig_profile import ROLES, RigProfile
 from scenec_plugins.retarget.skin import MeasuredSkin, measure_skin
@@ -50,9 +51,12 @@ def prepare_character(scene: Scene, rest: Motion, given: RigProfile, bones: Mapp
     body = standing_body(scene, label, roles(), rest=rest)
     ignore = list(filter(_NON_COLLIDING.search, mesh_names(scene))) if given.ignore is None else given.ignore
     profile = replace(given, bones=_bone_names(body), ignore=ignore)
-    surface = merge_meshes(scene, body, ignore)
-    skin = measure_skin(surface, body) if surface else None
-    if surface and skin and body.neck and (face := guess_face(body, surface)):
+    skin = face = None
+    if surface := merge_meshes(scene, body, ignore):
+        head = head_vertices(body, surface)
+        skin = measure_skin(surface, body, head)
+        face = guess_face(body, surface.points[head]) if skin else None
+    if face:
         profile = replace(profile, eyes=given.eyes or face.eyes, chin=face.chin if given.chin is None else given.chin)
     _check_face(profile, body, label)
     eyes = None if profile.eyes is None else np.array(profile.eyes)
@@ -79,9 +83,8 @@ def _check_face(profile: RigProfile, body: Body, label: str) -> None:
         if not body.neck:
             raise profile.error(key, f"`{key}` needs a head, but {label} has none; name it in `bones`")
         if np.abs(position).max() > _MAX_FACE_DISTANCE * body.arm_length:
-            raise profile.error(
-                key, f"`{key}` is too far from the head's joint; use a unit in which the arm is {body.arm_length:.3g}"
-            )
+            arm = approximately(body.arm_length, 3)
+            raise profile.error(key, f"`{key}` is too far from the head's joint; use a unit in which the arm is {arm}")
         if profile.eyes and profile.chin is not None and profile.eyes[1] <= profile.chin:
             raise profile.error(
                 key, f"the eyes (at height {profile.eyes[1]:g}) must be above the chin (at {profile.chin:g})"

@@ -37,6 +37,8 @@ def head_vertices(body: Body, surface: Surface) -> Integers:
 
     Those could be mistaken for a chin or a nose.
     """
+    if not body.neck:
+        return np.empty(0, np.intp)
     head = body.neck[-1]
     is_head = np.isin(surface.owners, body.subtree(head))
     vertices, indices = np.unique(surface.triangles[is_head[surface.triangles].any(axis=1)], return_inverse=True)
@@ -71,13 +73,12 @@ def _connected_pieces(points: Floats, triangles: Integers) -> Integers:
     return np.asarray(components(len(unique), *edges)[unique_index])
 
 
-def guess_face(body: Body, surface: Surface) -> FacePosition | None:
-    """Estimates where the eyes and chin are, or returns None if no face is found. Hair may be part of the head."""
-    head = body.neck[-1]
-    vertices = head_vertices(body, surface)
-    if len(vertices) < 8:
+def guess_face(body: Body, points: Floats) -> FacePosition | None:
+    """Locates the eyes and chin among the head's vertices, which may include hair. Returns None if there is no face."""
+    if len(points) < 8:
         return None
-    across, up, ahead = _head_coordinates(body, surface.points[vertices]).T
+    head = body.neck[-1]
+    across, up, ahead = _head_coordinates(body, points).T
     is_in_front = (
         ahead >= max(ahead.max() / 2, np.quantile(ahead, 0.5)) if ahead.max() > 0 else ahead >= np.median(ahead)
     )

@@ -10,7 +10,6 @@ from scenec.scene import Poses
 from scenec.spatial import rotation
 from scenec_plugins.retarget.capsule_proxy import Clearance
 from scenec_plugins.retarget.distance_field import DistanceField, distance_field
-from scenec_plugins.retarget.head import head_vertices
 from scenec_plugins.retarget.surface import Surface
 
 # Distances in arm lengths
@@ -73,13 +72,16 @@ class MeasuredSkin:
         return SkinCollider(self.head_field or self.field, self.body, parts, world, metres, np.inf)
 
 
-def measure_skin(surface: Surface, body: Body) -> MeasuredSkin | None:
-    """Measures a character's meshes. Returns None if they do not form a solid torso and two hands."""
+def measure_skin(surface: Surface, body: Body, head: Integers) -> MeasuredSkin | None:
+    """Measures a character's meshes. Returns None if they do not form a solid torso and two hands.
+
+    `head` has the indices of the head's vertices.
+    """
     wrists = [body.arm(side)[2] for side in SIDES]
     has_hands = all(np.isin(surface.owners, body.subtree(wrist)).sum() > 6 for wrist in wrists)
     part_bones, part_of_bone = _rigid_parts(body)
     parts = part_of_bone[surface.owners]
-    trunk = surface.triangles[_is_near_trunk(body, surface)[surface.triangles].all(axis=1)]
+    trunk = surface.triangles[_is_near_trunk(body, surface, head)[surface.triangles].all(axis=1)]
     trunk = trunk[(parts[trunk] >= 0).any(axis=1)]
     if not len(trunk) or not has_hands:
         return None
@@ -98,12 +100,11 @@ def measure_skin(surface: Surface, body: Body) -> MeasuredSkin | None:
     return MeasuredSkin(body, field, head_field, part_bones, hand_samples, pads, radii)
 
 
-def _is_near_trunk(body: Body, surface: Surface) -> np.ndarray:
+def _is_near_trunk(body: Body, surface: Surface, head: Integers) -> np.ndarray:
     """Returns which vertices are near enough to the spine to be obstacles. A head is included, however large."""
     from_hips = rotation.rotate(rotation.invert(body.facing), surface.points - body.rest_positions[body.spine[0]])
     extent = body.arm_length * np.array([1, 3, 1]) * _MAX_TRUNK_RADIUS
-    if body.neck:
-        extent = np.maximum(extent, np.abs(from_hips[head_vertices(body, surface)]).max(axis=0, initial=0))
+    extent = np.maximum(extent, np.abs(from_hips[head]).max(axis=0, initial=0))
     return np.asarray((np.abs(from_hips) <= extent).all(axis=1))
 
 
